@@ -1,0 +1,3 @@
+from whyso.main import run
+
+run()

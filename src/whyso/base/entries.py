@@ -1,0 +1,102 @@
+"""The entry: one decision, note, session or fact, whichever file it came from."""
+
+import os
+from typing import Any, NamedTuple
+
+REVIEWED_LAYERS = ("journal", "daily", "adr", "log")
+LONG_TERM_LAYERS = ("rules", "facts", "sop")
+LAYERS = (*REVIEWED_LAYERS, "backfill", *LONG_TERM_LAYERS, "session", "raw")
+
+OPEN_STATES = ("escalated", "conflict", "assumed")
+STATES = (
+    *OPEN_STATES,
+    *("applied", "confirmed", "superseded", "amended", "incomplete", "draft", "proposed", "rejected"),
+    *("active", "blocked", "completed"),
+)
+
+# What an entry says of the one that it links to.
+SUPERSEDES = "supersedes"
+AMENDS = "amends"
+SUPERSEDED_BY = "superseded-by"
+AMENDED_BY = "amended-by"
+FOLLOWS = "follows"  # reports the other's result
+RESTATES = "restates"  # the same decision in another layer, as after a promotion
+DISMISSES = "dismisses"  # sets a draft aside
+
+_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+
+
+class Link(NamedTuple):
+    """A reference as the file gives it. `name` is an id or one of the target's `names`."""
+
+    kind: str
+    name: str
+    fallback: str = ""  # tried when nothing has `name`
+
+
+class Entry(NamedTuple):
+    """`path` is relative to the root, with forward slashes; `line` is the entry's first, from 1.
+
+    A format gives the state that the entry claims for itself. The index gives the one computed from its
+    chain, and adds to `fields` what later entries say of it.
+    """
+
+    id: str
+    label: str
+    layer: str
+    state: str
+    title: str
+    date: str
+    path: str
+    line: int
+    text: str
+    fields: dict[str, str]
+    links: tuple[Link, ...] = ()
+    names: tuple[str, ...] = ()  # what links may call it, besides its id; lower case
+    time: str = ""  # HH:MM:SS, to order a day's entries across files
+    listed: bool = True  # false for text that is searchable but no entry, such as a preamble
+    score: float | None = None
+    history: tuple[str, ...] = ()  # ids of the entries that it replaced, oldest first
+
+    @property
+    def choice(self) -> str:
+        """What was decided, where the entry says so in a field."""
+        return self._first_of("Chosen", "Conclusion", "Decision")
+
+    @property
+    def reason(self) -> str:
+        return self._first_of("Justification", "Rationale")
+
+    @property
+    def by_person(self) -> bool:
+        return self.fields.get("Decided-by", "").lower().startswith(("human", "user", "人", "用户"))
+
+    def _first_of(self, *names: str) -> str:
+        return next((self.fields[name] for name in names if self.fields.get(name)), "")
+
+    def to_json(self) -> dict[str, Any]:
+        data = dict(zip(self._fields[:10], self, strict=False))
+        if self.score is not None:
+            data |= {"score": round(self.score, 4), "history": list(self.history)}
+        return data
+
+
+def new_id() -> str:
+    """A random id, so that branches never collide."""
+    return _spell(os.urandom(5))
+
+
+def derived_id(*facts: str) -> str:
+    """The id of an entry that carries none: the same facts always give the same one."""
+    from hashlib import blake2b
+
+    return _spell(blake2b("\0".join(facts).encode(), digest_size=5).digest())
+
+
+def _spell(seed: bytes) -> str:
+    # A digit and then a letter, so that an id reads as neither a word, a number nor a label such as Q7.
+    number = int.from_bytes(seed)
+    number, first = divmod(number, 10)
+    number, second = divmod(number, 22)
+    rest = "".join([_ID_ALPHABET[number >> shift & 31] for shift in (0, 5, 10, 15, 20, 25)])
+    return _ID_ALPHABET[first] + _ID_ALPHABET[10 + second] + rest

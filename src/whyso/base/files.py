@@ -1,0 +1,191 @@
+"""Reading and writing a project's records.
+
+Every write goes through `append` or `rewrite`: it is screened for secrets, made under the project's lock,
+kept inside the project and synced to disk before it is acknowledged. A failed write changes nothing.
+"""
+
+import codecs
+import os
+import stat
+from collections.abc import Callable
+
+from whyso.base import limits, secrets
+from whyso.base.errors import RefusedError, UnreadableError
+from whyso.base.layout import inside, state_file
+from whyso.base.locks import Lock
+
+
+def write_lock(root: str) -> Lock:
+    """Hold this to judge the files and then write, with no other writer in between."""
+    try:
+        return Lock(state_file(root, "write.lock"))
+    except OSError as error:
+        raise _unwritable(".whyso/state", error) from error
+
+
+def fingerprint(status: os.stat_result) -> int:
+    """Differs whenever a file's content does. A copy or a clone never has the original's."""
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def decode(data: bytes, name: str, first_line: int = 1) -> str:
+    """Text with no BOM and the line endings as they are. A character torn off at the end is left out."""
+    if len(data) > limits.LINE_BYTES and _has_long_line(data):
+        raise UnreadableError(f"{name} has a line over {limits.LINE_BYTES // limits.MB} MB. Break it up.")
+    try:
+        return codecs.getincrementaldecoder("utf-8-sig")().decode(data)
+    except UnicodeDecodeError as error:
+        line = first_line + error.object.count(b"\n", 0, error.start)
+        raise UnreadableError(f"{name} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+
+
+def plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def check_size(status: os.stat_result, name: str, limit: int = limits.FILE_BYTES) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError(f"{name} is not a regular file. Move it away.")
+    if status.st_size > limit:
+        raise UnreadableError(f"{name} is over the limit of {limit // limits.MB} MB. Move part of it elsewhere.")
+
+
+def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
+    """A project's file as it is; empty if there is none."""
+    path = inside(root, relative)
+    try:
+        check_size(os.stat(path), relative, limit)
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except OSError as error:
+        raise UnreadableError(f"Cannot read {relative}: {error.strerror}.") from error
+
+
+def read(root: str, relative: str, limit: int = limits.STRETCH_BYTES) -> str:
+    """A project's file with plain newlines and its secrets unmasked; empty if there is none."""
+    return plain_newlines(decode(read_bytes(root, relative, limit), relative))
+
+
+def append(root: str, relative: str, text: str, header: str = "", *, known_readable: bool = False) -> None:
+    """Add `text` after a blank line, in the file's own line endings. A new file starts with `header`.
+
+    `known_readable` spares reading the file again when the caller has just read all of it.
+    """
+    secrets.screen({"text": text})
+    with write_lock(root):
+        if not known_readable:
+            decode(read_bytes(root, relative), relative)
+        path = inside(root, relative)
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "a+b", buffering=0) as file:
+                size = file.seek(0, os.SEEK_END)
+                file.seek(max(0, size - 4096))
+                addition = _joined(file.read(), header, text)
+                try:
+                    _write_all(file.fileno(), addition)
+                except OSError:
+                    file.truncate(size)
+                    raise
+            if not size:
+                _sync_folder(path)
+        except OSError as error:
+            raise _unwritable(relative, error) from error
+
+
+def rewrite(root: str, relative: str, change: Callable[[str], str], *, mode: int = 0o666) -> bool:
+    """Replace a file, all at once, with `change(its text)`, and say whether it differs.
+
+    `change` sees and returns plain newlines; the file keeps its own, its BOM and its permissions. Only the
+    lines that are new are screened, so an old leak does not block an unrelated write.
+    """
+    with write_lock(root):
+        data = read_bytes(root, relative)
+        old = plain_newlines(decode(data, relative))
+        new = change(old)
+        if new == old:
+            return False
+        known = set(old.split("\n"))
+        secrets.screen({"text": "\n".join(line for line in new.split("\n") if line not in known)})
+        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        path = inside(root, relative)
+        try:
+            replace(path, mark + new.encode().replace(b"\n", _newline_of(data)), mode)
+        except OSError as error:
+            raise _unwritable(relative, error) from error
+        return True
+
+
+def replace(path: str, data: bytes, mode: int = 0o666) -> None:
+    """Put `data` at an absolute path through a sibling file, so that a kill leaves the old or the new."""
+    folder, name = os.path.split(path)
+    os.makedirs(folder, exist_ok=True)
+    sibling = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(sibling, "xb", buffering=0, opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            _write_all(file.fileno(), data)
+        if os.path.exists(path):
+            os.chmod(sibling, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(sibling, path)
+    finally:
+        if os.path.exists(sibling):
+            os.unlink(sibling)
+    _sync_folder(path)
+
+
+def _joined(tail: bytes, header: str, text: str) -> bytes:
+    newline = _newline_of(tail)
+    if not tail.removeprefix(codecs.BOM_UTF8):
+        lead = f"{header}\n\n".encode() if header else b""
+        return (lead + text.encode()).replace(b"\n", newline)
+    gap = 0 if tail.endswith(newline * 2) else 1 if tail.endswith(newline) else 2
+    return _rest_of_torn_character(tail) + (b"\n" * gap + text.encode()).replace(b"\n", newline)
+
+
+def _rest_of_torn_character(tail: bytes) -> bytes:
+    """Bytes that finish a character cut short by a crash, so that the file is UTF-8 again."""
+    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+    decoder.decode(tail[-4:])
+    torn, _ = decoder.getstate()
+    if not torn:
+        return b""
+    length = 2 if torn[0] < 0xE0 else 3 if torn[0] < 0xF0 else 4
+    filler = b"\x80" if torn[0] in (0xED, 0xF4) else b"\xa0"
+    return filler * (length - len(torn))
+
+
+def _newline_of(data: bytes) -> bytes:
+    last = data.rfind(b"\n")
+    return b"\r\n" if last > 0 and data[last - 1] == 0x0D else b"\n"
+
+
+def _has_long_line(data: bytes) -> bool:
+    start = 0
+    while len(data) - start > limits.LINE_BYTES:
+        end = start + limits.LINE_BYTES + 1
+        start = max(data.rfind(b"\n", start, end), data.rfind(b"\r", start, end)) + 1
+        if not start:
+            return True
+    return False
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+    os.fsync(descriptor)
+
+
+def _sync_folder(path: str) -> None:
+    if os.name == "posix":  # Windows cannot open a folder
+        descriptor = os.open(os.path.dirname(path), os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _unwritable(relative: str, error: OSError) -> RefusedError:
+    return RefusedError(f"Cannot write {relative}: {error.strerror}. Nothing was changed; mend that and retry.")

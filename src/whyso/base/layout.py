@@ -1,0 +1,137 @@
+"""Where a project is and where whyso keeps things in it. Nothing here starts git."""
+
+import os
+import sys
+import zlib
+from typing import NamedTuple
+
+from whyso.base.errors import UnreadableError, UsageError
+
+JOURNAL = "DECISIONS.md"
+STAGED_JOURNAL = "DECISIONS.staged.md"
+TEAM_STAGING = ".whyso/staged"
+SETTINGS = ".whyso/config.toml"
+MEMORY = "memory"
+DAILY_LOGS = "memory/daily_logs"
+DRAFTS = "memory/daily_logs_backfill"
+RULES = "memory/global_mem_insight.txt"
+FACTS = "memory/global_mem.txt"
+
+
+class Layout(NamedTuple):
+    """Absolute, symlink-free folders. Outside a linked worktree, `main_root` is `root`."""
+
+    root: str
+    main_root: str  # keeps what git ignores (sessions, drafts), so that it outlives a worktree
+    git_dir: str  # this worktree's own; empty outside git
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        return self.main_root != self.root
+
+    def relative(self, path: str) -> str:
+        """An absolute path as entries and messages give it."""
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def branch(self) -> str:
+        """The checked-out branch; empty when detached or outside git."""
+        head = _first_line(os.path.join(self.git_dir, "HEAD")) if self.git_dir else ""
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+
+
+def locate(start: str) -> Layout:
+    """The project that the folder `start` belongs to."""
+    start = os.path.realpath(start)
+    if not os.path.isdir(start):
+        raise UsageError(f"{start} is not a folder. Name the project's folder.")
+    marked = ""
+    for folder in ancestors(start):
+        if git_dir := _git_dir(folder):
+            return Layout(folder, _main_worktree(folder, git_dir), git_dir)
+        if is_generic_agent(folder):
+            return Layout(folder, folder, "")
+        if not marked and any(os.path.exists(os.path.join(folder, name)) for name in (".whyso", JOURNAL)):
+            marked = folder
+    return Layout(marked or start, marked or start, "")
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder and those above it, nearest first."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def is_generic_agent(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "agentmain.py")) and os.path.isdir(os.path.join(folder, MEMORY))
+
+
+def is_within(folder: str, path: str) -> bool:
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def inside(root: str, relative: str) -> str:
+    """The real path of a project's file. A cloned symlink must not lead out of it, or into `.git`."""
+    path = os.path.realpath(os.path.join(root, relative))
+    if not is_within(root, path) or ".git" in path[len(root) :].lower().split(os.sep):
+        raise UnreadableError(f"{relative} leads out of the project, so whyso leaves it alone. Remove the link.")
+    return path
+
+
+def private_folder(root: str, relative: str) -> str:
+    """Make a folder of the project that ignores itself in git, and give its real path."""
+    folder = inside(root, relative)
+    ignore = os.path.join(folder, ".gitignore")
+    if not os.path.lexists(ignore) or not os.lstat(ignore).st_size:
+        os.makedirs(folder, exist_ok=True)
+        with open(ignore, "w", encoding="utf-8") as file:
+            file.write("*\n")
+    return folder
+
+
+def state_file(root: str, name: str) -> str:
+    """The path for a lock or a hook's state. These outlive the cache: a deleted lock file is no lock."""
+    private_folder(root, ".whyso/state")
+    return inside(root, f".whyso/state/{name}")
+
+
+def user_cache(root: str = "") -> str:
+    """The user's own cache folder, or its part for the project at `root`. It may not exist yet."""
+    if sys.platform == "win32":
+        usual = os.environ.get("LOCALAPPDATA", "~/AppData/Local")
+    else:
+        usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    folder = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "whyso")
+    if not root:
+        return folder
+    encoded = os.fsencode(root)
+    return os.path.join(folder, f"{zlib.crc32(encoded):08x}{zlib.crc32(encoded[::-1]):08x}")
+
+
+def _git_dir(folder: str) -> str:
+    marker = os.path.join(folder, ".git")
+    if os.path.isdir(marker):
+        return marker
+    pointer = _first_line(marker)
+    if not pointer.startswith("gitdir:"):
+        return ""
+    return os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir:").strip()))
+
+
+def _main_worktree(root: str, git_dir: str) -> str:
+    common = _first_line(os.path.join(git_dir, "commondir"))
+    # Git's own back pointer vouches for the link; a `.git` file from an archive could name any folder.
+    back = os.path.realpath(os.path.join(git_dir, _first_line(os.path.join(git_dir, "gitdir")))) if common else ""
+    if os.path.dirname(back) != root:
+        return root
+    main, name = os.path.split(os.path.realpath(os.path.join(git_dir, common)))
+    # A bare repository has no main worktree, but its folder outlives the others as well.
+    return main if name == ".git" else os.path.join(main, name)
+
+
+def _first_line(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096)).strip()

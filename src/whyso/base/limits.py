@@ -1,0 +1,13 @@
+"""Sizes past which input is refused, all far above real use. `docs/limits.md` states them."""
+
+KB = 1024
+MB = 1024 * KB
+
+QUERY_CHARACTERS = 10_000
+WRITTEN_ENTRY_CHARACTERS = 100_000
+# A line, or a stretch of a file, is what a reader must hold at once.
+LINE_BYTES = 1 * MB
+STRETCH_BYTES = 32 * MB
+FILE_BYTES = 256 * MB
+SETTINGS_BYTES = 1 * MB
+HOOK_INPUT_BYTES = 64 * MB

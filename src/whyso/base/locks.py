@@ -1,0 +1,64 @@
+"""Locks across processes and threads. The system releases one when its holder dies, so none stays stuck."""
+
+import os
+import sys
+import time
+from _thread import get_ident
+
+from whyso.base.errors import BusyError
+
+PATIENCE_SECONDS = 120.0
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+_held: set[tuple[str, int]] = set()
+
+
+class Lock:
+    """Holds the file at `path` for a `with` block. A thread that has it may take it again."""
+
+    def __init__(self, path: str, patience: float = PATIENCE_SECONDS) -> None:
+        self._path = path
+        self._patience = patience
+        self._descriptor: int | None = None
+
+    def __enter__(self) -> None:
+        holder = (self._path, get_ident())
+        if holder in _held:
+            return
+        deadline = time.monotonic() + self._patience
+        while (descriptor := self._take()) is None:
+            if time.monotonic() >= deadline:
+                raise BusyError(f"Another whyso process still holds {self._path}. Try again when it is done.")
+            time.sleep(0.002)
+        self._descriptor = descriptor
+        _held.add(holder)
+
+    def __exit__(self, *_: object) -> None:
+        if self._descriptor is not None:
+            _held.discard((self._path, get_ident()))
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def _take(self) -> int | None:
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
+        try:
+            _try_lock(descriptor)
+            # A file that was deleted while we opened it locks nobody out.
+            if os.path.samestat(os.fstat(descriptor), os.stat(self._path)):
+                return descriptor
+        except (BlockingIOError, PermissionError, FileNotFoundError):
+            pass
+        os.close(descriptor)
+        return None

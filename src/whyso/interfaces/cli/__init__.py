@@ -1,0 +1,1 @@
+"""One module for each command; `whyso.interfaces.command` says what a module provides."""

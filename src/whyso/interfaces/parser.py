@@ -1,0 +1,28 @@
+"""The argument parser that every command gets."""
+
+import argparse
+from typing import Any, NoReturn
+
+from whyso.base.errors import UsageError
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # Asking for the terminal's width imports shutil, on every run.
+        super().__init__(prog, max_help_position=30, width=100)
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes `--json`, and raises on bad usage so that the failure is printed like any other."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{"formatter_class": _Formatter, "allow_abbrev": False, **settings})
+        self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+
+    def repeated(self, flag: str, destination: str, help: str, metavar: str = "TEXT") -> None:
+        self.add_argument(
+            flag, dest=destination, action="append", default=[], metavar=metavar, help=f"{help} (repeatable)"
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")

@@ -1,0 +1,152 @@
+"""The `whyso` program: finds the command, runs it, and turns its reply or failure into output.
+
+A command's module is imported only when it runs, which is what keeps start-up short.
+"""
+
+import gc
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
+    from types import ModuleType
+
+COMMANDS = {
+    "record": "judge a call that the spec left open, and append it to the journal",
+    "recall": "search for the decision in force",
+    "list": "browse entries, newest first",
+    "show": "show one entry with its chain",
+    "why": "show the decisions behind a file or a line",
+    "review": "work through open escalations and assumptions",
+    "confirm": "approve assumptions as they stand",
+    "revise": "replace a decision with another",
+    "answer": "rule on an escalation",
+    "outcome": "add the result that a decision had",
+    "note": "append a conclusion to today's log",
+    "wrap": "make the end-of-task judgment",
+    "backfill": "draft daily entries from transcripts",
+    "accept": "enter drafts in the reviewed log",
+    "dismiss": "set drafts aside",
+    "promote": "list candidates for long-term memory, or promote one",
+    "session": "keep the session summary",
+    "resume": "say what was done, why, and what is next",
+    "handoff": "list the assumptions and escalations that were added",
+    "check": "verify the records, for CI and pre-commit",
+    "merge": "fold in staged entries and mend conflicts",
+    "redact": "remove leaked secrets from the records",
+    "init": "set up agent hosts and git",
+    "doctor": "test the set-up",
+    "semantic": "turn search by meaning on or off",
+    "serve": "open the review page",
+    "mcp": "run the MCP server on stdin and stdout",
+    "hook": "answer an agent host's hook",
+    "completion": "print a shell completion script",
+}
+_OTHER_INTERFACES = {"serve": "web.command", "mcp": "mcp.command", "hook": "hooks.command"}
+_LONG_RUNNING = ("serve", "mcp")
+
+_USAGE = """\
+usage: whyso [-C DIR] COMMAND [--json] ...
+
+The decision memory for projects on which AI agents work.
+
+commands:
+{commands}
+
+examples:
+  whyso record "How long do we cache?" --chosen 5m --why "Read-only page" --reversible
+  whyso recall "why do we cache for five minutes?"
+  whyso COMMAND --help
+"""
+
+
+def run() -> None:
+    """The entry point. It skips the interpreter's teardown, which costs as much as a search."""
+    arguments = sys.argv[1:]
+    if not any(verb in arguments[:3] for verb in _LONG_RUNNING):
+        gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe or a C locale would otherwise refuse Chinese.
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        status = main(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        status = 0
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def main(arguments: list[str]) -> int:
+    folder, verb, rest = _split(arguments)
+    if verb == "hook" and rest[:1] not in (["-h"], ["--help"]):
+        # Before any argument parser, whose exit status 2 would block the agent.
+        from whyso.interfaces.hooks.entry import answer
+
+        answer(folder, rest)
+        return 0
+    if verb in ("", "-h", "--help", "help"):
+        print(_USAGE.format(commands="\n".join(f"  {name:<11}{does}" for name, does in COMMANDS.items())), end="")
+        return 0 if verb else 2
+    if verb in ("-V", "--version"):
+        from whyso import __version__
+
+        print(f"whyso {__version__}")
+        return 0
+    return _run_command(folder, verb, rest)
+
+
+def module_of(verb: str) -> "ModuleType":
+    name = f"whyso.interfaces.{_OTHER_INTERFACES.get(verb, f'cli.{verb}')}"
+    __import__(name)
+    return sys.modules[name]
+
+
+def parser_of(verb: str) -> "ArgumentParser":
+    from whyso.interfaces.parser import Parser
+
+    module = module_of(verb)
+    parser = Parser(prog=f"whyso {verb}", description=module.__doc__)
+    module.arguments(parser)
+    return parser
+
+
+def _split(arguments: list[str]) -> tuple[str, str, list[str]]:
+    folder, rest, early_flags = "", list(arguments), []
+    while rest and (rest[0] == "--json" or rest[0].startswith("-C")):
+        flag = rest.pop(0)
+        if flag == "--json":
+            early_flags.append(flag)
+        else:
+            folder = os.path.join(folder, flag[2:] or (rest.pop(0) if rest else ""))
+    return folder, rest[0] if rest else "", early_flags + rest[1:]
+
+
+def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
+    from whyso.base.errors import UsageError, WhysoError
+    from whyso.interfaces import console
+    from whyso.operations.workspace import Workspace
+
+    as_json = "--json" in arguments
+    try:
+        if verb not in COMMANDS:
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean `{name}`?" for name in get_close_matches(verb, COMMANDS, 1))
+            raise UsageError(f"There is no command {verb!r}.{hint} `whyso --help` lists them.")
+        options = vars(parser_of(verb).parse_args(arguments))
+        options.pop("json", None)
+        workspace = Workspace(folder or ".", progress=console.progress, warn=console.warn)
+        reply = module_of(verb).run(workspace, options)
+    except BrokenPipeError:
+        raise
+    except (WhysoError, OSError) as error:
+        console.fail(str(error), as_json)
+        return error.status if isinstance(error, WhysoError) else 1
+    except SystemExit:  # argparse has printed the help
+        return 0
+    console.show(reply, as_json)
+    return int(reply.status)

@@ -1,0 +1,1 @@
+"""What whyso does. Each operation takes a Workspace, returns values and raises WhysoError."""

@@ -1,0 +1,46 @@
+"""What every operation starts from: the project's folders, settings and index."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from whyso.base import layout, settings
+from whyso.base.locks import PATIENCE_SECONDS
+
+if TYPE_CHECKING:
+    from whyso.search.index import Index
+
+# Called at the start of a long job with its label and size in bytes; returns what to call as bytes get done.
+Progress = Callable[[str, int], Callable[[int], object]]
+
+
+class Workspace:
+    """The project that `path` lies in. One instance may serve many threads, and stay open for days."""
+
+    def __init__(
+        self,
+        path: "str | os.PathLike[str]" = ".",
+        *,
+        progress: Progress = lambda label, total: lambda done: None,
+        warn: Callable[[str], object] = lambda message: None,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        self.layout = layout.locate(os.fspath(path))
+        self.root = self.layout.root
+        self.folder = os.path.realpath(path)  # what the user's relative paths start from
+        self.progress = progress
+        self.warn = warn
+        self._patience = patience
+        self._index: Index | None = None
+
+    @property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.root)
+
+    @property
+    def index(self) -> "Index":
+        if self._index is None:
+            from whyso.search.index import Index
+
+            self._index = Index(self.layout, self.progress, self.warn, self._patience)
+        return self._index
