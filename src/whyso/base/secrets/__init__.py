@@ -1,41 +1,101 @@
-"""Finding, masking and refusing secrets."""
+"""Finding, masking and refusing secrets.
+
+A secret is known by its shape (`shapes`) or by the word that introduces it (`labels`). Either is tried only
+where a trigger word occurs (`triggers`), and looks a bounded distance, so time is linear. No rule looks past
+its line, except at a key's body or an indented or fenced value: an entry masks alike in or out of its file.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from whyso.base.errors import SecretError
+from whyso.base.secrets import shapes, triggers
 
-_RULES = (
-    ("github-token", r"\b(gh[pousr]_[A-Za-z0-9]{30,255})"),
-    ("aws-access-key", r"\b(AKIA[A-Z0-9]{16})"),
-    ("api-key", r"\b(sk-[A-Za-z0-9_-]{32,255})"),
-    ("password", r"(?i)(?:password|密码) ?(?:is |[=:：]) ?((?=[A-Za-z!@#]{0,40}[0-9])[A-Za-z0-9!@#]{6,99})"),
-)
+_MARKER = "[redacted:"
+_ALLOWANCE = r"""(?:[`"'”’」』]|\*\*){0,2} ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"""
+# Nobody can write in the middle of a URL, so there the allowance may follow the whole of it.
+_REST_OF_URL = r"(?:[@&][!-~]{0,500}?)?"
+# A label at the very end of one value may introduce the next.
+_TAIL = 64
 
 
 class Finding(NamedTuple):
+    """`text[start:end]` is the secret value, without its label or quotes."""
+
     start: int
     end: int
     kind: str
 
 
 def find(text: str) -> list[Finding]:
+    """The secrets in `text`, in order and not overlapping."""
     found: list[Finding] = []
-    for finding in sorted(Finding(*m.span(1), kind) for kind, rule in _RULES for m in re.finditer(rule, text)):
-        if not found or finding.start >= found[-1].end:
-            found.append(finding)
-    return found
+    covered = range(0)
+    for position, word in triggers.scan(text):
+        if position in covered or _is_in_marker(text, position):
+            continue
+        for start, end, kind in _spans_at(text, position, word):
+            found.append(Finding(start, end, kind))
+            if end - _TAIL > covered.stop:
+                covered = range(start + 1, end - _TAIL)
+    return [finding for finding in _merged(found) if not _is_allowed(text, finding)] if found else found
 
 
 def mask(text: str) -> str:
-    for start, end, kind in reversed(find(text)):
-        text = f"{text[:start]}[redacted:{kind}]{text[end:]}"
-    return text
+    """`text` with each secret replaced by `[redacted:<kind>]`, on as many lines as before."""
+    pieces = []
+    done = 0
+    for start, end, kind in find(text):
+        marker = f"{_MARKER}{kind}]"
+        if kind == "private-key":
+            # Line by line, with indentation and quote marks left, so that the entry keeps its structure.
+            marker = re.sub(r"[^\s>][^\r\n]*", marker, text[start:end])
+        pieces += [text[done:start], marker]
+        done = end
+    return "".join([*pieces, text[done:]]) if pieces else text
 
 
 def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
+    """Raise `SecretError` for the first field that holds a secret. The message never has the value."""
     for name, value in fields.items():
         for text in [value] if isinstance(value, str) else value:
-            if found := find(text):
-                raise SecretError(f"{name} holds a secret ({found[0].kind}). Say where it is kept instead.")
+            if text and (found := find(text)):
+                raise SecretError(
+                    f"The field '{mask(name)}' holds a secret ({found[0].kind}), so nothing was written. "
+                    "Say where the secret is kept instead, such as the name of its environment variable. "
+                    "If this is a false alarm, write (not a secret) or （非机密） directly after the value."
+                )
+
+
+def _spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
+    if word in shapes.BY_TRIGGER:
+        return shapes.spans_at(text, position, word)
+    from whyso.base.secrets import labels  # most texts never get this far
+
+    return labels.spans_at(text, position, word)
+
+
+def _is_in_marker(text: str, position: int) -> bool:
+    start = text.rfind(_MARKER, max(0, position - 40), position)
+    if start < 0:
+        return False
+    marker = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]").match(text, start)
+    return marker is not None and position < marker.end()
+
+
+def _merged(found: list[Finding]) -> list[Finding]:
+    """Overlapping findings as one, under the more telling kind."""
+    merged: list[Finding] = []
+    for finding in sorted(found):
+        if merged and finding.start < merged[-1].end:
+            last = merged.pop()
+            kind = finding.kind if last.kind in triggers.LABELS.values() else last.kind
+            finding = Finding(last.start, max(last.end, finding.end), kind)
+        merged.append(finding)
+    return merged
+
+
+def _is_allowed(text: str, finding: Finding) -> bool:
+    rest = _REST_OF_URL if finding.kind in ("url-password", "signed-url") else ""
+    return bool(re.compile(rest + _ALLOWANCE).match(text, finding.end))

@@ -1,0 +1,314 @@
+"""Secrets known by the word that introduces them: `DB_PASSWORD=…`, "the token is …", `密码：…`.
+
+The looser the tie between label and value, the more the value itself must look like a secret.
+"""
+
+import re
+from typing import NamedTuple
+
+from whyso.base.secrets import values
+from whyso.base.secrets.triggers import LABELS
+
+_Span = tuple[int, int]
+
+_REST_OF_LABEL = (
+    r"(?i)(?:(?<=cred)(?:entials?|s)|(?<=password)s|[_.-]?(?:base|prod|production|staging|dev|test|old|new|"
+    r"value|v?\d)(?![a-z])| code| value|值|码|碼)*+(?![a-z])"
+    r"""(?: ?[(（][^\n()（）]{1,40}[)）])?(?:\\?["'`*\]”」]|__){0,4}+"""
+)
+_ASSIGNS = r"""[ \t]{0,20}+(?:(?:: ?\w+ )?(?:=>|:=|==?)|[:：＝]|(?<=["']),(?= ?["'])|(?<! )>|\|(?= ))"""
+_SAYS_IN_ENGLISH = (
+    r"(?i)(?: (?:for|of|on|to|in|at|from|we|i|you|they|that)(?: [\w@./'`-]{1,40}+){1,5}?)??"
+    r"(?:(?:(?: is| was| are|'s| has been| got| (?:will|should|must) be)?(?: now| still| just| currently)?"
+    r" (?:(?:(?:re)?set|changed|updated|rotated|defaults|switched) )?to"
+    r"|(?: is| was| are|'s| (?:will|should|must) be| becomes| became| remains| equals| reads)"
+    r"(?: now| still| just| currently| simply| literally)?)(?=[ :]):?|[:=](?= )| (?:->|=|→|—|–|-)(?= ))"
+)
+_SAYS_IN_CHINESE = (
+    r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|[已被也都就还還仍先则]){0,3}"
+    r"(?:(?:修改|更改|更新|更换|更換|设置|設置|設定|设定|重置|重設|轮换|輪換|配置|[改换換设設变變写寫定])[成为為到]"
+    r"|如下|使用|[是为為用填])了?[:：]?"
+)
+_GAP = r"(?:\*\*(?=[ `\"'])|(?<=[:：])\*\*(?![*!-~]*\*\*)|[ \t\u3000]){0,40}+"
+# A value may have the next line to itself, where no entry could start.
+_NEXT_LINE = r"(?:(?<=[:：])|(?<=: ))(?:[|>]-?)?(?:\r?\n[ \t]+|(?:\r?\n){1,2}```\w*\r?\n)(?=[!-~]+\r?$)"
+_QUOTED = r"""(\\?["'`]|\*\*|[“‘「『])([ -~\xa1-\xff]{1,300}?)(?:\1|[”’」』])(?![A-Za-z0-9])"""
+_BARE = r"(?:(?!\(not a|</|\[redacted|\\n|[&;,] ?[A-Za-z_]{2}[\w-]*=(?!=|\s|$))[!#-&(-_a-~\xc0-\xff])"
+_RUN = r"[!#-&(-<>-_a-~]{6,300}+=*"
+_CLAUSE_ENDS = r"""(?m)[`"'*]{0,2}(?:[.,;!)](?!\S)| ?[。，；）、！（|]| \(| #|[ \t\r]*$|;)"""
+
+_SECRET_KEYS = (
+    r"(?i)(?:api|secret|access|private|signing|encryption|master|licen[cs]e|app|auth|account|client|admin|"
+    r"service|subscription|hmac|aes|deploy|webhook|shared|role|recovery|ssh|jwt)[ _.-]?$"
+)
+_HARMLESS_BEFORE = (
+    r"(?i)(?:cache|public|pub|publishable|primary|foreign|partition|sort|idempotency|object|row|lookup|dedup\w*|"
+    r"shard|routing|host|page|next|continuation|cursor|lock|fencing|design|s3|redis|gpg|缓存|幂等)[ _.-]?$"
+    r"|devcodex:memory-session-binding [\w=. -]+$"
+)
+_HARMLESS_BETWEEN = (
+    r"(?i)commit|hash|(?<![a-z])(?:sha\d*|ids?|uuid|rev|pr|see|named?|path|file)(?![a-z])|digest|checksum|"
+    r"fingerprint|public|ssh-|branch|ticket|version|提交|哈希|指纹|摘要|公钥|编号|分支|版本|见|見|\[redacted|[.!?] |[。！？]"
+)
+_PLAIN_COOKIES = r"(?i)path|domain|expires|max-age|samesite|_ga\w*|lang\w*|locale|theme"
+
+
+class _Candidate(NamedTuple):
+    start: int
+    end: int
+    value: str  # the first 300 characters
+    quote: str
+
+
+def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
+    """The values introduced by the label `word`, which starts at `position`."""
+    kind, end = LABELS[word], position + len(word)
+    before = text[max(0, position - 100) : position].rpartition("\n")[2]
+    if not kind:
+        return _in_front(text, position - len(before), position, end)
+    if word in ("pass", "pw", "pin", "psk", "auth", "sid") and _is_inside_word(before, text[position]):
+        return []
+    if word in ("mnemonic", "phrase", "助记词", "助記詞"):
+        seed = re.compile(r".{0,24}?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b", re.ASCII).match(text, end)
+        is_seed = seed and not {"the", "and", "for", "that", "with", "are", "not"} & set(seed[1].split())
+        return [(*seed.span(1), "seed-phrase")] if seed and is_seed else []
+    if word in ("sess", "sid"):
+        return [(*span, kind) for span in _cookies(text, position, most=1)]
+    if word == "cookie" and (cookies := _cookies(text, end)):
+        return [(*span, kind) for span in cookies]
+    if kind in ("api-key", "token") and _is_harmless(before):
+        return []
+    span = _tied(text, end, word, before) or _nearby(text, end, word)
+    return [(*span, kind)] if span else []
+
+
+def _is_inside_word(before: str, first: str) -> bool:
+    return before[-1:].isascii() and before[-1:].isalpha() and before[-1].isupper() == first.isupper()
+
+
+def _is_harmless(before: str) -> bool:
+    return bool(re.search(_HARMLESS_BEFORE, before if "devcodex" in before else before[-14:]))
+
+
+def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
+    """The value after `=`, `:`, "is" or 是, or straight after the label."""
+    label = re.compile(_REST_OF_LABEL, re.ASCII).match(text, position, position + 99)
+    if not label:
+        return None
+    position = label.end()
+    link = re.compile(_ASSIGNS).match(text, position, position + 99)
+    if not link:
+        chinese = (
+            not text[position : position + 2].isascii() and text[position + 1 : position + 2] not in "→—–"
+        )
+        link = re.compile(_SAYS_IN_CHINESE if chinese else _SAYS_IN_ENGLISH).match(text, position)
+    if link and re.search(_HARMLESS_BETWEEN, link[0]):
+        return None
+    candidate = _candidate(text, link.end() if link else position)
+    if not candidate or (not link and candidate.start == position and text[position - 1].isascii()):
+        return None
+    is_flag = bool(re.search(r"--[a-z-]*$", before[-30:]))
+    tie = link[0].strip() if link else "=" if is_flag and not values.describes(candidate.value) else ""
+    if word == "pin":
+        is_secret = (
+            candidate.value.isdigit() and len(candidate.value) >= 4 and bool(tie or text[position - 1] != "n")
+        )
+    elif LABELS[word] == "password":
+        if tie and (words := _spaced_passphrase(text, candidate)):
+            return words
+        is_secret = _is_password(text, candidate, tie if word != "pass" or before.endswith("_") else "")
+    else:
+        is_secret = _is_token(candidate, tie, _is_outright(word, before), LABELS[word])
+    return _whole(text, candidate) if is_secret and not _says_where(candidate.value) else None
+
+
+def _is_outright(word: str, before: str) -> bool:
+    """Whether the label can only mean a secret, as "API key" does and "key" does not."""
+    if word == "key":
+        return bool(re.search(_SECRET_KEYS, before[-14:]) or re.search(r"[A-Z]_$", before[-2:]))
+    return LABELS[word] != "credential" or word in ("cred", "凭证", "憑證", "凭据", "憑據")
+
+
+def _candidate(text: str, position: int) -> _Candidate | None:
+    for skipped in (_GAP, "(?m)" + _NEXT_LINE):
+        if gap := re.compile(skipped).match(text, position):
+            position = gap.end()
+    if quoted := re.compile(_QUOTED).match(text, position):
+        return _Candidate(*quoted.span(2), quoted[2], quoted[1])
+    bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
+    if not bare or text.startswith("…", bare.end()):
+        return None
+    value = bare[1] if values.is_placeholder(bare[1]) else _trimmed(bare[1])
+    return _Candidate(bare.start(1), bare.start(1) + len(value), value, "") if value else None
+
+
+def _trimmed(value: str) -> str:
+    """Without the punctuation and Markdown that close the sentence around it."""
+    while True:
+        shorter = value.rstrip(".,;:?|\\").removesuffix("**").removesuffix("-->")
+        for opening, closing in ("()", "[]", "{}", "<>"):
+            if shorter.endswith(closing) and shorter.count(closing) > shorter.count(opening):
+                shorter = shorter[:-1]
+        # "Summer2024!" ends in its own mark; a sentence adds one to a token.
+        if shorter.endswith("!") and len(shorter) > 24:
+            shorter = shorter[:-1]
+        if shorter == value:
+            return value
+        value = shorter
+
+
+def _whole(text: str, candidate: _Candidate) -> _Span:
+    start, end, value, quote = candidate
+    if not quote and "|" in value and re.search(r"(?m)^ *\|", text[max(0, start - 300) : start]):
+        return start, start + (value.index("|") or len(value))  # a table's cell ends there
+    if len(value) > 290 and (run := re.compile(r"[\w+/=.%~-]*[\w+/=]", re.ASCII).match(text, end)):
+        return start, run.end()
+    return start, end
+
+
+def _says_where(value: str) -> bool:
+    return values.is_placeholder(value) or values.is_stand_in(value) or values.is_reference(value)
+
+
+def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
+    _, end, value, quote = candidate
+    if len(value) < 4 or values.is_term(value):
+        return False
+    if not tie and not (quote and quote in "\"'“「"):
+        return _is_strong(value) or bool(re.fullmatch(r"[A-Za-z@!#]{3,}\d+[!@#$%]*|\d{6,12}", value))
+    if " " in value:
+        return "=" in tie or not any(map(values.describes, value.split()))
+    if re.search(r"[0-9!@#$%^&*+?~]", value) or values.is_random(value):
+        return True
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
+    if quote not in ("", "`", "**"):
+        return "=" in tie or len(words) > 2 or not any(map(values.describes, words))
+    if "_" in value or (value[0].islower() and not value.islower()):
+        return False  # a variable
+    if len(words) > 2:
+        return sum(map(values.describes, words)) <= len(words) // 4
+    if any(map(values.describes, words)):
+        return False
+    return tie == "=" or (
+        len(value) >= 6 and "-" not in value and bool(re.compile(_CLAUSE_ENDS).match(text, end))
+    )
+
+
+def _spaced_passphrase(text: str, candidate: _Candidate) -> _Span | None:
+    if candidate.quote or not candidate.value.isalpha():
+        return None
+    phrase = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}").match(text, candidate.start)
+    if not phrase or not re.compile(_CLAUSE_ENDS).match(text, phrase.end()):
+        return None
+    # "correct" opens the best-known passphrase of all.
+    return None if any(map(values.describes, phrase[0].removeprefix("correct ").split())) else phrase.span()
+
+
+def _is_token(candidate: _Candidate, tie: str, outright: bool, kind: str) -> bool:
+    _, _, value, quote = candidate
+    if len(value) < 8 or " " in value:
+        return False
+    if values.is_digest(value):
+        if outright:
+            return len(value) >= 16 if not tie or value.isdigit() else not values.is_term(value)
+        return bool(tie) and kind == "api-key" and len(value) == 32
+    if values.is_random(value):
+        return len(value) >= (8 if tie and outright else 12 if outright else 16) and not values.is_term(value)
+    if not (tie and outright) or values.is_term(value):
+        return False
+    if re.search(r"\d{3}|[A-Za-z]\d+[A-Za-z]|\w[!@#$%^&*]", value) or re.fullmatch(
+        r"[A-Za-z]{6,}\d+|[a-z]{20,}", value
+    ):
+        return True
+    is_literal = quote in ("'", '"') or (tie == "=" and not quote and value.islower() and "_" not in value)
+    return is_literal and kind in ("secret", "api-key") and tie == "="
+
+
+def _is_strong(value: str) -> bool:
+    """Whether it looks like a password with no label's help."""
+    if len(value) < 8 or values.is_digest(value) or values.is_term(value):
+        return False
+    has_mark = re.search(r"[!#$%^&*]|@(?![\w-]+\.[a-z]|v?\d+\.)", value.strip("*"))
+    return values.is_random(value) or bool(
+        has_mark and re.search(r"\d", value) and re.search("[A-Za-z]", value)
+    )
+
+
+def _nearby(text: str, position: int, word: str) -> _Span | None:
+    """A value a few words on, in the same sentence, that could be nothing but a secret."""
+    if re.compile(r"(?!s\b|ential)[a-z]").match(text, position):
+        return None
+    line = text[position : position + 400].partition("\n")[0]
+    takes_passwords = LABELS[word] in ("password", "credential") and word not in ("auth", "pin", "pass")
+    for run in re.finditer(_RUN, line):
+        if run.start() > 70:
+            break
+        start = run.start() + len(run[0]) - len(run[0].lstrip("(*:,"))
+        value = _trimmed(line[start : run.end()])
+        if len(value) < 8 or (value.isalpha() and value[1:].islower()) or (start == 0 and word.isascii()):
+            continue
+        if takes_passwords:
+            is_secret = _is_strong(value)
+        else:
+            is_secret = len(value) >= 20 and values.is_random(value) and not values.is_digest(value)
+        if is_secret and not _says_where(value) and not _is_named_thing(value):
+            if re.search(_HARMLESS_BETWEEN, line[:start]) or line.startswith("…", run.end()):
+                return None
+            return _whole(text, _Candidate(position + start, position + start + len(value), value, ""))
+    return None
+
+
+def _is_named_thing(value: str) -> bool:
+    """A link, a path or a public id, which may well have a random part."""
+    named = r"://|\]\(|[a-z]{3}/[a-z._-]{3,}/|\.[a-z]{2,4}(?:$|[/:#])|^(?:pk|req|cus|msg|run|job|user|org|toolu|call)_"
+    return bool(
+        re.search(
+            named
+            + r"|^[0-7][0-9A-HJKMNP-TV-Z]{25}$|[0-9a-f]{8}-[0-9a-f]{4}-|^\d[a-z][0-9a-z]{6}$|[:@_-][0-9a-f]{7,}$|^\d{4}-\d\d-",
+            value,
+        )
+    )
+
+
+def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple[int, int, str]]:
+    """The value in "use X as the password" or 用 X 作为密钥."""
+    front = re.compile(rf"""({_RUN})["'`”」]? ?$""").search(text, line_start, position)
+    if not front:
+        return []
+    label = re.compile(
+        r"(?i)[^\n.,，。]{0,30}?(?:(pass(?:word|phrase|code)|密[码碼]|口令)|(api key|token|secret|密[钥鑰]|令牌))"
+        r"(?= (?:for|in|on|to|and|when|we|from|until|key)\b|[^\w -]| ?$|[^ -~])"
+    ).match(text, end)
+    value = _trimmed(front[1].lstrip("(*"))
+    if not label or _says_where(value) or _is_named_thing(value) or values.is_digest(value):
+        return []
+    start = text.index(value, front.start())
+    if (
+        label[1]
+        and (_is_strong(value) or re.fullmatch(r"[A-Za-z]{4,}\d+", value))
+        and not values.is_term(value)
+    ):
+        return [(start, start + len(value), "password")]
+    return [(start, start + len(value), "secret")] if len(value) >= 16 and values.is_random(value) else []
+
+
+def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
+    """The values worth stealing in a run of `name=value; name=value`."""
+    pair = re.compile(r"""([\w.-]{1,60}+)=["']?([\w%+/=.:~$!@#-]{0,299}[\w+/=%-])?["']?(?:; ?)?""", re.ASCII)
+    lead = re.compile(r"[^\n=.。]{0,30}?(?<![\w.-])(?=[\w.-]{1,60}+=)", re.ASCII).match(text, position)
+    position = lead.end() if lead and most > 1 else position
+    spans = []
+    for _ in range(most):
+        if not (match := pair.match(text, position)):
+            break
+        name, value = match[1], match[2] or ""
+        position = match.end()
+        if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or _says_where(value):
+            continue
+        # Outside a cookie header, `session_id=<UUID>` is how agents name their conversations.
+        is_conversation = most == 1 and (
+            name.lower() in ("session", "session_id") and "-" in value and values.is_digest(value)
+        )
+        if not is_conversation and (not values.is_phrase(value) or re.search(r"\d{3}", value)):
+            spans.append(_whole(text, _Candidate(*match.span(2), value, "")))
+    return spans

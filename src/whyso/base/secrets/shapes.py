@@ -1,0 +1,175 @@
+"""Secrets known by their form: vendors' tokens, keys, URLs, headers and command lines.
+
+A rule is (kind, lower-case trigger words split by `|`, pattern). The pattern is matched where the trigger
+starts; the value is its group, or all of it. `\\w` is ASCII, since Chinese sets no space before a token.
+"""
+
+import re
+
+_Rule = tuple[str, str, str]
+
+_TOKENS: tuple[_Rule, ...] = (
+    ("1password-token", "ops_ey", r"ops_eyJ[\w+/=-]{40,}"),
+    ("age-key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
+    ("alibaba-access-key", "ltai", r"LTAI[^\W_]{12,}"),
+    ("anthropic-key", "sk-ant-", r"sk-ant-[\w-]{20,}"),
+    ("api-key", "sk-", r"sk-(?!ant-|proj-|svcacct-|admin-|or-)[\w-]{16,}"),
+    ("artifactory-token", "akcp|cmvmd", r"(?:AKCp|cmVmd)[^\W_]{50,}"),
+    ("atlassian-token", "atatt|atbb", r"AT(?:ATT|BB)[\w=-]{24,}"),
+    ("aws-access-key", "akia|asia|abia", r"A[KSB]IA[A-Z0-9]{16,}"),
+    ("brevo-key", "xkeysib-", r"xkeysib-[\w-]{40,}"),
+    ("buildkite-token", "bkua_", r"bkua_\w{30,}"),
+    ("circleci-token", "ccipat_", r"CCIPAT_\w{30,}"),
+    ("databricks-token", "dapi", r"dapi[0-9a-f]{32,}(?:-\d)?"),
+    ("digitalocean-token", "dop_v1_|doo_v1_|dor_v1_", r"do._v1_\w{40,}"),
+    ("discord-token", "mt|mj|nz|nj", r"[MN][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}"),
+    ("docker-token", "dckr_", r"dckr_[po]at_[\w-]{20,}"),
+    ("doppler-token", "dp.pt.|dp.st.|dp.sa.", r"dp\...\.(?:[\w-]{1,35}\.)?\w{30,}"),
+    ("facebook-token", "eaa", r"EAA[^\W_]{60,}"),
+    ("figma-token", "figd_", r"figd_[\w-]{30,}"),
+    ("fly-token", "fo1_|fm2_", r"f.._[\w+/=-]{40,}"),
+    ("github-token", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"(?:gh._|github_pat_)\w{16,}"),
+    ("gitlab-token", "glpat-|glptt-|glrt-|gldt-", r"gl[a-z]+-[\w-]{16,}(?:\.\w\w\.\w{9})?"),
+    ("google-api-key", "aiza", r"AIza[\w-]{30,}"),
+    ("google-oauth-secret", "gocspx-", r"GOCSPX-[\w-]{20,}"),
+    ("google-oauth-token", "ya29.|1//0", r"(?:ya29\.(?:\w\.)?|1//0)[\w-]{20,}"),
+    ("grafana-token", "glsa_|glc_", r"gl[a-z]+_[\w+/=]{32,}"),
+    ("groq-key", "gsk_", r"gsk_\w{30,}"),
+    ("heroku-key", "hrku-", r"HRKU-[\w-]{30,}"),
+    ("huggingface-token", "hf_", r"hf_[^\W_]{30,}"),
+    ("jwt", "eyj", r"eyJ[\w-]{8,}+=*+\.[\w=-]{2,}(?:\.[\w-]+){0,3}"),
+    ("langsmith-key", "lsv2_", r"lsv2_\w{30,}"),
+    ("linear-key", "lin_api_", r"lin_api_\w{30,}"),
+    ("mailgun-key", "key-", r"(?<!-)key-[0-9a-z]{32}\b"),
+    ("netlify-token", "nfp_", r"nfp_\w{30,}"),
+    ("new-relic-key", "nrak-|nrii-", r"NR..-[\w-]{24,}"),
+    ("notion-token", "ntn_|secret_", r"(?:ntn|secret)_[^\W_]{40,}"),
+    ("npm-token", "npm_", r"npm_[^\W_]{30,}"),
+    ("openai-key", "sk-proj-|sk-svcacct-|sk-admin-", r"sk-[\w-]{24,}"),
+    ("openrouter-key", "sk-or-", r"sk-or-[\w-]{24,}"),
+    ("perplexity-key", "pplx-", r"pplx-\w{40,}"),
+    ("pinecone-key", "pcsk_", r"pcsk_\w{30,}"),
+    ("planetscale-token", "pscale_", r"pscale_(?:tkn|pw|oauth)_[\w-]{30,}"),
+    ("postman-key", "pmak-", r"PMAK-[\w-]{40,}"),
+    ("pulumi-token", "pul-", r"pul-[0-9a-f]{40,}"),
+    ("pypi-token", "pypi-", r"pypi-Ag[\w-]{30,}"),
+    ("replicate-token", "r8_", r"r8_\w{30,}"),
+    ("rubygems-key", "rubygems_", r"rubygems_[0-9a-f]{40,}"),
+    ("sendgrid-key", "sg.", r"SG\.[\w-]{16,}+\.[\w-]{16,}"),
+    ("sentry-token", "sntrys_|sntryu_", r"sntry._[\w+/=]{40,}"),
+    ("shopify-token", "shpat_|shpca_|shppa_|shpss_", r"shp.._\w{30,}"),
+    ("slack-token", "xox|xapp-", r"(?:xoxe\.)?(?:xox[a-z]|xapp)-[\w-]{10,}"),
+    ("sonar-token", "squ_|sqp_|sqa_", r"sq._[0-9a-f]{40,}"),
+    ("square-token", "sq0", r"sq0(?:atp|csp)-[\w-]{20,}"),
+    ("stripe-key", "sk_|rk_live_|rk_test_|whsec_", r"(?:.k_(?:live_|test_)?|whsec_)[^\W_]{16,}"),
+    ("supabase-key", "sbp_|sb_secret_", r"sb(?:p|_secret)_[\w-]{24,}"),
+    ("tailscale-key", "tskey-", r"tskey-[\w-]{20,}"),
+    ("tavily-key", "tvly-", r"tvly-[\w-]{24,}"),
+    ("tencent-access-key", "akid", r"AKID[^\W_]{28,}"),
+    ("twilio-key", "|".join(f"sk{digit:x}" for digit in range(16)), r"SK[0-9a-fA-F]{32}\b"),
+    ("twitter-token", "a" * 19, r"A{19}[\w%]{60,}"),
+    ("vault-token", "hvs.|hvb.", r"hv.\.[\w-]{20,}"),
+    ("volcengine-access-key", "aklt", r"AKLT[\w-]{30,}"),
+    ("xai-key", "xai-", r"xai-\w{40,}"),
+)
+
+# The trigger of these lies inside the match, which is looked for from a little way before it.
+_AROUND: tuple[_Rule, ...] = (
+    ("sentry-dsn", ".ingest.", r"//([0-9a-f]{32})@\w+\.ingest\."),
+    ("azure-client-secret", "q~", r"(?<![\w~])[\w~.]{3}\dQ~[\w~.-]{30,33}[\w~-]"),
+    ("mailchimp-key", "-us1|-us2|-us3|-us4|-us5|-us6|-us7|-us8|-us9", r"\b[0-9a-f]{32}-us\d\d?\b"),
+    ("telegram-token", ":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
+    ("terraform-token", ".atlasv1.", r"\b\w{14}\.atlasv1\.[\w=-]{40,}"),
+    ("url-password", "@tcp(", r"\b\w++:([!-~]{3,60}?)@tcp\("),
+)
+
+# A password may hold an unescaped @ or /, but host:8080/@user holds none.
+_URL = (
+    r"://[\w.%+@~$-]{0,99}+:(?!\d{1,5}[/?#,)\]`])([!#-&(-;=?-_a-~]{1,200}?)"
+    r"@[\w\[$<{](?![\w.!#$%^&*+-]{0,60}+@)"
+)
+_HEADER = r"""(?i)authorization["'*`\]]{0,3} ?[:=：][ "'*`]{0,5}(?:[a-z-]{3,10} )?([\w.~+/:=-]{7,}[\w+/=-])"""
+_ARGUMENT = r"""["']?((?<=")[ !#-~]+(?=")|(?<=')[ -&(-~]+(?=')|[!#-&(-_a-~]*[\w!#$%&@^=+])"""
+_OPTIONS = r"(?: [!-{]{1,99}+){0,10}? "
+_BREAK = r"""(?:[ \t"',+]{0,9}(?:\r?\n|\r|\\r\\n|\\n)[ \t>"']{0,40}| )"""
+_PEM = (
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    rf"(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [ -\[\]-~]{{1,80}})*+"
+    rf"{_BREAK}{{0,2}}(?:[A-Za-z0-9+/=]{{16,}}+|(?:MI|b3Bl)[A-Za-z0-9+/]++)(?:\.\.\.)?"
+    rf"(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+(?![\w.:-]{{2}}(?<!--)))*+"
+    rf"(?:(?:{_BREAK}[A-Za-z0-9+/=.]{{1,76}}+){{0,3}}{_BREAK}{{0,2}}-----END [A-Z0-9 ]{{1,40}}-----"
+    rf"|{_BREAK}[A-Za-z0-9+/]{{1,15}}=+(?!\S))?"
+)
+
+# The surroundings say that the value is a secret, whatever it looks like.
+_CARRIERS: tuple[_Rule, ...] = (
+    ("private-key", "-----begin", _PEM),
+    ("private-key", "ls0tls1crudjti", r"LS0tLS1CRUdJTi(?:BSU0Eg|BQUklW|BFQyBQ|BPUEVO)[\w+/=]{40,}"),
+    ("private-key", "private-lines:", rf"Private-Lines: \d+{_BREAK}((?:{_BREAK}?[A-Za-z0-9+/=]{{16,}}+)++)"),
+    ("url-password", "://", _URL),
+    ("password", "mysql|mariadb", rf"\w++{_OPTIONS}-p{_ARGUMENT}"),
+    ("password", "sshpass|docker login|mongosh", rf"\w++{_OPTIONS}-p ?{_ARGUMENT}"),
+    ("password", "redis-cli", rf"redis-cli{_OPTIONS}-a {_ARGUMENT}"),
+    ("password", "curl ", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@+-]*+:{_ARGUMENT}"""),
+    ("password", "identified ", rf"""(?i)identified (?:with \w+ )?by (?=["']){_ARGUMENT}"""),
+    ("password", "requirepass ", rf"""requirepass (?=["']|\S*\d){_ARGUMENT}"""),
+    ("authorization", "authorization", _HEADER),
+    ("authorization", "basic ", r"Basic ((?=\w*[0-9=]|\w*[A-Z]{2})[A-Za-z0-9+/]{10,}+=*)(?![\w-])"),
+    ("signed-url", "sig=|signature=", r"(?i)(?<=[?&;-])sig(?:nature)?=([\w%+/=-]{16,})"),
+    ("otp-secret", "otpauth://", r"otpauth://\S{1,200}?secret=(\w{16,})"),
+    ("webhook", "hooks.slack.com/", r"hooks\.slack\.com/[a-z]+/([\w/]{20,})"),
+    ("webhook", "/api/webhooks/", r"/api/webhooks/\d+/([\w-]{20,})"),
+    ("webhook", "/bot/v2/hook/", r"/bot/v2/hook/([\w-]{20,})"),
+    ("webhook", "/webhook/send?", r"/webhook/send\?key=([\w-]{20,})"),
+    ("webhook", "office.com/webhook", r"office\.com/webhook\w*/([\w@/-]{40,})"),
+    ("webhook", "hooks.zapier.com/", r"hooks\.zapier\.com/hooks/catch/(\d+/\w{5,})"),
+    ("telegram-token", "telegram.org/bot", r"telegram\.org/bot(\d+:[\w-]{30,})"),
+)
+
+BY_TRIGGER = {
+    word: (rule, family)
+    for family in (_TOKENS, _AROUND, _CARRIERS)
+    for rule in family
+    for word in rule[1].split("|")
+}
+
+# A value is judged by this much of it, so that a line of nothing but triggers takes linear time.
+_WINDOW = 700
+_LEAD = 80
+
+
+def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
+    """The value, if any, of the rule whose trigger `word` starts at `position`."""
+    (kind, _, source), family = BY_TRIGGER[word]
+    if family is _TOKENS and not _starts_word(text, position):
+        return []
+    pattern = re.compile(source, re.ASCII)
+    if family is _AROUND:
+        nearby = pattern.finditer(text, max(0, position - _LEAD), position + _LEAD)
+        match = next((match for match in nearby if match.start() <= position < match.end()), None)
+    else:
+        match = pattern.match(text, position, position + _WINDOW)
+    if not match or not _is_real(match[pattern.groups], kind):
+        return []
+    whole = pattern.match(text, match.start())
+    return [(*whole.span(pattern.groups), kind)] if whole else []
+
+
+def _starts_word(text: str, position: int) -> bool:
+    before = text[position - 1 : position]
+    if not (before.isascii() and before.isalnum()):
+        return True
+    # An escape such as \n or %3D ends in a letter or digit, yet parts words.
+    return text[position - 2 : position - 1] == "\\" or text[position - 3 : position - 2] == "%"
+
+
+def _is_real(value: str, kind: str) -> bool:
+    from whyso.base.secrets import values
+
+    if kind == "private-key":
+        return True
+    if values.is_placeholder(value):
+        return False
+    if kind in ("password", "url-password"):
+        return not values.is_stand_in(value)
+    return not values.is_phrase(value)
