@@ -70,7 +70,9 @@ class Scratch:
         return json.loads(self.run(*arguments, "--json", status=status).stdout)
 
     def git(self, *arguments, check=True):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            ["git", *map(str, arguments)], cwd=self.root, capture_output=True, encoding="utf-8"
+        )
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
 

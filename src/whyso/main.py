@@ -89,7 +89,10 @@ def main(arguments: list[str]) -> int:
         answer(folder, rest)
         return 0
     if verb in ("", "-h", "--help", "help"):
-        print(_USAGE.format(commands="\n".join(f"  {name:<11}{does}" for name, does in COMMANDS.items())), end="")
+        print(
+            _USAGE.format(commands="\n".join(f"  {name:<11}{does}" for name, does in COMMANDS.items())),
+            end="",
+        )
         return 0 if verb else 2
     if verb in ("-V", "--version"):
         from whyso import __version__

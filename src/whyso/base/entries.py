@@ -57,6 +57,7 @@ class Entry(NamedTuple):
     listed: bool = True  # false for text that is searchable but no entry, such as a preamble
     score: float | None = None
     history: tuple[str, ...] = ()  # ids of the entries that it replaced, oldest first
+    weak: bool = False  # a hit that shares words with the question but may not answer it
 
     @property
     def choice(self) -> str:
@@ -75,9 +76,9 @@ class Entry(NamedTuple):
         return next((self.fields[name] for name in names if self.fields.get(name)), "")
 
     def to_json(self) -> dict[str, Any]:
-        data = dict(zip(self._fields[:10], self, strict=False))
+        data: dict[str, Any] = dict(zip(self._fields[:10], self, strict=False))
         if self.score is not None:
-            data |= {"score": round(self.score, 4), "history": list(self.history)}
+            data |= {"score": round(self.score, 4), "history": list(self.history), "weak": self.weak}
         return data
 
 

@@ -47,7 +47,9 @@ def check_size(status: os.stat_result, name: str, limit: int = limits.FILE_BYTES
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableError(f"{name} is not a regular file. Move it away.")
     if status.st_size > limit:
-        raise UnreadableError(f"{name} is over the limit of {limit // limits.MB} MB. Move part of it elsewhere.")
+        raise UnreadableError(
+            f"{name} is over the limit of {limit // limits.MB} MB. Move part of it elsewhere."
+        )
 
 
 def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
@@ -188,4 +190,6 @@ def _sync_folder(path: str) -> None:
 
 
 def _unwritable(relative: str, error: OSError) -> RefusedError:
-    return RefusedError(f"Cannot write {relative}: {error.strerror}. Nothing was changed; mend that and retry.")
+    return RefusedError(
+        f"Cannot write {relative}: {error.strerror}. Nothing was changed; mend that and retry."
+    )

@@ -31,7 +31,10 @@ class Layout(NamedTuple):
 
     def relative(self, path: str) -> str:
         """An absolute path as entries and messages give it."""
-        return os.path.relpath(path, self.root).replace(os.sep, "/")
+        within = path.startswith(self.root + os.sep)  # the common case, and far quicker
+        return (path[len(self.root) + 1 :] if within else os.path.relpath(path, self.root)).replace(
+            os.sep, "/"
+        )
 
     def branch(self) -> str:
         """The checked-out branch; empty when detached or outside git."""
@@ -64,7 +67,9 @@ def ancestors(folder: str) -> list[str]:
 
 
 def is_generic_agent(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, "agentmain.py")) and os.path.isdir(os.path.join(folder, MEMORY))
+    return os.path.isfile(os.path.join(folder, "agentmain.py")) and os.path.isdir(
+        os.path.join(folder, MEMORY)
+    )
 
 
 def is_within(folder: str, path: str) -> bool:
@@ -75,7 +80,9 @@ def inside(root: str, relative: str) -> str:
     """The real path of a project's file. A cloned symlink must not lead out of it, or into `.git`."""
     path = os.path.realpath(os.path.join(root, relative))
     if not is_within(root, path) or ".git" in path[len(root) :].lower().split(os.sep):
-        raise UnreadableError(f"{relative} leads out of the project, so whyso leaves it alone. Remove the link.")
+        raise UnreadableError(
+            f"{relative} leads out of the project, so whyso leaves it alone. Remove the link."
+        )
     return path
 
 
@@ -122,7 +129,11 @@ def _git_dir(folder: str) -> str:
 def _main_worktree(root: str, git_dir: str) -> str:
     common = _first_line(os.path.join(git_dir, "commondir"))
     # Git's own back pointer vouches for the link; a `.git` file from an archive could name any folder.
-    back = os.path.realpath(os.path.join(git_dir, _first_line(os.path.join(git_dir, "gitdir")))) if common else ""
+    back = (
+        os.path.realpath(os.path.join(git_dir, _first_line(os.path.join(git_dir, "gitdir"))))
+        if common
+        else ""
+    )
     if os.path.dirname(back) != root:
         return root
     main, name = os.path.split(os.path.realpath(os.path.join(git_dir, common)))

@@ -1,0 +1,175 @@
+"""Journal entries: `**Name:** value` fields under a second-level heading.
+
+`Id` opens an entry that whyso wrote and `Recorded` closes it. Rendering then parsing gives the same fields.
+"""
+
+import re
+
+from whyso.base.entries import AMENDS, FOLLOWS, SUPERSEDES, Entry, Link, derived_id
+from whyso.base.text import folded, shorten
+from whyso.formats import labels, markdown
+
+HEADER = "<!-- AI-maintained, append-only -->"
+CATEGORIES = ("gate-resolution", "irreversible-action", "deviation", "tradeoff")
+NO_CHOICE = "—"
+
+FIELDS = (
+    *("Id", "Question", "Context", "Category", "Options considered", "Chosen", "Proposed", "Decided-by"),
+    *("Justification", "Evidence", "Risk", "Outcome", "Result", "Ref", "Supersedes", "Follows", "Recorded"),
+)
+_SPELLINGS = {name.lower(): name for name in FIELDS} | {
+    "options": "Options considered",
+    "options-considered": "Options considered",
+    "decided by": "Decided-by",
+    "refs": "Ref",
+    "问题": "Question",
+    "选项": "Options considered",
+    "决定者": "Decided-by",
+}
+_FIELD = re.compile(r"\n(?:[-*+] +)?\*\*([^*\n:：]{2,18}?) ?(?:[:：] ?\*\*|\*\* ?[:：])[ \t\u3000]*")
+_OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
+_CLOSING_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
+_TARGET = (
+    r"(?i)[\s,，、&`\[]*(?:and |和|与)?`?(?:(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)"
+    r"|(?:([a-z]{1,3}-?)(\d{1,6})(?:(?:–|-|\.\.)\2(\d{1,6}))?(?: ?\(([\w-]{4,})\))?"
+    r"|([a-z\d]{8}))(?![a-z\d]))[`\]]?"
+)
+_IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in part|partial|partly|仅|只|部分)"
+
+
+def render(heading: str, fields: dict[str, str]) -> str:
+    lines = [f"**{name}:** {markdown.escape(fields[name])}" for name in FIELDS if fields.get(name)]
+    return f"## {markdown.heading_text(heading)}\n\n" + "\n".join(lines) + "\n"
+
+
+def parse_entry(section: markdown.Section, path: str, layer: str = "journal") -> Entry | None:
+    """The entry in a section, or None if the section is free-form."""
+    text = markdown.trimmed(section.text)
+    fields = _fields(text) if "**" in text else {}
+    if not _is_journal(fields):
+        return None
+    label, date, time, title = _marks(section.title, fields)
+    names = _names(label, "" if "Id" in fields or not date else section.title.split()[0].strip("[]"))
+    closed = _CLOSING_TIME.match(fields.get("Recorded", ""))
+    identity = _own_id(fields) or derived_id(
+        folded(fields.get("Question", title)), date, folded(fields.get("Chosen", ""))
+    )
+    if closed:
+        date, time = date or closed[1], closed[2]
+    links = (*_supersessions(fields["Supersedes"]),) if "Supersedes" in fields else ()
+    if "Follows" in fields:
+        links += tuple(link._replace(kind=FOLLOWS) for link in _supersessions(fields["Follows"]))
+    state = "incomplete" if "Id" in fields and not closed else _claimed_state(fields)
+    listed = "Follows" not in fields or not closed
+    title = title or fields.get("Question", section.title)
+    return Entry(
+        identity,
+        label,
+        layer,
+        state,
+        title,
+        date,
+        path,
+        section.line,
+        text,
+        fields,
+        links,
+        names,
+        time,
+        listed,
+    )
+
+
+def is_torn_opening(section: markdown.Section) -> bool:
+    """Whether a section stops before its `Id` line could say what it is."""
+    body = section.body.strip()
+    return section.level == 2 and section.title[:1] in "Q0123456789" and "**Id:**".startswith(body)
+
+
+def _marks(heading: str, fields: dict[str, str]) -> labels.Marks:
+    """Also adds the context and category that a `Q7 — context — category` heading gives."""
+    if "Id" in fields and _OWN_HEADING.match(heading):
+        return labels.Marks("", heading[:10], "", heading[13:])
+    marks = labels.marks(heading)
+    context, _, category = marks.title.rpartition(" — ")
+    if not context or category.lower() not in CATEGORIES:
+        return marks
+    fields.setdefault("Category", category.lower())
+    if "Id" not in fields:  # whyso heads a call that has no context with its question
+        fields.setdefault("Context", context)
+    return marks._replace(title=shorten(fields.get("Question", context), 200))
+
+
+def _fields(text: str) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    name, start = "", 0
+    for found in _FIELD.finditer(text):
+        following = _SPELLINGS.get(found[1].lower())
+        # A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
+        if following and following != name and following not in fields:
+            if name:
+                fields[name] = markdown.unescape(text[start : found.start()].strip())
+            name, start = following, found.end()
+    if name:
+        fields[name] = markdown.unescape(text[start:].strip())
+    return fields
+
+
+def _is_journal(fields: dict[str, str]) -> bool:
+    if next(iter(fields), "") == "Id":
+        opened_by_whyso = re.fullmatch(r"(?:\d(?:[a-z][a-z\d]{0,6})?)?(?:\n[^\n]*)?", fields["Id"])
+        if opened_by_whyso or "Recorded" in fields or "Follows" in fields:
+            return True
+    signs = [name in fields for name in ("Question", "Chosen", "Decided-by", "Outcome")]
+    return sum(signs) >= 2 and (signs[0] or signs[1])
+
+
+def _own_id(fields: dict[str, str]) -> str:
+    given = fields.get("Id", "").partition("\n")[0].strip("` ").lower()
+    return given if len(given) >= 8 and given.replace("-", "").isalnum() else ""
+
+
+def _names(label: str, stamp: str) -> tuple[str, ...]:
+    names = (labels.names_of(label)[0],) if label else ()
+    return (*names, stamp.lower()) if stamp else names
+
+
+def _claimed_state(fields: dict[str, str]) -> str:
+    """The vocabularies are open: the outcome's first word counts, and then the verdict beside the author."""
+    outcome = fields.get("Outcome", "").lower().lstrip("`*_ ")
+    if outcome.startswith(("applied", "confirmed", "已采纳", "已应用")):
+        return "applied"
+    author = fields.get("Decided-by", "").lower()
+    if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in author:
+        return "escalated"
+    if outcome.startswith(("assum", "假设")) or "assum" in author:
+        return "assumed"
+    return "applied"
+
+
+def _supersessions(value: str) -> list[Link]:
+    """Each clause opens with its targets. A number later in the clause is part of the reason."""
+    links = []
+    target = re.compile(_TARGET)
+    for position, clause in enumerate(re.split(r"[;；]|\n[-* ]*", value)):
+        named: list[str] = []
+        at = 0
+        while found := target.match(clause, at):
+            stamp, prefix, number, last, cited_id, bare_id = (part.lower() for part in found.groups(""))
+            if bare_id.isalpha() and (position or named or clause[found.end() :].lstrip()[:1].isalpha()):
+                break  # an eight-letter word
+            if last:
+                numbers = range(int(number), min(int(last), int(number) + 10_000) + 1)
+                named += [f"{prefix}{each}" for each in numbers]
+            else:
+                named.append(stamp or cited_id or bare_id or prefix + number)
+            at = found.end()
+        kind = AMENDS if re.match(_IN_PART, clause[at:]) else SUPERSEDES
+        links += [Link(kind, name) for name in named]
+    return links
+
+
+def citation(entry: Entry) -> str:
+    """How one entry names another: `Q7 (3fv8w1tc)` in a numbered journal, else the id."""
+    numbered = entry.layer == "journal" and re.fullmatch(r"Q\d{1,6}", entry.label)
+    return f"{entry.label} ({entry.id})" if numbered else entry.id

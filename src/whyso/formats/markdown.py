@@ -1,0 +1,126 @@
+"""The little Markdown structure that records need: sections, table cells, and text that stays text.
+
+A CommonMark parser lets a fence that never closes hide every later entry, so headings are found here.
+"""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+_BLOCK = re.compile(r"\n(?:(#{1,6})[ \t\u3000]+([^\n]*)| {0,3}(`{3,}|~{3,})([^\n]*)|<!--(?![^\n]*-->))")
+# What opens a heading, fence, field, quote, table, comment, rule, definition or conflict marker.
+_STRUCTURE = r"[\\#<>|]|```|~~~|(?:[-*+][ \t]+)?(?:\*\*|__)|[-=*_][-=*_ \t]*$|\[[^\n\]]*\]:"
+
+
+class Section(NamedTuple):
+    """A heading and its text, up to the next heading of any level. Level 0 is what precedes the first."""
+
+    level: int
+    title: str
+    text: str
+    line: int
+
+    @property
+    def body(self) -> str:
+        return self.text.partition("\n")[2] if self.level else self.text
+
+
+def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
+    """All of `text`, cut at headings down to level `deepest`."""
+    found = []
+    level, title, start, line = 0, "", 0, first_line
+    for heading in _headings(text):
+        if len(heading[1]) > deepest:
+            continue
+        if end := heading.start():
+            found.append(Section(level, title, text[start:end], line))
+            line += text.count("\n", start, end)
+        level, title, start = len(heading[1]), _title(heading[2]), end
+    found.append(Section(level, title, text[start:], line))
+    return found
+
+
+def _title(written: str) -> str:
+    title = written.strip()
+    bare = title.rstrip("#")
+    return bare.rstrip() if bare.endswith(" ") else title
+
+
+def _headings(text: str) -> list[re.Match[str]]:
+    """Headings outside fences and comments. A match's `start()` is its line's offset in `text`."""
+    padded = "\n" + text
+    blocks = list(_BLOCK.finditer(padded))
+    fences = [block for block in blocks if block[3]]
+    starts = [fence.start() for fence in fences]
+    last_comment_end = padded.rfind("-->")
+    headings, hidden_until = [], 0
+    never_closed: dict[str, int] = {}
+    for block in blocks:
+        if block.start() < hidden_until:
+            continue
+        if block[1]:
+            headings.append(block)
+            continue
+        if not block[3]:
+            end = padded.find("-->", block.end()) if block.end() < last_comment_end else 0
+            hidden_until = 0 if "\n**Recorded:**" in padded[block.end() : end] else end
+        elif "`" not in block[4] and len(block[3]) < never_closed.get(block[3][0], len(padded)):
+            closer = _closer(block, fences, bisect_right(starts, block.start()))
+            if closer is None:
+                never_closed[block[3][0]] = len(block[3])
+            elif not _opens_another(block, closer):
+                hidden_until = closer.end()
+    return headings
+
+
+def _closer(opener: re.Match[str], fences: list[re.Match[str]], first: int) -> re.Match[str] | None:
+    return next((fences[at] for at in range(first, len(fences)) if fences[at][3].startswith(opener[3])), None)
+
+
+def _opens_another(opener: re.Match[str], closer: re.Match[str]) -> bool:
+    """Whether the fence was left open, and `closer` starts a later entry's own block."""
+    text = closer.string
+    if text.find("\n## ", opener.end(), closer.start()) < 0:
+        return bool(closer[4].strip()) and text.find("\n###", opener.end(), closer.start()) >= 0
+    follows = text[closer.end() + 1 : closer.end() + 2]
+    introduced = text[closer.start() - 1] in "\n:："
+    return bool(closer[4].strip()) or (introduced and follows not in ("", "\n"))
+
+
+def escape(value: str, *, first_line: bool = False) -> str:
+    """Guard each line that would read as structure. The first is left alone unless it starts a line."""
+    if first_line:
+        return escape("\n" + value)[1:]
+    if "\n" not in value:
+        return value
+    return re.sub(rf"(?m)(\n[ \t]*)(?={_STRUCTURE})", r"\1\\", value)
+
+
+def unescape(value: str, *, first_line: bool = False) -> str:
+    if "\\" not in value:
+        return value
+    if first_line:
+        return unescape("\n" + value)[1:]
+    return re.sub(rf"(?m)(\n[ \t]*)\\(?={_STRUCTURE})", r"\1", value)
+
+
+def heading_text(title: str) -> str:
+    """A title on one line, safe from losing a closing `#`."""
+    line = " ".join(title.split())
+    return line + " …" if line.endswith("#") and line.rstrip("#")[-1:] in ("", " ") else line
+
+
+def cells(row: str) -> list[str]:
+    """A table row's cells, with `\\|` read as a pipe."""
+    guarded = row.strip().replace("\\|", "\0").removeprefix("|").removesuffix("|")
+    return [cell.strip().replace("\0", "|") for cell in guarded.split("|")]
+
+
+def is_table_rule(row: str) -> bool:
+    return "-" in row and "|" in row and not row.strip("|-: \t")
+
+
+def trimmed(text: str) -> str:
+    """An entry's text without the blank lines and the rule that part it from the next."""
+    text = text.rstrip()
+    return text[:-4].rstrip() if text.endswith(("\n---", "\n***", "\n___")) else text

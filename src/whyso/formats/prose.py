@@ -1,0 +1,145 @@
+"""What a free-form entry says of itself: its choice, reason and status, and the entries it replaces."""
+
+import re
+
+from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
+from whyso.formats import labels
+
+FIELD_NAMES = {
+    name: field
+    for field, names in {
+        "Decision": "decision,decision outcome,decided,what,choice,chosen,决定,决策,決策,结论,方案,选择",
+        "Rationale": "rationale,why,reason,reasons,reasoning,justification,理由,原因,依据,为什么",
+        "Context": "context,background,problem,context and problem statement,背景,问题,上下文",
+        "Status": "status,state,状态,狀態",
+        "Date": "date,when,日期,时间",
+        "Options considered": "options,considered options,alternatives,alternatives considered,备选,备选方案",
+        "Consequences": "consequences,implications,impact,影响,后果,代价",
+    }.items()
+    for name in names.split(",")
+}
+_FIELD = re.compile(
+    r"\n(?:#{2,6} +([^\n:：]{2,30})[:：]?\n+|(?:[-*] +)?\*\*([^*\n]{2,30}?)(?:[:：.。]\*\*|\*\* ?[:：])\s*"
+    r"|(?:[-*] +)?([^\W\d][\w ]{1,24})(?:: |：))"
+)
+_STATUSES = (
+    ("amended", ("superseded in part", "partially", "partly", "amended", "部分")),
+    (
+        "superseded",
+        ("supersed", "deprecated", "obsolete", "replaced", "retired", "已被", "已废", "废弃", "已取代"),
+    ),
+    ("rejected", ("rejected", "declined", "withdrawn", "abandoned", "已拒绝", "拒绝", "否决", "已否决")),
+    ("proposed", ("proposed", "draft", "on hold", "pending", "open", "提议", "草案", "待定", "提案")),
+)
+_TRIGGERS = (
+    "supersed",
+    "amend",
+    "replace",
+    "revise",
+    "overrid",
+    "promoted from",
+    "取代",
+    "替代",
+    "修订",
+    "废止",
+    "推翻",
+)
+_VERB = (
+    r"(?i)(?P<passive>(?:superseded|superseeded|replaced|amended|revised|overridden)"
+    r"(?: in \w+| partly)?[ -]by|被|由)"
+    r"|supersedes|replaces|amends|revises|overrides|amendment to|promoted from"
+    r"|(?:取代|替代|修订|废止|推翻)了?"
+)
+_REFERENCE = (
+    r"[\s*`:：.]{0,8}(?:the )?\**"
+    r"(?:\[[^\]\n]{0,200}\]\((?P<file>[^)\s]{1,300}\.md)[^)\n]{0,100}\)"
+    r"|\[?(?P<label>(?:(?i:ADR|DEC|DR|decision)|D|Q|决策|决定|PREFIX)[-_ ]?#? ?\d{1,6}(?:\.\d+)?|#\d{1,6})"
+    r"(?![\da-zA-Z])"
+    r"(?:\](?:\([^)\n]{0,300}\))?)?|(?P<id>\d[a-z][a-z\d]{6})(?![\da-zA-Z]))[*`]*"
+)
+_LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
+_PART_BEFORE = r"(?i)(?:only|partly|partially|in part|part of[^.]*|仅|只|部分)[^.。；;]{0,6}$"
+_PART_AFTER = r"(?i)['’]s|\s*(?:的|中|关于|部分|里)| ?\(?(?:in part|only|partly|partially)"
+
+
+def fields_of(text: str) -> dict[str, str]:
+    """The first paragraph under each field that people commonly write, in any of its spellings."""
+    fields: dict[str, str] = {}
+    found = [
+        (field, match)
+        for match in _FIELD.finditer(text)
+        if (field := FIELD_NAMES.get(match[match.lastindex or 0].strip().lower()))
+    ]
+    ends = [match.start() for _, match in found[1:]] + [len(text)]
+    for (field, match), end in zip(found, ends, strict=False):
+        value = text[match.end() : end].partition("\n\n")[0].strip()
+        if value and not value.startswith("#"):
+            fields.setdefault(field, value)
+    return fields
+
+
+def state_of(status: str) -> str:
+    status = status.lower().lstrip("*_`\"'[~ ⛔❌⚠️✅")
+    if status.startswith("supersedes"):
+        return "applied"
+    return next((state for state, words in _STATUSES if status.startswith(words)), "applied")
+
+
+def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
+    """The same verbs have everyday senses, so one counts only when a decision's label or file follows it."""
+    lowered = text.lower()
+    if not any(trigger in lowered for trigger in _TRIGGERS):
+        return ()
+    own_prefix = label.rstrip("0123456789.-_# ")
+    reference = re.compile(_REFERENCE.replace("PREFIX", own_prefix if own_prefix.isalpha() else "D"))
+    links = []
+    for verb in re.finditer(_VERB, text):
+        targets, end = _targets(reference, text, verb.end())
+        before, after = text[max(0, verb.start() - 60) : verb.start()], text[end : end + 40]
+        if not targets or _has_other_subject(before, label):
+            continue
+        if kind := _kind(verb, before, after, about_whole=_is_about_whole(text, verb, status)):
+            links += [Link(kind, *names) for names in targets]
+    return tuple(dict.fromkeys(links))
+
+
+def _targets(reference: re.Pattern[str], text: str, at: int) -> tuple[list[tuple[str, str]], int]:
+    targets = []
+    joiner = re.compile(_LIST_JOINER)
+    end = at
+    while found := reference.match(text, at):
+        if found["label"]:
+            targets.append(labels.names_of(found["label"]))
+        else:
+            targets.append((found["id"] or found["file"].rpartition("/")[2].lower(), ""))
+        end = found.end()
+        at = joined.end() if (joined := joiner.match(text, end)) else end
+    return targets, end
+
+
+def _has_other_subject(before: str, label: str) -> bool:
+    """`D045 supersedes D030`, said in a third entry, is a remark."""
+    subject = re.search(r"((?:ADR|D|Q|决策)[- ]?#?\d+(?:\.\d+)?)[*` ]*(?:is |was |which |已|曾)?$", before)
+    return bool(subject and labels.names_of(subject[1])[1] != labels.names_of(label)[1])
+
+
+def _is_about_whole(text: str, verb: re.Match[str], status: str) -> bool:
+    """Deep inside a long entry, "superseded by" is about the clause that it stands in."""
+    line_start = text.rfind("\n", max(0, verb.start() - 200), verb.start()) + 1
+    opens_line = not text[line_start : verb.start()][:200].strip("#*_>- ")
+    return len(text) < 600 or verb.start() < 200 or opens_line or verb[0].lower() in status.lower()
+
+
+def _kind(verb: re.Match[str], before: str, after: str, *, about_whole: bool) -> str:
+    said = verb[0].lower()
+    if said == "promoted from":
+        return RESTATES
+    if said in ("被", "由"):
+        action = re.match(r"\s*(?:的\S{0,8}?)?(?:部分|完全|整体)?(?:取代|替代|修订|废止|推翻)", after)
+        if not action:
+            return ""
+        said, after = action[0], ""
+    in_part = bool(re.search(r"amend|revise|修订|部分| in | partly", said) or re.search(_PART_BEFORE, before))
+    if verb["passive"]:
+        return AMENDED_BY if in_part or not about_whole else SUPERSEDED_BY
+    return AMENDS if in_part or re.match(_PART_AFTER, after) else SUPERSEDES

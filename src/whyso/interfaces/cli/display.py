@@ -1,0 +1,93 @@
+"""Entries as a terminal shows them. Elsewhere an agent likely reads them, so they are framed as data."""
+
+import os
+import sys
+import unicodedata
+from collections.abc import Sequence
+
+from whyso.base.entries import Entry
+from whyso.formats import recalled
+from whyso.interfaces.console import styled
+
+_STATE_STYLES = {
+    **dict.fromkeys(("escalated", "conflict", "incomplete", "blocked"), "red"),
+    **dict.fromkeys(("assumed", "draft", "proposed", "amended", "active"), "yellow"),
+    **dict.fromkeys(("superseded", "rejected"), "dim"),
+}
+
+
+def framed(text: str) -> str:
+    return text if sys.stdout.isatty() else recalled.frame(text)
+
+
+def cards(entries: Sequence[Entry]) -> str:
+    return framed("\n\n".join(map(card, entries)))
+
+
+def card(entry: Entry) -> str:
+    facts = [styled(entry.id, "cyan"), _state(entry, recalled.standing(entry)), entry.date]
+    facts.append(styled(f"{entry.path}:{entry.line}", "dim"))
+    lines = [styled(wrapped(_heading(entry), ""), "bold"), "  " + "  ".join(filter(None, facts))]
+    lines += [wrapped(f"  {name}: {value}", "    ") for name, value in recalled.details(entry)]
+    return "\n".join(lines)
+
+
+def table(entries: Sequence[Entry]) -> str:
+    """An entry to a line."""
+    id_width = max(len(entry.id) for entry in entries)
+    room = _columns() - id_width - 35
+    return "\n".join(
+        f"{styled(entry.id.ljust(id_width), 'cyan')}  {entry.date:<10}  {entry.layer:<8}"
+        f" {_state(entry, entry.state.ljust(10))}  {fitted(_heading(entry), max(room, 20))}"
+        for entry in entries
+    )
+
+
+def written(entry: Entry, what: str) -> str:
+    return f"{what}: {styled(entry.id, 'cyan')} at {entry.path}:{entry.line}"
+
+
+def width(text: str) -> int:
+    """Columns on a terminal: two for a Chinese character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
+        for each in text
+    )
+
+
+def fitted(text: str, room: int) -> str:
+    return text if width(text) <= room else text[: _characters_within(text, room - 1)] + "…"
+
+
+def wrapped(text: str, indent: str) -> str:
+    """Lines that fit the terminal, broken at a space or between Chinese characters."""
+    lines, room = [], max(_columns(), 30)
+    while width(text) > room:
+        end = _characters_within(text, room)
+        space = text.rfind(" ", len(indent) + 1, end + 1)
+        end = space if space > 0 and text[space : end + 1].isascii() else end
+        lines.append(text[:end])
+        text = indent + text[end:].lstrip()
+    return "\n".join([*lines, text])
+
+
+def _characters_within(text: str, room: int) -> int:
+    for count, character in enumerate(text):
+        room -= width(character)
+        if room < 0:
+            return count
+    return len(text)
+
+
+def _columns() -> int:
+    return (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if sys.stdout.isatty() else 10_000
+
+
+def _heading(entry: Entry) -> str:
+    return f"{entry.label} {entry.title}" if 0 < len(entry.label) < 13 else entry.title
+
+
+def _state(entry: Entry, text: str) -> str:
+    return styled(text, _STATE_STYLES.get(entry.state, "green"))

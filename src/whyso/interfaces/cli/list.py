@@ -1,0 +1,22 @@
+"""Browse entries, newest first.
+
+examples:
+  whyso list --state assumed --since 14d
+  whyso list --layer adr -n 0 --json
+"""
+
+from whyso.interfaces.cli import display, shared
+from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.parser import Parser
+from whyso.operations.browse import list_entries
+from whyso.operations.workspace import Workspace
+
+
+def arguments(parser: Parser) -> None:
+    shared.filter_flags(parser, 20)
+
+
+def run(workspace: Workspace, options: Options) -> Reply:
+    entries = list_entries(workspace, **options)
+    when_empty = "No entries found. `whyso record --help` shows how to add one."
+    return shared.entries_reply(entries, lambda: display.framed(display.table(entries)), when_empty)

@@ -1,0 +1,212 @@
+"""The state of each entry in a chain, computed from what the entries claim and how they link."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from whyso.base.entries import (
+    AMENDED_BY,
+    AMENDS,
+    DISMISSES,
+    FOLLOWS,
+    RESTATES,
+    SUPERSEDED_BY,
+    SUPERSEDES,
+    Entry,
+)
+from whyso.base.text import folded
+
+_WITHOUT_EFFECT = ("incomplete", "proposed", "rejected")
+_CONFIRMING_WORDS = ("confirmed", "confirm ", "keep", "approved", "确认", "已确认", "保持", "维持")
+
+Edge = tuple[int, str, int]  # the entry that links, the kind of link, and its target
+
+
+class Standing(NamedTuple):
+    state: str
+    head: int  # the entry that a search shows for this one: itself, or the one in force
+    remarks: dict[str, str]  # fields that other entries give it
+
+
+def standings(entries: Mapping[int, Entry], edges: Iterable[Edge]) -> dict[int, Standing]:
+    """`entries` are whole chains, oldest first, with the states that they claim."""
+    return _Chains(entries, edges).standings()
+
+
+def confirms(new: Entry, old: Entry) -> bool:
+    """Whether a person's entry approves the one that it supersedes. Its reason word is no guide."""
+    if not new.by_person or old.state == "escalated":
+        return False
+    choice = folded(new.choice).lstrip("*")
+    if choice == folded(old.choice).lstrip("*"):
+        return bool(choice)
+    if "Id" in new.fields:  # whyso repeats the choice, so "Keep ten minutes" is a revision
+        return choice.replace(" —", ":").partition(":")[0] == "confirmed"
+    return choice.startswith(_CONFIRMING_WORDS)
+
+
+class _Chains:
+    def __init__(self, entries: Mapping[int, Entry], edges: Iterable[Edge]) -> None:
+        self.entries = entries
+        self.age = {row: position for position, row in enumerate(entries)}
+        self.remarks: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.states = {row: entry.state for row, entry in entries.items()}
+        self.successors: dict[int, list[int]] = defaultdict(list)
+        self.links: dict[str, list[tuple[int, int]]] = defaultdict(list)  # (older, newer) by kind
+        self._sort(edges)
+
+    def _sort(self, edges: Iterable[Edge]) -> None:
+        said: dict[tuple[int, int], str] = {}
+        for row, kind, target in edges:
+            claimed = self.entries[row].state
+            if kind != DISMISSES and (claimed in _WITHOUT_EFFECT or claimed == "draft"):
+                continue
+            if kind in (SUPERSEDED_BY, AMENDED_BY):
+                # The older entry knows best how much of it is left.
+                if said.get((row, target)) != SUPERSEDED_BY:
+                    said[row, target] = kind
+            else:
+                said.setdefault((target, row), kind)
+        for pair, kind in said.items():
+            self.links[{SUPERSEDED_BY: SUPERSEDES, AMENDED_BY: AMENDS}.get(kind, kind)].append(pair)
+
+    def standings(self) -> dict[int, Standing]:
+        self._link_successors()
+        heads = self._follow_successors()
+        self._mark_amended(heads)
+        self._attach_side_entries(heads)
+        return {
+            row: Standing(
+                self.states[row],
+                heads[row],
+                {
+                    name: "; ".join(dict.fromkeys(values))
+                    for name, values in self.remarks.get(row, {}).items()
+                },
+            )
+            for row in self.entries
+        }
+
+    def _remark(self, row: int, name: str, value: str) -> None:
+        self.remarks[row][name].append(value)
+
+    def _link_successors(self) -> None:
+        entries = self.entries
+        pairs = [
+            (old, new)
+            for old, new in self.links[SUPERSEDES]
+            if not _dodges_person(entries[old], entries[new])
+        ]
+        replaced = {old for old, _ in pairs}
+        confirmed: dict[int, set[str]] = defaultdict(set)
+        for old, new in pairs:
+            if confirms(entries[new], entries[old]):
+                confirmed[new].add(folded(entries[old].fields.get("Question", entries[old].id)))
+        for old, new in pairs:
+            if (
+                entries[new].state == "escalated"
+                and new not in replaced
+                and entries[old].state != "escalated"
+            ):
+                # A question put to a person changes nothing until it is answered.
+                self._remark(old, "Reopened by", entries[new].id)
+            elif len(confirmed[new]) > 1 and confirms(entries[new], entries[old]):
+                # One approval of many decisions stands in for none of them.
+                self.states[old] = "confirmed"
+                self._remark(old, "Confirmed by", entries[new].id)
+            else:
+                self.successors[old].append(new)
+        for source, copy in self.links[RESTATES]:
+            if entries[copy].layer == "adr" and source not in replaced:
+                self.successors[source] += self.successors.get(copy, [])
+
+    def _newest_first(self) -> list[int]:
+        try:
+            return list(
+                TopologicalSorter({row: self.successors.get(row, ()) for row in self.entries}).static_order()
+            )
+        except CycleError:
+            for old, newer in self.successors.items():
+                newer[:] = [new for new in newer if self.age[new] > self.age[old]]
+            return list(reversed(list(self.entries)))
+
+    def _follow_successors(self) -> dict[int, int]:
+        entries, states = self.entries, self.states
+        live: dict[int, set[int]] = {}
+        heads = {row: row for row in entries}
+        for row in self._newest_first():
+            newer = self.successors.get(row)
+            if not newer:
+                live[row] = {row}
+                continue
+            live[row] = live[newer[0]] if len(newer) == 1 else set().union(*(live[new] for new in newer))
+            heads[row] = max(live[row], key=self.age.__getitem__)
+            stands = all(
+                confirms(entries[new], entries[row]) and states[new] != "superseded" for new in newer
+            )
+            states[row] = "confirmed" if stands else "superseded"
+            self._remark(row, "Confirmed by" if stands else "Superseded by", entries[heads[row]].id)
+            if stands and entries[row].reason not in entries[heads[row]].reason:
+                self._remark(heads[row], "Original justification", entries[row].reason)
+            if stands and entries[row].choice != entries[heads[row]].choice:
+                self._remark(heads[row], "Original choice", entries[row].choice)
+            if len(newer) > 1:
+                self._weigh_rivals(sorted(live[row], key=self.age.__getitem__), heads)
+        return heads
+
+    def _weigh_rivals(self, rivals: list[int], heads: dict[int, int]) -> None:
+        # An ADR is often split in two on purpose.
+        rivals = [row for row in rivals if self.entries[row].layer in ("journal", "daily")]
+        if len({folded(self.entries[row].choice) for row in rivals}) == 1:
+            heads.update(dict.fromkeys(rivals, rivals[-1]))
+            return
+        for row in rivals:
+            self.states[row] = "conflict"
+            for other in rivals[-20:]:
+                if other != row:
+                    self._remark(row, "Conflicts with", self.entries[other].id)
+
+    def _mark_amended(self, heads: dict[int, int]) -> None:
+        for old, new in self.links[AMENDS]:
+            if self.entries[new].state == "escalated" and not self.successors.get(new):
+                continue
+            for row in {old, heads[old]} if self.states[old] == "confirmed" else {old}:
+                self._remark(row, "Amended by", self.entries[heads[new]].id)
+                reviewed = self.states[row] == "assumed" and self.entries[new].by_person
+                if reviewed or (self.states[row] in ("applied", "confirmed") and heads[row] == row):
+                    self.states[row] = "amended"
+
+    def _attach_side_entries(self, heads: dict[int, int]) -> None:
+        entries = self.entries
+        for draft, dismissal in self.links[DISMISSES]:
+            if self.states[draft] == "draft":
+                self.states[draft] = "rejected"
+            heads[dismissal] = heads[draft]
+        for decision, follow_up in sorted(self.links[FOLLOWS], key=lambda pair: self.age[pair[1]]):
+            heads[follow_up] = heads[decision]
+            for row in {decision, heads[decision]} if self.states[decision] == "confirmed" else {decision}:
+                self._remark(
+                    row,
+                    "Observed",
+                    f"{entries[follow_up].date}: {entries[follow_up].fields.get('Result', '')}",
+                )
+        for source, copy in self.links[RESTATES]:
+            is_stale = self.states[source] == "superseded"
+            for row in {source} if is_stale else {source, heads[source]}:
+                self._remark(row, "Promoted to", entries[copy].path)
+            if is_stale:
+                self._remark(
+                    copy,
+                    "Stale",
+                    f"its source {entries[source].id} is superseded by {entries[heads[source]].id}",
+                )
+            if entries[copy].layer == "adr" and heads[copy] == copy:
+                heads[copy] = heads[source]
+                self.states[copy] = "superseded" if is_stale else self.states[copy]
+
+
+def _dodges_person(old: Entry, new: Entry) -> bool:
+    """Only a person closes an escalation."""
+    by_agent = not new.by_person and (new.layer in ("journal", "daily") or "Decided-by" in new.fields)
+    return old.state == "escalated" and by_agent and new.state != "escalated"

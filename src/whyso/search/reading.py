@@ -1,0 +1,67 @@
+"""Reading a record file a stretch at a time, from where the last reading can be resumed."""
+
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from whyso.base import files, limits, secrets
+from whyso.base.entries import Entry
+from whyso.base.errors import UnreadableError
+from whyso.base.text import without_controls
+from whyso.formats import kinds
+
+_STRETCH = 2 * limits.MB
+
+
+class Position(NamedTuple):
+    """How much of a file has been read, and the start of its last entry that can be read by itself."""
+
+    size: int = 0
+    checksum: int = 0
+    offset: int = 0
+    line: int = 1
+
+
+def safe_text(data: bytes, path: str, first_line: int = 1) -> str:
+    """A file's text as every parser gets it: plain newlines, no terminal controls and no secrets."""
+    return secrets.mask(without_controls(files.plain_newlines(files.decode(data, path, first_line))))
+
+
+def has_only_grown(file: BinaryIO, known: Position) -> bool:
+    file.seek(0)
+    checksum, left = 0, known.size
+    while left and (block := file.read(min(left, limits.MB))):
+        checksum, left = zlib.crc32(block, checksum), left - len(block)
+    return not left and checksum == known.checksum
+
+
+def stretches(
+    file: BinaryIO, path: str, kind: str, known: Position
+) -> Iterator[tuple[list[Entry], Position]]:
+    """The entries from `known.offset` on, in batches, each with the position that it reaches."""
+    size, checksum, offset, line = known
+    file.seek(offset)
+    pending = file.read(size - offset)
+    while True:
+        wanted = max(_STRETCH, len(pending))
+        block = file.read(wanted)
+        is_last = len(block) < wanted
+        if not is_last:
+            block += file.readline(limits.LINE_BYTES + 1)
+        size, checksum = size + len(block), zlib.crc32(block, checksum)
+        pending += block
+        if len(pending) > limits.STRETCH_BYTES:
+            raise UnreadableError(
+                f"{path} goes on for over {limits.STRETCH_BYTES // limits.MB} MB without a dated or numbered"
+                " entry. Split it."
+            )
+        entries = kinds.parse(kind, safe_text(pending, path, line), path, line)
+        resume = next(
+            (at for at in reversed(range(len(entries))) if kinds.can_resume_at(kind, entries[at])), 0
+        )
+        if resume:
+            skipped = sum(map(len, pending.splitlines(keepends=True)[: entries[resume].line - line]))
+            offset, line, pending = offset + skipped, entries[resume].line, pending[skipped:]
+        yield entries if is_last else entries[:resume], Position(size, checksum, offset, line)
+        if is_last:
+            return
