@@ -4,7 +4,7 @@ import math
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from whyso.base.entries import Entry
+from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.search import question, terms
 from whyso.search.catalog import Filter
 from whyso.search.fulltext import FullText, day_number
@@ -13,13 +13,19 @@ from whyso.search.index import Index
 _TITLE_WEIGHT = 0.5
 _SINGLE_CHARACTER_WEIGHT = 0.5
 _GOOD_COVERAGE = 0.5
+_NOT_IN_FORCE = ("superseded", "rejected", "proposed", "draft", "incomplete")
 
 
-def rank(index: Index, text: str, limit: int, wanted: Filter, *, by_chain: bool = True) -> list[Entry]:
+def rank(
+    index: Index, text: str, limit: int, wanted: Filter, *, by_chain: bool = True, prefix: bool = False
+) -> list[Entry]:
     """The best hits in an open index, best first, each with `score`, `history` and `weak`."""
     asked = question.parse(text)
     full_text = index.full_text()
     searcher = full_text.searcher()
+    if prefix and asked.words and text[-1:].isalnum():
+        longer = searcher.terms_with_prefix("body_words", asked.words[-1], limit=8)
+        asked = asked._replace(words=list(dict.fromkeys([*asked.words, *(term for term, _ in longer)])))
     depth = max(40, limit * 4)
     while True:
         scores, is_exhausted = _scores(full_text, searcher, asked, wanted, depth)
@@ -29,6 +35,12 @@ def rank(index: Index, text: str, limit: int, wanted: Filter, *, by_chain: bool 
         depth *= 8
     weights = _weights(searcher, asked)
     return [shown._replace(weak=_coverage(matched, weights) < _GOOD_COVERAGE) for shown, matched in hits]
+
+
+def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
+    """The reviewed entries in force that really bear on a prompt, in an open index. Usually none."""
+    hits = rank(index, prompt[:1000], limit, Filter(REVIEWED_LAYERS))
+    return [hit for hit in hits if not hit.weak and hit.listed and hit.state not in _NOT_IN_FORCE]
 
 
 def _scores(

@@ -1,0 +1,170 @@
+"""Score how often recall finds the right entry, beside an SQLite FTS5 baseline and memsearch.
+
+examples:
+  python benchmarks/quality.py DATA
+  python benchmarks/quality.py DATA --semantic MODEL_FOLDER --memsearch VENV/bin/python --memsearch-model NAME
+"""
+
+import argparse
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from unittest import mock
+
+from quality_data import Case, Place, Suite, decision_suites, locomo_suites
+
+from whyso import Project
+from whyso.search.ranking import bearing_on
+
+Hits = list[tuple[str, int]]  # the path and first line of each hit, best first
+System = Callable[[Suite], list[Hits]]
+Answers = list[tuple[Case, Hits]]
+
+SAME_LANGUAGE = ("natural", "paraphrase", "keyword", "rejected")
+DEPTH = 5
+
+
+def whyso_recall(suite: Suite) -> list[Hits]:
+    project = Project(suite.root)
+    return [[(hit.path, hit.line) for hit in project.recall(case.question, n=DEPTH)] for case in suite.cases]
+
+
+def whyso_semantic(model: str, suite: Suite) -> list[Hits]:
+    from whyso.operations import semantic
+
+    project = Project(suite.root)
+    semantic.turn_on(project, model)
+    try:
+        return whyso_recall(suite)
+    finally:
+        semantic.turn_off(project)
+
+
+def whyso_prompt_hook(suite: Suite) -> list[Hits]:
+    index = Project(suite.root).index
+    with index.open():
+        return [[(hit.path, hit.line) for hit in bearing_on(index, case.question, 3)] for case in suite.cases]
+
+
+def fts5(suite: Suite) -> list[Hits]:
+    """Porter stems and BM25 over the entries as whyso splits them, with all words OR-ed."""
+    entries = Project(suite.root).list(n=0)
+    query = "SELECT path, line FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT ?"
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(
+            "CREATE VIRTUAL TABLE notes USING fts5(text, path UNINDEXED, line UNINDEXED, tokenize=porter)"
+        )
+        database.executemany(
+            "INSERT INTO notes VALUES (?, ?, ?)", [(e.text, e.path, e.line) for e in entries]
+        )
+        wanted = [" OR ".join(f'"{w}"' for w in re.findall(r"\w+", case.question)) for case in suite.cases]
+        return [database.execute(query, (words, DEPTH)).fetchall() for words in wanted]
+
+
+def memsearch(python: str, model: str, suite: Suite) -> list[Hits]:
+    """Its hits are chunks. Each counts as the entry that it starts in, and an entry counts once."""
+    script = Path(__file__).with_name("quality_memsearch.py")
+    done = subprocess.run(
+        [python, script, suite.root, model, f"{suite.root}.milvus.db"],
+        input=json.dumps([case.question for case in suite.cases]),
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"},
+        check=True,
+    )
+    starts = [(entry.path, entry.line) for entry in Project(suite.root).list(n=0)]
+
+    def entry_of(path: str, line: int) -> tuple[str, int]:
+        return max((each for each in starts if each[0] == path and each[1] <= line), default=(path, line))
+
+    found = json.loads(done.stdout.splitlines()[-1])
+    return [list(dict.fromkeys(entry_of(*chunk) for chunk in chunks))[:DEPTH] for chunks in found]
+
+
+def is_found(place: Place, hits: Hits) -> bool:
+    return any(path == place.path and place.first <= line <= place.last for path, line in hits)
+
+
+def share(answers: Answers, kinds: Sequence[str], depth: int, language: str = "") -> float:
+    """The mean success within `depth` hits: any gold place, or for LoCoMo the share of them."""
+    combine = mean if "locomo" in kinds else max
+    chosen = [(c, hits) for c, hits in answers if c.kind in kinds and language in ("", c.language)]
+    scores = [combine(int(is_found(place, hits[:depth])) for place in case.gold) for case, hits in chosen]
+    return float(mean(scores)) if scores else float("nan")
+
+
+def measures(answers: Answers) -> dict[str, float]:
+    return {
+        "English, first": share(answers, SAME_LANGUAGE, 1, "en"),
+        "English, top five": share(answers, SAME_LANGUAGE, 5, "en"),
+        "Same-language, first": share(answers, SAME_LANGUAGE, 1),
+        "Same-language, top five": share(answers, SAME_LANGUAGE, 5),
+        "Cross-language, first": share(answers, ["cross"], 1),
+        "Cross-language, top five": share(answers, ["cross"], 5),
+        "Superseded, replacement first": share(answers, ["superseded"], 1),
+        "Superseded, replacement first (English)": share(answers, ["superseded"], 1, "en"),
+        "Superseded, top five": share(answers, ["superseded"], 5),
+        "LoCoMo Recall@1": share(answers, ["locomo"], 1),
+        "LoCoMo Recall@5": share(answers, ["locomo"], 5),
+    }
+
+
+def hook_measures(answers: Answers) -> dict[str, float]:
+    unrelated = [int(bool(hits)) for case, hits in answers if case.kind == "none"]
+    return {
+        "Prompt hook adds the right entry (natural)": share(answers, ["natural"], 3),
+        "Prompt hook adds anything (none)": float(mean(unrelated or [float("nan")])),
+    }
+
+
+def answered(system: System, suites: list[Suite]) -> Answers:
+    return [pair for suite in suites for pair in zip(suite.cases, system(suite), strict=True)]
+
+
+def table(columns: dict[str, dict[str, float]]) -> str:
+    rows = dict.fromkeys(name for column in columns.values() for name in column)
+    lines = [["", *columns], ["---"] * (len(columns) + 1)]
+    lines += [[row, *(f"{c[row]:.3f}" if row in c else "" for c in columns.values())] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _options(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="holds questions.jsonl and locomo*.json, beside corpus/")
+    parser.add_argument("--semantic", metavar="MODEL", help="also score the extra, with this model")
+    parser.add_argument("--memsearch", metavar="PYTHON", help="the Python of a memsearch install")
+    parser.add_argument("--memsearch-model", metavar="NAME", default="Xenova/all-MiniLM-L6-v2")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _options(argv)
+    systems: dict[str, System] = {"whyso": whyso_recall}
+    if options.semantic:
+        systems["whyso[semantic]"] = partial(whyso_semantic, options.semantic)
+    systems["FTS5"] = fts5
+    if options.memsearch:
+        systems["memsearch"] = partial(memsearch, options.memsearch, options.memsearch_model)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        own_folders = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME")
+        with mock.patch.dict(os.environ, dict.fromkeys(own_folders, str(scratch / "home"))):
+            decisions = list(decision_suites(options.data, scratch))
+            suites = [*decisions, *locomo_suites(options.data, scratch)]
+            columns = {name: measures(answered(system, suites)) for name, system in systems.items()}
+            columns["whyso"] |= hook_measures(answered(whyso_prompt_hook, decisions))
+    print(json.dumps(columns) if options.json else table(columns))
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
