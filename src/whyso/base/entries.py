@@ -21,6 +21,7 @@ SUPERSEDED_BY = "superseded-by"
 AMENDED_BY = "amended-by"
 FOLLOWS = "follows"  # reports the other's result
 RESTATES = "restates"  # the same decision in another layer, as after a promotion
+ACCEPTS = "accepts"  # takes the place of a draft, which only one machine has
 DISMISSES = "dismisses"  # sets a draft aside
 
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"

@@ -27,7 +27,7 @@ _REMARKS = (
         "Conflicts with",
         "Reopened by",
     ),
-    *("Promoted to", "Stale"),
+    *("Promoted to", "Stale", "Makes stale"),
 )
 
 

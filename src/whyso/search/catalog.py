@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from whyso.base.entries import LAYERS, Entry, Link
 from whyso.base.errors import RefusedError
 from whyso.base.text import folded
+from whyso.formats import mentions
 
 SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
@@ -28,6 +29,7 @@ CREATE TABLE entries (
 CREATE TABLE bodies (row INTEGER PRIMARY KEY, title TEXT, text TEXT, details BLOB);
 CREATE TABLE names (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
 CREATE TABLE links (row INT, kind TEXT, name TEXT, scoped TEXT, fallback TEXT, target INT);
+CREATE TABLE mentions (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
 CREATE TABLE removed (sequence INTEGER PRIMARY KEY, row INT);
 CREATE INDEX entries_by_id ON entries (id);
 CREATE INDEX entries_by_place ON entries (path, line);
@@ -120,6 +122,14 @@ class Catalog:
         """The journal's entries for a question, however it was spaced or capitalised."""
         found = self.select("question = ? AND question IS NOT NULL AND NOT is_copy", question_key(question))
         return [entry for entry in found if folded(entry.fields["Question"]) == folded(question)]
+
+    def naming(self, path: str, *, with_folders: bool = False, limit: int = 200) -> list[Entry]:
+        """The newest reviewed entries, in any state, that name a file by its path or the end of it."""
+        endings, folders = mentions.spellings_of(path)
+        names = endings + folders * with_folders
+        rows = f"""SELECT row FROM mentions JOIN entries USING (row)
+                   WHERE name IN ({",".join("?" * len(names))}) AND NOT is_copy ORDER BY row DESC LIMIT ?"""
+        return self.select(f"row IN ({rows})", *names, limit)
 
     def in_force(self, entry: Entry) -> Entry:
         """The entry that stands for this one's chain."""

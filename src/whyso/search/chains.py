@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from whyso.base.entries import (
+    ACCEPTS,
     AMENDED_BY,
     AMENDS,
     DISMISSES,
@@ -18,6 +19,7 @@ from whyso.base.entries import (
 from whyso.base.text import folded
 
 _WITHOUT_EFFECT = ("incomplete", "proposed", "rejected")
+_SAME_EFFECT = {SUPERSEDED_BY: SUPERSEDES, ACCEPTS: SUPERSEDES, AMENDED_BY: AMENDS}
 _CONFIRMING_WORDS = ("confirmed", "confirm ", "keep", "approved", "确认", "已确认", "保持", "维持")
 
 Edge = tuple[int, str, int]  # the entry that links, the kind of link, and its target
@@ -69,7 +71,7 @@ class _Chains:
             else:
                 said.setdefault((target, row), kind)
         for pair, kind in said.items():
-            self.links[{SUPERSEDED_BY: SUPERSEDES, AMENDED_BY: AMENDS}.get(kind, kind)].append(pair)
+            self.links[_SAME_EFFECT.get(kind, kind)].append(pair)
 
     def standings(self) -> dict[int, Standing]:
         self._link_successors()
@@ -196,6 +198,7 @@ class _Chains:
             for row in {source} if is_stale else {source, heads[source]}:
                 self._remark(row, "Promoted to", entries[copy].path)
             if is_stale:
+                self._remark(heads[source], "Makes stale", f"{entries[copy].path} ({entries[copy].title})")
                 self._remark(
                     copy,
                     "Stale",

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from whyso.base import files, limits
-from whyso.base.entries import Entry
+from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import JOURNAL, inside
-from whyso.formats import kinds
+from whyso.formats import kinds, mentions
 from whyso.search import reading
 from whyso.search.catalog import Catalog, details, listed, question_key
 from whyso.search.discovery import Sources, settling_time
@@ -110,6 +110,7 @@ class Intake:
     def _add(self, added: list[tuple[Entry, str, int]], scope: str) -> None:
         facts, bodies = [], []
         names: list[tuple[str, int]] = []
+        mentioned: list[tuple[str, int]] = []
         links: list[tuple[object, ...]] = []
         for row, (entry, moment, digest) in enumerate(added, self.next_row):
             question = number = None
@@ -121,6 +122,8 @@ class Intake:
             place = (entry.date, moment, entry.path, entry.line, entry.listed)
             facts.append((row, *entry[:4], entry.state, *place, question, number, digest))
             bodies.append((row, entry.title, entry.text, details(entry)))
+            if entry.layer in REVIEWED_LAYERS:
+                mentioned += [(name, row) for name in mentions.paths_named(entry)]
             if entry.names:
                 names += [(scope + name, row) for name in entry.names]
             for kind, name, fallback in entry.links:
@@ -129,6 +132,7 @@ class Intake:
         self.database.executemany(f"INSERT INTO entries VALUES ({'?,' * 14} NULL, NULL, 0)", facts)
         self.database.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
         self.database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", names)
+        self.database.executemany("INSERT INTO mentions VALUES (?, ?)", mentioned)
         self.database.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, NULL)", links)
 
     def _remove_from(self, path: str, line: int) -> None:

@@ -44,7 +44,9 @@ def table(entries: Sequence[Entry]) -> str:
 
 
 def written(entry: Entry, what: str) -> str:
-    return f"{what}: {styled(entry.id, 'cyan')} at {entry.path}:{entry.line}"
+    line = f"{what}: {styled(entry.id, 'cyan')} at {entry.path}:{entry.line}"
+    stale = entry.fields.get("Makes stale")
+    return f"{line}\nThis long-term text is now stale; update it: {stale}" if stale else line
 
 
 def width(text: str) -> int:

@@ -1,0 +1,216 @@
+"""Daily log entries and their drafts: a `meta` block and seven sections, labelled in Chinese or English.
+
+`id:` opens an entry that whyso wrote, and the last section closes it.
+"""
+
+import re
+from typing import NamedTuple
+
+from whyso.base.entries import ACCEPTS, DISMISSES, SUPERSEDES, Entry, Link, derived_id
+from whyso.base.text import folded, one_line
+from whyso.formats import labels, markdown
+
+UPGRADES = ("none", "L2", "L3", "L1")
+SECTIONS = {
+    "Conclusion": "结论",
+    "Background": "背景",
+    "Key decisions": "关键决策",
+    "Rationale": "决策理由",
+    "Next steps": "后续行动",
+    "Future rules": "未来规则",
+    "Upgrade candidate": "候选升级",
+}
+_SPELLINGS = {label.lower(): name for name, chinese in SECTIONS.items() for label in (name, chinese)}
+_META_FIELDS = {"id", "topic", "tags", "status", "upgrade", "supersedes", "accepts", "dismisses", "source"}
+_LINKS = {"Supersedes": SUPERSEDES, "Accepts": ACCEPTS, "Dismisses": DISMISSES}
+_EMPTY = "—"
+_HEADING = re.compile(r"(?:(\d{4}-\d\d-\d\d)[ T]+)?(\d\d[:：]\d\d(?:[:：]\d\d)?)\s*[|｜]?\s*")
+_META_LINE = re.compile(r"\n[ \t-]*([A-Za-z]+) ?[:：][ \t]*([^\n]*)")
+
+RULES_PAGE = """\
+# Daily decision logs
+
+One file a day (`YYYY-MM-DD.md`), with one entry for each finished task or clear decision. An entry is more
+trustworthy than a transcript and lighter than a rule. Add one with `whyso note`.
+
+- **Write one** when a task or change is finished, the user asks, a lasting decision is made, a fact about the
+  environment is confirmed, a pitfall is understood, or a route is ruled out.
+- **Not for this layer:** chat, pasted dialogue or tool output, guesses, one-off errors, exploration without a
+  conclusion, volatile state, secrets. Cite an open assumption by its id; do not restate it as fact.
+- **Length:** 150 to 500 Chinese characters or words is usual.
+- **Append only.** A correction is a new entry with `supersedes: <id>` in its `meta`.
+- **Promotion:** seen once, it stays here. A fact that holds across sessions is a candidate for L2; a reusable
+  procedure, or a conclusion reached twice, for an L3 SOP; a frequent red line for one L1 rule.
+
+每天一个文件，每个已完成的任务或明确的决定写一条。只追加，不改写；更正请新写一条并注明 `supersedes`。
+闲聊、对话原文、工具输出、猜测、临时状态和机密不写在这里。
+"""
+
+
+class Note(NamedTuple):
+    """What an entry says. The text is tidy, and each bullet is one line."""
+
+    topic: str
+    conclusion: str
+    background: str = ""
+    decisions: tuple[str, ...] = ()
+    why: str = ""
+    next: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    upgrade: str = "none"
+
+    @property
+    def prose(self) -> str:
+        parts = (self.conclusion, self.background, *self.decisions, self.why, *self.next, *self.rules)
+        return "\n".join(filter(None, parts))
+
+
+def render(note: Note, identity: str, moment: str, *, chinese: bool, **meta: str) -> str:
+    """`moment` is `YYYY-MM-DD HH:MM:SS`. `meta` adds `supersedes`, `accepts` or `source`, or sets `status`."""
+    usual = {
+        "type": "daily_decision_log",
+        "date": moment[:10],
+        "topic": note.topic,
+        "tags": f"[{', '.join(note.tags)}]",
+        "status": "decided",
+        "upgrade": note.upgrade,
+        "id": identity,
+    }
+    bodies = (
+        *(_paragraph(note.conclusion), _paragraph(note.background), _bullets(note.decisions)),
+        *(_paragraph(note.why), _bullets(note.next), _bullets(note.rules), note.upgrade),
+    )
+    headings = SECTIONS.values() if chinese else SECTIONS
+    sections = (
+        f"\n### {heading}\n{body or _EMPTY}\n" for heading, body in zip(headings, bodies, strict=True)
+    )
+    return _opening(note.topic, moment, usual | meta) + "".join(sections)
+
+
+def render_dismissal(draft: Entry, moment: str) -> str:
+    """The block that sets a draft aside, for the drafts' own file."""
+    return _opening(f"Dismissed: {draft.title}", moment, {"type": "dismissal", "dismisses": draft.id})
+
+
+def note_of(entry: Entry) -> Note:
+    fields = entry.fields
+    return Note(
+        entry.title,
+        fields.get("Conclusion", ""),
+        fields.get("Background", ""),
+        bullets_in(fields.get("Key decisions", "")),
+        fields.get("Rationale", ""),
+        bullets_in(fields.get("Next steps", "")),
+        bullets_in(fields.get("Future rules", "")),
+        tuple(filter(None, (tag.strip() for tag in re.split("[,，]", fields.get("Tags", ""))))),
+        fields.get("Upgrade", "none"),
+    )
+
+
+def bullets_in(value: str) -> tuple[str, ...]:
+    items = re.split(r"(?:^|\n)(?:[-*+]|\d+[.)]) +", value)
+    bullets = (markdown.unescape(one_line(item), first_line=True) for item in items)
+    return tuple(bullet for bullet in bullets if bullet.lower() not in ("", "none", "无", "暂无", "n/a"))
+
+
+def parse(text: str, path: str, first_line: int = 1, layer: str = "daily") -> list[Entry]:
+    found = markdown.sections(text, first_line, deepest=2)
+    return [
+        parse_entry(section, path, layer) for section in found if section.level == 2 or section.body.strip()
+    ]
+
+
+def parse_drafts(text: str, path: str, first_line: int = 1) -> list[Entry]:
+    return parse(text, path, first_line, "backfill")
+
+
+def can_resume_at(entry: Entry) -> bool:
+    return entry.text.startswith("## ")
+
+
+def is_entry(section: markdown.Section) -> bool:
+    """Whether a section is headed as a daily entry, in a file that holds other kinds too."""
+    return section.level == 2 and bool(_HEADING.match(section.title)) and "｜" in section.title
+
+
+def parse_entry(section: markdown.Section, path: str, layer: str = "daily") -> Entry:
+    text = markdown.trimmed(section.text)
+    fields = _fields(text)
+    if heading := _HEADING.match(section.title):
+        date, time, title = (
+            heading[1],
+            f"{heading[2].replace('：', ':')}:00"[:8],
+            section.title[heading.end() :],
+        )
+    else:
+        _, date, time, title = labels.marks(section.title)
+    date = date or labels.date_in(path.rpartition("/")[2])
+    title = title or fields.get("Topic") or section.body.strip().partition("\n")[0][:200]
+    given = fields.get("Id", "").lower()
+    identity = (
+        given
+        if len(given) >= 8
+        else derived_id(folded(title), date, time, folded(fields.get("Conclusion", "")))
+    )
+    links = tuple(
+        Link(kind, name)
+        for field, kind in _LINKS.items()
+        if field in fields
+        for name in re.findall(r"[\w-]{8,}", re.split(" [—(]", fields[field].lower())[0])
+    )
+    state = "incomplete" if _is_torn(section, fields) else "draft" if layer == "backfill" else "applied"
+    listed = "Dismisses" not in fields
+    return Entry(
+        identity, "", layer, state, title, date, path, section.line, text, fields, links, (), time, listed
+    )
+
+
+def _opening(topic: str, moment: str, meta: dict[str, str]) -> str:
+    lines = "".join(f"  {key}: {one_line(value)}\n" for key, value in meta.items() if value)
+    return f"## {moment} ｜{markdown.heading_text(topic)}\n\nmeta:\n{lines}"
+
+
+def _paragraph(text: str) -> str:
+    return markdown.escape(text, first_line=True)
+
+
+def _bullets(items: tuple[str, ...]) -> str:
+    return "\n".join(f"- {_paragraph(item)}" for item in items)
+
+
+def _fields(text: str) -> dict[str, str]:
+    opening, *parts = text.split("\n### ")
+    fields = {}
+    if meta := re.search(r"(?i)\nmeta ?[:：]", opening[:1000]):
+        for key, value in _META_LINE.findall(opening, meta.end()):
+            if key.lower() in _META_FIELDS:
+                fields[key.capitalize()] = value.strip()
+        if "Tags" in fields:
+            fields["Tags"] = fields["Tags"].strip("[]")
+    bodies: dict[str, list[str]] = {}
+    body: list[str] = []
+    for part in parts:
+        heading, _, rest = part.partition("\n")
+        if (name := _SPELLINGS.get(heading.strip(" :：").lower())) and name not in bodies:
+            body = bodies[name] = [rest]
+        else:
+            body.append(part)
+    for name, pieces in bodies.items():
+        if (value := "\n### ".join(pieces).strip()) not in ("", _EMPTY):
+            fields[name] = markdown.unescape(value, first_line=True)
+    nominated = fields.get("Upgrade candidate", "").strip("-`* ")[:2].upper()
+    said = fields.get("Upgrade", "").upper()
+    if nominated in UPGRADES or said:
+        fields["Upgrade"] = next((layer for layer in (nominated, said) if layer in UPGRADES), "none")
+    return fields
+
+
+def _is_torn(section: markdown.Section, fields: dict[str, str]) -> bool:
+    if "Id" in fields:
+        return fields.get("Upgrade candidate", "") in ("", "n", "no", "non", "L")
+    body = section.body.strip()
+    cut_in_meta = (
+        body.startswith("meta:") and "\n\n" not in body and "\n#" not in body and "Dismisses" not in fields
+    )
+    return section.level == 2 and ("meta:".startswith(body) or cut_in_meta)

@@ -1,0 +1,34 @@
+"""Remembering that an agent has made its end-of-task judgment, so that the stop hook need not ask."""
+
+import os
+import time
+import zlib
+
+from whyso.base.errors import WhysoError
+from whyso.base.layout import state_file
+from whyso.operations.workspace import Workspace
+
+_SESSION_VARIABLES = ("WHYSO_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
+
+
+def host_session() -> str:
+    """The host's id for the conversation that this process serves, where the host gives it."""
+    return next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
+
+
+def mark(workspace: Workspace) -> None:
+    try:
+        with open(_marker(workspace, host_session()), "w", encoding="utf-8") as file:
+            file.write(str(time.time()))
+    except (OSError, WhysoError):
+        return  # in a read-only project the reminder is merely given once more
+
+
+def last_made(workspace: Workspace, session: str) -> float:
+    """When that conversation, or one that the host did not name, last judged."""
+    paths = (_marker(workspace, name) for name in (session, ""))
+    return max((os.path.getmtime(path) for path in paths if os.path.exists(path)), default=0.0)
+
+
+def _marker(workspace: Workspace, session: str) -> str:
+    return state_file(workspace.root, f"judged-{zlib.crc32(session.encode()):08x}")

@@ -1,0 +1,102 @@
+"""What a program can see of whether a note belongs in the daily log."""
+
+import re
+
+from whyso.base.errors import RefusedError
+from whyso.base.text import length_in_words
+from whyso.formats.daily import Note
+
+_USUAL_LENGTH = (150, 500)
+_LONGEST = 1_400
+_NO_CONCLUSION = {
+    *(
+        "",
+        "tbd",
+        "todo",
+        "none",
+        "n/a",
+        "na",
+        "unknown",
+        "unclear",
+        "not sure",
+        "no conclusion",
+        "no conclusion yet",
+    ),
+    *("无", "暂无", "待定", "未知", "不确定", "暂无结论", "没有结论", "无结论", "还没有结论", "尚无结论"),
+}
+_SPEAKER = r"(?:^|\n|[.?!。？！] ?)[>*\[ -]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)(?:\]|[*\]]{0,2} ?[:：])"
+_CERTAIN_OUTPUT = (
+    "traceback (most recent call last)",
+    "\ndiff --git ",
+    "\n@@ -",
+    "<tool_result",
+    "test session starts ==",
+)
+_OUTPUT_LINE = (
+    r"\n[ \t]{0,20}(?:[$❯] \w|ps [a-z]:\\|>>> |at \S{1,300} ?\(.{1,300}:\d+|file \".{1,300}\", line \d|npm (?:err|warn)"
+    r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:\d\d:\d\d|\[?(?:info|debug|warn|warning|error|trace)[\]: ]"
+    r"|[-d][-r][-w][-x][-r][-w][-x]|\S{1,300} (?:passed|failed)\b|(?:passed|failed|ok) \S)"
+)
+_VOLATILE = {
+    "a process id": r"(?<![a-z])pid[ :=：]{0,3}\d|进程(?:号| ?id)?[ :：]{0,2}\d{3}",
+    "a temporary path": r"(?<![a-z\d.])/(?:var/)?tmp/\S|/var/folders/|\\temp\\|%temp%",
+}
+
+
+def enforce(note: Note) -> list[str]:
+    """Refuse a note that crosses a red line. Otherwise give any advice on it."""
+    conclusion = note.conclusion.lower()
+    if conclusion.strip(" .。…-—") in _NO_CONCLUSION or conclusion.endswith(("?", "？")):
+        raise RefusedError(
+            "The note has no conclusion. Say in --conclusion what was settled; if nothing was,"
+            " log nothing and use `whyso wrap --skip REASON`."
+        )
+    length = sum(length_in_words(note.prose))
+    text = "\n" + note.prose.lower()
+    if _is_dialogue(text):
+        raise RefusedError(
+            "The note holds pasted dialogue. Say in your own words what was concluded;"
+            " `whyso recall --raw` finds the exact words later."
+        )
+    if _is_tool_output(text):
+        raise RefusedError("The note holds pasted tool output. Say what the output showed, and leave it out.")
+    if length > _LONGEST:
+        raise RefusedError(
+            f"The note is far too long: {length:,} characters and words, where 150 to 500 is usual."
+            " Keep the conclusion and reasons, and link to the rest or split it by task."
+        )
+    return _advice(length, text)
+
+
+def _is_dialogue(text: str) -> bool:
+    if not any(word in text for word in ("user", "human", "me:", "用户", "我")):
+        return False
+    speakers = re.findall(_SPEAKER, text)
+    people = [speaker for speaker in speakers if speaker in ("user", "human", "me", "用户", "我")]
+    return 0 < len(people) < len(speakers)
+
+
+def _is_tool_output(text: str) -> bool:
+    if any(sign in text for sign in _CERTAIN_OUTPUT):
+        return True
+    # Bullets are lines too, so a handful alone proves nothing.
+    return text.count("\n") > 3 and len(re.findall(_OUTPUT_LINE, text)) >= 3
+
+
+def _advice(length: int, text: str) -> list[str]:
+    advice = []
+    if length < _USUAL_LENGTH[0]:
+        advice.append(
+            f"It is short ({length}; 150 to 500 is usual). Reasons and the routes ruled out help most later."
+        )
+    if length > _USUAL_LENGTH[1]:
+        advice.append(
+            f"It is long ({length}; 150 to 500 is usual). Next time keep to conclusions and reasons."
+        )
+    if any(sign in text for sign in ("pid", "进程", "tmp/", "/var/", "temp")):
+        advice += [
+            f"It names {what}, which is volatile state and will soon be untrue."
+            for what, pattern in _VOLATILE.items()
+            if re.search(pattern, text)
+        ]
+    return advice
