@@ -35,5 +35,5 @@ def parse(text: str) -> Question:
     analyzers = terms.analyzers()
     return Question(
         list(dict.fromkeys(analyzers["words"].analyze(" ".join(subject)))),
-        list(dict.fromkeys(analyzers["han"].analyze(subject_han))),
+        list(dict.fromkeys(gram for gram in analyzers["han"].analyze(subject_han) if " " not in gram)),
     )

@@ -16,7 +16,7 @@ _CAMEL_HUMP = r"[A-Z](?<=[a-z\d][A-Z])[A-Za-z\d]*"
 @cache
 def analyzers() -> dict[str, TextAnalyzer]:
     words = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(80)).filter(Filter.lowercase())
-    grams = TextAnalyzerBuilder(Tokenizer.ngram(1, 2)).filter(Filter.alphanum_only())
+    grams = TextAnalyzerBuilder(Tokenizer.ngram(1, 2)).filter(Filter.custom_stopword([" "]))
     return {
         "words": words.filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build(),
         "han": grams.build(),
@@ -38,7 +38,10 @@ def by_script(text: str) -> tuple[str, str]:
 
 def terms_of(text: str) -> set[str]:
     words, han = by_script(text)
-    return {*analyzers()["words"].analyze(words), *analyzers()["han"].analyze(han)}
+    return {
+        *analyzers()["words"].analyze(words),
+        *(gram for gram in analyzers()["han"].analyze(han) if " " not in gram),
+    }
 
 
 def _with_identifier_parts(text: str) -> str:
