@@ -2,7 +2,7 @@
 
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError, WhysoError
-from whyso.operations import browse, recall, record, rulings
+from whyso.operations import browse, candidates, daily, promote, recall, record, rulings, wrap
 from whyso.operations.workspace import Workspace
 
 __all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError"]
@@ -25,3 +25,7 @@ class Project(Workspace):
     revise = rulings.revise
     answer = rulings.answer
     outcome = rulings.outcome
+    note = daily.note
+    wrap = wrap.wrap
+    candidates = candidates.candidates
+    promote = promote.promote

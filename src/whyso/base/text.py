@@ -63,3 +63,8 @@ def folded(text: str) -> str:
 
         text = unicodedata.normalize("NFKC", text)
     return one_line(text.casefold().replace("`", "")).rstrip(" .?!。")
+
+
+def slug(title: str, separator: str) -> str:
+    """A title as part of a file's name, safe on every system."""
+    return separator.join(re.findall(r"[^\W_]+", title.lower()))[:50].rstrip(separator) or "decision"

@@ -67,7 +67,7 @@ class Note(NamedTuple):
 
 
 def render(note: Note, identity: str, moment: str, *, chinese: bool, **meta: str) -> str:
-    """`moment` is `YYYY-MM-DD HH:MM:SS`. `meta` adds `supersedes`, `accepts` or `source`, or sets `status`."""
+    """`moment` is `YYYY-MM-DD HH:MM:SS`. `meta` may give `supersedes`, `accepts`, `source` and `status`."""
     usual = {
         "type": "daily_decision_log",
         "date": moment[:10],

@@ -61,7 +61,7 @@ def note(
 
 
 def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: str = "") -> Noted:
-    """Check a note and append it, unless it is a retry. `accepts` is the id of the draft that it came from."""
+    """Check a note and append it, unless it is a retry. `accepts` is the id of the draft behind it."""
     given = given._replace(topic=tidy(given.topic), conclusion=tidy(given.conclusion))
     given = given._replace(background=tidy(given.background), why=tidy(given.why))
     inputs.screen(given._asdict())

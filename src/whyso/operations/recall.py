@@ -26,10 +26,12 @@ def recall(
     until: str = "",
     all: bool = False,
     raw: bool = False,
+    prefix: bool = False,
 ) -> list[Entry]:
     """The entries in force that best answer `query`.
 
     `all` lists superseded entries on their own, and `raw` asks for the exact words in transcripts.
+    `prefix` takes the last word as still being typed.
     """
     if len(query) > limits.QUERY_CHARACTERS:
         raise RefusedError(
@@ -39,10 +41,12 @@ def recall(
         raise UsageError("Give a question, or some words to look for.")
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n) or _EVERYTHING
-    return _from_records(workspace, query, n, wanted, by_chain=not all)[:n]
+    return _from_records(workspace, query, n, wanted, by_chain=not all, prefix=prefix)[:n]
 
 
-def _from_records(workspace: Workspace, query: str, n: int, wanted: Filter, *, by_chain: bool) -> list[Entry]:
+def _from_records(
+    workspace: Workspace, query: str, n: int, wanted: Filter, *, by_chain: bool, prefix: bool
+) -> list[Entry]:
     """A lower tier's good hits come after a higher tier's good ones, and before anyone's weak ones."""
     good: list[Entry] = []
     weak: list[Entry] = []
@@ -54,7 +58,7 @@ def _from_records(workspace: Workspace, query: str, n: int, wanted: Filter, *, b
             if layers and len(good) < n:
                 # A filter that admits everything only slows the search.
                 narrowed = wanted._replace(layers=() if len(layers) == len(present) else layers)
-                hits = rank(workspace.index, query, n, narrowed, by_chain=by_chain)
+                hits = rank(workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix)
                 last_good = max((at for at, hit in enumerate(hits, 1) if not hit.weak), default=0)
                 good += hits[:last_good]
                 weak += hits[last_good:]

@@ -24,7 +24,10 @@ _NO_CONCLUSION = {
     ),
     *("无", "暂无", "待定", "未知", "不确定", "暂无结论", "没有结论", "无结论", "还没有结论", "尚无结论"),
 }
-_SPEAKER = r"(?:^|\n|[.?!。？！] ?)[>*\[ -]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)(?:\]|[*\]]{0,2} ?[:：])"
+_SPEAKER = (
+    r"(?:\n|[.?!。？！] ?)[>*\[ -]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)"
+    r"(?:\]|[*\]]{0,2} ?[:：])"
+)
 _CERTAIN_OUTPUT = (
     "traceback (most recent call last)",
     "\ndiff --git ",
@@ -33,7 +36,8 @@ _CERTAIN_OUTPUT = (
     "test session starts ==",
 )
 _OUTPUT_LINE = (
-    r"\n[ \t]{0,20}(?:[$❯] \w|ps [a-z]:\\|>>> |at \S{1,300} ?\(.{1,300}:\d+|file \".{1,300}\", line \d|npm (?:err|warn)"
+    r"\n[ \t]{0,20}(?:[$❯] \w|ps [a-z]:\\|>>> |at \S{1,300} ?\(.{1,300}:\d+|file \".{1,300}\", line \d"
+    r"|npm (?:err|warn)"
     r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:\d\d:\d\d|\[?(?:info|debug|warn|warning|error|trace)[\]: ]"
     r"|[-d][-r][-w][-x][-r][-w][-x]|\S{1,300} (?:passed|failed)\b|(?:passed|failed|ok) \S)"
 )

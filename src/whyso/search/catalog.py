@@ -43,6 +43,7 @@ CREATE INDEX entries_by_head ON entries (head) WHERE head IS NOT NULL;
 CREATE INDEX names_by_row ON names (row);
 CREATE INDEX links_by_row ON links (row);
 CREATE INDEX links_by_target ON links (target);
+CREATE INDEX links_restating ON links (target) WHERE kind = 'restates';
 CREATE INDEX links_by_name ON links (name);
 CREATE INDEX links_by_fallback ON links (fallback) WHERE fallback != '';
 """
@@ -159,6 +160,11 @@ class Catalog:
         query = "SELECT max(number) FROM entries WHERE number IS NOT NULL"
         number: int | None = self.database.execute(query).fetchone()[0]
         return number
+
+    def kept(self, name: str) -> bytes:
+        """What `Index.keep` stored under a name; empty if nothing."""
+        stored = self.database.execute("SELECT value FROM memo WHERE name = ?", (name,)).fetchone()
+        return bytes(stored[0]) if stored else b""
 
     def problems(self) -> dict[str, str]:
         """Why a file could not be read, by its path."""

@@ -45,7 +45,7 @@ class Sources(NamedTuple):
 
 def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
     """The files that hold records, and the memo to pass next time."""
-    adr_folder = _adr_folder(layout.root)
+    adr_folder = named_adr_folder(layout.root)
     if memo.get("adr") != adr_folder:
         memo = {}
     listings = _walk(layout, adr_folder, memo.get("listings", {}))
@@ -69,7 +69,8 @@ def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
     return sources, {"adr": adr_folder, "listings": listings, "tracked": tracked}
 
 
-def _adr_folder(root: str) -> str:
+def named_adr_folder(root: str) -> str:
+    """The folder that `.adr-dir` names, if that is in the project."""
     if not os.path.exists(os.path.join(root, ".adr-dir")):
         return ""
     try:

@@ -78,6 +78,16 @@ class Index:
             # The write itself has succeeded, and must not be reported as a failure.
             self._fall_back_to_memory(())
 
+    def keep(self, name: str, value: bytes) -> None:
+        """Store something costly that was derived from the open catalog, for as long as the catalog lasts."""
+        try:
+            with self.catalog.database as database:
+                database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, value))
+            if self._sealed:
+                self._sealed.seal()
+        except (OSError, sqlite3.Error):
+            self._discard()
+
     def purge(self) -> None:
         """Remove every stored copy of the files' text."""
         with self.open():
@@ -173,8 +183,8 @@ class Index:
 
     def _refresh(self, kinds: Collection[str]) -> None:
         execute = self.catalog.database.execute
-        stored = execute("SELECT value FROM memo WHERE name = 'discovery'").fetchone()
-        memo = marshal.loads(stored[0]) if stored else {}
+        stored = self.catalog.kept("discovery")
+        memo = marshal.loads(stored) if stored else {}
         self._sources, new_memo = discover(self.layout, memo)
         found, query = self._sources.kinds, "SELECT path, fingerprint FROM files"
         if kinds:
