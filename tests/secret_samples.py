@@ -30,7 +30,9 @@ class Maker(random.Random):
     """Makes up values of each form."""
 
     def run(self, length: int, alphabet: str = ALNUM) -> str:
-        return "".join(self.choices(alphabet, k=length - 1)) + self.choice([c for c in alphabet if c.isalnum()])
+        return "".join(self.choices(alphabet, k=length - 1)) + self.choice(
+            [c for c in alphabet if c.isalnum()]
+        )
 
     def digits(self, length: int) -> str:
         return self.run(length, "123456789")
@@ -137,13 +139,17 @@ _CARRIED: dict[str, tuple[Callable[[Maker], str], str]] = {
     "redis-url": (Maker.password, "redis://:{}@cache.example.com"),
     "session-cookie": (lambda m: m.run(32, HEX), "JSESSIONID={}"),
     "signed-url": (lambda m: m.run(64, HEX), "https://files.example.com/a.zip?X-Amz-Signature={}&v=1"),
-    "slack-webhook": (lambda m: m.run(24), "https://hooks.slack.com/services/T01/B02/{}"),
+    "slack-webhook": (lambda m: f"T01/B02/{m.run(24)}", "https://hooks.slack.com/services/{}"),
     "sql": (Maker.password, "CREATE USER app IDENTIFIED BY '{}'"),
     "feishu-webhook": (Maker.uuid, "https://open.feishu.cn/open-apis/bot/v2/hook/{}"),
     "xml": (Maker.password, "<password>{}</password>"),
 }
 _FRAMES = {
-    "en": ("We deployed with {} last night.", "Staging uses `{}`, for now.", "- Ran it again ({}) and it worked"),
+    "en": (
+        "We deployed with {} last night.",
+        "Staging uses `{}`, for now.",
+        "- Ran it again ({}) and it worked",
+    ),
     "zh": ("昨晚用 {} 完成了部署。", "测试环境先用`{}`，之后再换。", "配置里写的是{}，已验证。"),
 }
 _PROSE: dict[tuple[str, str], tuple[str, ...]] = {

@@ -18,6 +18,8 @@ _ALLOWANCE = r"""(?:[`"'”’」』]|\*\*){0,2} ?[(（](?:[Nn]ot a secret|非�
 _REST_OF_URL = r"(?:[@&][!-~]{0,500}?)?"
 # A label at the very end of one value may introduce the next.
 _TAIL = 64
+_PASSES = 8
+_VAGUE_KINDS = frozenset(triggers.LABELS.values())
 
 
 class Finding(NamedTuple):
@@ -44,16 +46,15 @@ def find(text: str) -> list[Finding]:
 
 def mask(text: str) -> str:
     """`text` with each secret replaced by `[redacted:<kind>]`, on as many lines as before."""
-    pieces = []
-    done = 0
-    for start, end, kind in find(text):
-        marker = f"{_MARKER}{kind}]"
-        if kind == "private-key":
-            # Line by line, with indentation and quote marks left, so that the entry keeps its structure.
-            marker = re.sub(r"[^\s>][^\r\n]*", marker, text[start:end])
-        pieces += [text[done:start], marker]
-        done = end
-    return "".join([*pieces, text[done:]]) if pieces else text
+    for _ in range(_PASSES):
+        if not (found := find(text)):
+            break
+        pieces = _masked_pieces(text, found)
+        text = "".join(pieces)
+        # A marker can part a secret from the one glued to it. Only the text near markers needs a second look.
+        if not find("".join(p if len(p) < 1000 else f"{p[:500]}\n{p[-500:]}" for p in pieces)):
+            break
+    return text
 
 
 def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
@@ -66,6 +67,19 @@ def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
                     "Say where the secret is kept instead, such as the name of its environment variable. "
                     "If this is a false alarm, write (not a secret) or （非机密） directly after the value."
                 )
+
+
+def _masked_pieces(text: str, found: list[Finding]) -> list[str]:
+    pieces = []
+    done = 0
+    for start, end, kind in found:
+        marker = f"{_MARKER}{kind}]"
+        if kind == "private-key":
+            # Line by line, with indentation and quote marks left, so that the entry keeps its structure.
+            marker = re.sub(r"[^\s>][^\r\n]*", marker, text[start:end])
+        pieces += [text[done:start], marker]
+        done = end
+    return [*pieces, text[done:]]
 
 
 def _spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
@@ -90,7 +104,7 @@ def _merged(found: list[Finding]) -> list[Finding]:
     for finding in sorted(found):
         if merged and finding.start < merged[-1].end:
             last = merged.pop()
-            kind = finding.kind if last.kind in triggers.LABELS.values() else last.kind
+            kind = finding.kind if last.kind in _VAGUE_KINDS or finding.kind == "private-key" else last.kind
             finding = Finding(last.start, max(last.end, finding.end), kind)
         merged.append(finding)
     return merged

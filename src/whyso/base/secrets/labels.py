@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from whyso.base.secrets import values
 from whyso.base.secrets.triggers import LABELS
+from whyso.base.text import is_han
 
 _Span = tuple[int, int]
 
 _REST_OF_LABEL = (
     r"(?i)(?:(?<=cred)(?:entials?|s)|(?<=password)s|[_.-]?(?:base|prod|production|staging|dev|test|old|new|"
-    r"value|v?\d)(?![a-z])| code| value|值|码|碼)*+(?![a-z])"
-    r"""(?: ?[(（][^\n()（）]{1,40}[)）])?(?:\\?["'`*\]”」]|__){0,4}+"""
+    r"value|v?\d)(?![a-z])| code| value|值|码|碼){0,3}(?!(?<=[ -~])[a-z])"
+    r"""(?: ?[(（][^\n()（）]{1,40}[)）])?(?:\\?["'`*\]”」]|__){0,4}"""
 )
-_ASSIGNS = r"""[ \t]{0,20}+(?:(?:: ?\w+ )?(?:=>|:=|==?)|[:：＝]|(?<=["']),(?= ?["'])|(?<! )>|\|(?= ))"""
+_ASSIGNS = r"""[ \t]{0,20}+(?:(?:: ?\w+ )?(?:=>|:=|==?)|[:：＝]|(?<! )>|\|(?= ))"""
 _SAYS_IN_ENGLISH = (
     r"(?i)(?: (?:for|of|on|to|in|at|from|we|i|you|they|that)(?: [\w@./'`-]{1,40}+){1,5}?)??"
     r"(?:(?:(?: is| was| are|'s| has been| got| (?:will|should|must) be)?(?: now| still| just| currently)?"
@@ -25,11 +26,12 @@ _SAYS_IN_ENGLISH = (
     r"(?: now| still| just| currently| simply| literally)?)(?=[ :]):?|[:=](?= )| (?:->|=|→|—|–|-)(?= ))"
 )
 _SAYS_IN_CHINESE = (
-    r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|[已被也都就还還仍先则]){0,3}"
-    r"(?:(?:修改|更改|更新|更换|更換|设置|設置|設定|设定|重置|重設|轮换|輪換|配置|[改换換设設变變写寫定])[成为為到]"
+    r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|[我已被也都就还還仍先则]){0,3}"
+    r"(?:(?:修改|更改|更新|更换|更換|设置|設置|設定|设定|"
+    r"重置|重設|轮换|輪換|配置|[改换換设設变變写寫定])[成为為到]"
     r"|如下|使用|[是为為用填])了?[:：]?"
 )
-_GAP = r"(?:\*\*(?=[ `\"'])|(?<=[:：])\*\*(?![*!-~]*\*\*)|[ \t\u3000]){0,40}+"
+_GAP = r"(?:\*\*(?=[ `\"'])|(?<=[:：])\*\*(?![*!-~]*\*\*)|[ \t\u3000]){0,40}"
 # A value may have the next line to itself, where no entry could start.
 _NEXT_LINE = r"(?:(?<=[:：])|(?<=: ))(?:[|>]-?)?(?:\r?\n[ \t]+|(?:\r?\n){1,2}```\w*\r?\n)(?=[!-~]+\r?$)"
 _QUOTED = r"""(\\?["'`]|\*\*|[“‘「『])([ -~\xa1-\xff]{1,300}?)(?:\1|[”’」』])(?![A-Za-z0-9])"""
@@ -42,15 +44,20 @@ _SECRET_KEYS = (
     r"service|subscription|hmac|aes|deploy|webhook|shared|role|recovery|ssh|jwt)[ _.-]?$"
 )
 _HARMLESS_BEFORE = (
-    r"(?i)(?:cache|public|pub|publishable|primary|foreign|partition|sort|idempotency|object|row|lookup|dedup\w*|"
-    r"shard|routing|host|page|next|continuation|cursor|lock|fencing|design|s3|redis|gpg|缓存|幂等)[ _.-]?$"
+    r"(?i)(?:cache|public|pub|publishable|primary|foreign|partition|sort|idempotency|object|row|lookup|"
+    r"dedup\w*|shard|routing|host|page|next|progress|"
+    r"continuation|cursor|lock|fencing|design|s3|redis|gpg|缓存|幂等)[ _.-]?$"
     r"|devcodex:memory-session-binding [\w=. -]+$"
 )
 _HARMLESS_BETWEEN = (
     r"(?i)commit|hash|(?<![a-z])(?:sha\d*|ids?|uuid|rev|pr|see|named?|path|file)(?![a-z])|digest|checksum|"
-    r"fingerprint|public|ssh-|branch|ticket|version|提交|哈希|指纹|摘要|公钥|编号|分支|版本|见|見|\[redacted|[.!?] |[。！？]"
+    r"fingerprint|public|ssh-|branch|ticket|version|提交|哈希|指纹|摘要|公钥|编号|分支|版本|见|見|"
+    r"\[redacted|[.!?] |[。！？]"
 )
+_USER = r"(?:admin|root|guest|demo|postgres|sa)[:/](?=\w)"
 _PLAIN_COOKIES = r"(?i)path|domain|expires|max-age|samesite|_ga\w*|lang\w*|locale|theme"
+# No word or name is this long, so such a value is taken for a secret unread, to its end.
+_ENDLESS = 290
 
 
 class _Candidate(NamedTuple):
@@ -68,6 +75,8 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
         return _in_front(text, position - len(before), position, end)
     if word in ("pass", "pw", "pin", "psk", "auth", "sid") and _is_inside_word(before, text[position]):
         return []
+    if before.endswith("(not a "):
+        return []
     if word in ("mnemonic", "phrase", "助记词", "助記詞"):
         seed = re.compile(r".{0,24}?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b", re.ASCII).match(text, end)
         is_seed = seed and not {"the", "and", "for", "that", "with", "are", "not"} & set(seed[1].split())
@@ -78,7 +87,7 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
         return [(*span, kind) for span in cookies]
     if kind in ("api-key", "token") and _is_harmless(before):
         return []
-    span = _tied(text, end, word, before) or _nearby(text, end, word)
+    span = _tied(text, end, word, before) or _nearby(text, end, word, _is_outright(word, before))
     return [(*span, kind)] if span else []
 
 
@@ -95,31 +104,36 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
     label = re.compile(_REST_OF_LABEL, re.ASCII).match(text, position, position + 99)
     if not label:
         return None
-    position = label.end()
-    link = re.compile(_ASSIGNS).match(text, position, position + 99)
-    if not link:
-        chinese = (
-            not text[position : position + 2].isascii() and text[position + 1 : position + 2] not in "→—–"
-        )
-        link = re.compile(_SAYS_IN_CHINESE if chinese else _SAYS_IN_ENGLISH).match(text, position)
-    if link and re.search(_HARMLESS_BETWEEN, link[0]):
+    link = _link(text, label.end())
+    candidate = _candidate(text, label.end() + len(link))
+    if not candidate or re.search(_HARMLESS_BETWEEN, link):
         return None
-    candidate = _candidate(text, link.end() if link else position)
-    if not candidate or (not link and candidate.start == position and text[position - 1].isascii()):
-        return None
-    is_flag = bool(re.search(r"--[a-z-]*$", before[-30:]))
-    tie = link[0].strip() if link else "=" if is_flag and not values.describes(candidate.value) else ""
+    if candidate.start == label.end() and label[0].isascii() and word.isascii():
+        return None  # the rest of a name, as in token_v2_store
+    value = candidate.value
+    tie = link.strip() or ("--" if re.search(r"--[a-z-]*$", before[-30:]) else "")
+    if tie and len(value) > _ENDLESS and " " not in value and "://" not in value:
+        return _whole(text, candidate)
     if word == "pin":
-        is_secret = (
-            candidate.value.isdigit() and len(candidate.value) >= 4 and bool(tie or text[position - 1] != "n")
-        )
-    elif LABELS[word] == "password":
-        if tie and (words := _spaced_passphrase(text, candidate)):
-            return words
-        is_secret = _is_password(text, candidate, tie if word != "pass" or before.endswith("_") else "")
-    else:
+        is_secret = bool(tie) and value.isdigit() and len(value) >= 4
+    elif word == "pass" and not before.endswith("_"):  # "second pass: cleanup", "tests pass: 1234"
+        is_secret = values.is_likely_password(value)
+    elif LABELS[word] != "password":
         is_secret = _is_token(candidate, tie, _is_outright(word, before), LABELS[word])
-    return _whole(text, candidate) if is_secret and not _says_where(candidate.value) else None
+    elif tie and (words := _spaced_passphrase(text, candidate)):
+        return words
+    else:
+        is_secret = _is_password(text, candidate, tie)
+    return _whole(text, candidate) if is_secret and not _says_where(value) else None
+
+
+def _link(text: str, position: int) -> str:
+    """The sign or words that tie a label to its value; empty if there are none."""
+    if assigns := re.compile(_ASSIGNS).match(text, position, position + 99):
+        return assigns[0]
+    is_chinese = any(map(is_han, text[position : position + 2]))
+    says = re.compile(_SAYS_IN_CHINESE if is_chinese else _SAYS_IN_ENGLISH).match(text, position)
+    return says[0] if says else ""
 
 
 def _is_outright(word: str, before: str) -> bool:
@@ -138,7 +152,9 @@ def _candidate(text: str, position: int) -> _Candidate | None:
     bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
     if not bare or text.startswith("…", bare.end()):
         return None
-    value = bare[1] if values.is_placeholder(bare[1]) else _trimmed(bare[1])
+    value = bare[1] if len(bare[1]) > _ENDLESS or values.is_placeholder(bare[1]) else _trimmed(bare[1])
+    if value.startswith("(") and value.endswith(")"):
+        return _Candidate(bare.start(1) + 1, bare.start(1) + len(value) - 1, value[1:-1], "")
     return _Candidate(bare.start(1), bare.start(1) + len(value), value, "") if value else None
 
 
@@ -159,9 +175,9 @@ def _trimmed(value: str) -> str:
 
 def _whole(text: str, candidate: _Candidate) -> _Span:
     start, end, value, quote = candidate
-    if not quote and "|" in value and re.search(r"(?m)^ *\|", text[max(0, start - 300) : start]):
+    if not quote and "|" in value and "|" in text[max(0, start - 300) : start].rpartition("\n")[2]:
         return start, start + (value.index("|") or len(value))  # a table's cell ends there
-    if len(value) > 290 and (run := re.compile(r"[\w+/=.%~-]*[\w+/=]", re.ASCII).match(text, end)):
+    if len(value) > _ENDLESS and (run := re.compile(r"[!#-&(-_a-~]*[A-Za-z0-9+/=]").match(text, end)):
         return start, run.end()
     return start, end
 
@@ -175,7 +191,7 @@ def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
     if len(value) < 4 or values.is_term(value):
         return False
     if not tie and not (quote and quote in "\"'“「"):
-        return _is_strong(value) or bool(re.fullmatch(r"[A-Za-z@!#]{3,}\d+[!@#$%]*|\d{6,12}", value))
+        return values.is_likely_password(value) or (value.isdigit() and len(value) >= 6)
     if " " in value:
         return "=" in tie or not any(map(values.describes, value.split()))
     if re.search(r"[0-9!@#$%^&*+?~]", value) or values.is_random(value):
@@ -183,12 +199,12 @@ def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
     if quote not in ("", "`", "**"):
         return "=" in tie or len(words) > 2 or not any(map(values.describes, words))
-    if "_" in value or (value[0].islower() and not value.islower()):
-        return False  # a variable
+    if "_" in value or (value[0].islower() and not value.islower()) or tie == "|":
+        return False  # a variable, or the next heading of a table
     if len(words) > 2:
         return sum(map(values.describes, words)) <= len(words) // 4
-    if any(map(values.describes, words)):
-        return False
+    if any(map(values.describes, words)) or (len(words) == 2 and value.isalpha() and tie != "="):
+        return False  # a description, or a product's name
     return tie == "=" or (
         len(value) >= 6 and "-" not in value and bool(re.compile(_CLAUSE_ENDS).match(text, end))
     )
@@ -211,7 +227,7 @@ def _is_token(candidate: _Candidate, tie: str, outright: bool, kind: str) -> boo
     if values.is_digest(value):
         if outright:
             return len(value) >= 16 if not tie or value.isdigit() else not values.is_term(value)
-        return bool(tie) and kind == "api-key" and len(value) == 32
+        return bool(tie) and kind == "api-key" and _is_hex_key(value)
     if values.is_random(value):
         return len(value) >= (8 if tie and outright else 12 if outright else 16) and not values.is_term(value)
     if not (tie and outright) or values.is_term(value):
@@ -224,50 +240,47 @@ def _is_token(candidate: _Candidate, tie: str, outright: bool, kind: str) -> boo
     return is_literal and kind in ("secret", "api-key") and tie == "="
 
 
-def _is_strong(value: str) -> bool:
-    """Whether it looks like a password with no label's help."""
-    if len(value) < 8 or values.is_digest(value) or values.is_term(value):
-        return False
-    has_mark = re.search(r"[!#$%^&*]|@(?![\w-]+\.[a-z]|v?\d+\.)", value.strip("*"))
-    return values.is_random(value) or bool(
-        has_mark and re.search(r"\d", value) and re.search("[A-Za-z]", value)
-    )
-
-
-def _nearby(text: str, position: int, word: str) -> _Span | None:
+def _nearby(text: str, position: int, word: str, outright: bool) -> _Span | None:
     """A value a few words on, in the same sentence, that could be nothing but a secret."""
-    if re.compile(r"(?!s\b|ential)[a-z]").match(text, position):
+    if word.isascii() and re.compile(r"(?!s\b|ential)[a-z]").match(text, position):
         return None
     line = text[position : position + 400].partition("\n")[0]
     takes_passwords = LABELS[word] in ("password", "credential") and word not in ("auth", "pin", "pass")
     for run in re.finditer(_RUN, line):
         if run.start() > 70:
             break
-        start = run.start() + len(run[0]) - len(run[0].lstrip("(*:,"))
-        value = _trimmed(line[start : run.end()])
-        if len(value) < 8 or (value.isalpha() and value[1:].islower()) or (start == 0 and word.isascii()):
+        if run[0][1:].islower() and run[0].rstrip("=.,:").isalpha():
             continue
-        if takes_passwords:
-            is_secret = _is_strong(value)
+        start = run.end() - len(run[0].lstrip("(*:,"))
+        if user := takes_passwords and re.compile(_USER).match(line, start):
+            start = user.end()
+        value, between = _trimmed(line[start : run.end()]), line[:start]
+        if not between and word.isascii():
+            continue
+        if not takes_passwords:
+            is_secret = len(value) >= 20 and values.is_random(value)
+            is_secret = is_secret and (not values.is_digest(value) or (outright and _is_hex_key(value)))
+        elif (
+            user
+            or between.endswith(" / ")
+            or (
+                outright
+                and re.search(r"(?: is| was| as| to| be| been|'s|^,|[是为為成了]) ?[`\"']?$", between)
+            )
+        ):
+            is_secret = values.is_likely_password(value)
         else:
-            is_secret = len(value) >= 20 and values.is_random(value) and not values.is_digest(value)
-        if is_secret and not _says_where(value) and not _is_named_thing(value):
-            if re.search(_HARMLESS_BETWEEN, line[:start]) or line.startswith("…", run.end()):
+            is_secret = values.is_strong_password(value)
+        if is_secret and not _says_where(value) and not values.is_named_thing(value):
+            if re.search(_HARMLESS_BETWEEN, between) or line.startswith("…", run.end()):
                 return None
             return _whole(text, _Candidate(position + start, position + start + len(value), value, ""))
     return None
 
 
-def _is_named_thing(value: str) -> bool:
-    """A link, a path or a public id, which may well have a random part."""
-    named = r"://|\]\(|[a-z]{3}/[a-z._-]{3,}/|\.[a-z]{2,4}(?:$|[/:#])|^(?:pk|req|cus|msg|run|job|user|org|toolu|call)_"
-    return bool(
-        re.search(
-            named
-            + r"|^[0-7][0-9A-HJKMNP-TV-Z]{25}$|[0-9a-f]{8}-[0-9a-f]{4}-|^\d[a-z][0-9a-z]{6}$|[:@_-][0-9a-f]{7,}$|^\d{4}-\d\d-",
-            value,
-        )
-    )
+def _is_hex_key(value: str) -> bool:
+    """Hex of a length that neither git nor SHA-256 gives."""
+    return value.isalnum() and len(value) >= 20 and len(value) not in (40, 64)
 
 
 def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple[int, int, str]]:
@@ -276,26 +289,26 @@ def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple
     if not front:
         return []
     label = re.compile(
-        r"(?i)[^\n.,，。]{0,30}?(?:(pass(?:word|phrase|code)|密[码碼]|口令)|(api key|token|secret|密[钥鑰]|令牌))"
+        r"(?i)[^\n.,，。\[]{0,30}?(?:(pass(?:word|phrase|code)|密[码碼]|口令)|"
+        r"(api key|token|secret|密[钥鑰]|令牌))"
         r"(?= (?:for|in|on|to|and|when|we|from|until|key)\b|[^\w -]| ?$|[^ -~])"
     ).match(text, end)
     value = _trimmed(front[1].lstrip("(*"))
-    if not label or _says_where(value) or _is_named_thing(value) or values.is_digest(value):
+    if not label or _says_where(value) or values.is_named_thing(value):
         return []
     start = text.index(value, front.start())
-    if (
-        label[1]
-        and (_is_strong(value) or re.fullmatch(r"[A-Za-z]{4,}\d+", value))
-        and not values.is_term(value)
-    ):
+    if label[1] and values.is_likely_password(value):
         return [(start, start + len(value), "password")]
-    return [(start, start + len(value), "secret")] if len(value) >= 16 and values.is_random(value) else []
+    is_secret = (
+        len(value) >= 16 and values.is_random(value) and (not values.is_digest(value) or _is_hex_key(value))
+    )
+    return [(start, start + len(value), "secret")] if is_secret else []
 
 
 def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
     """The values worth stealing in a run of `name=value; name=value`."""
     pair = re.compile(r"""([\w.-]{1,60}+)=["']?([\w%+/=.:~$!@#-]{0,299}[\w+/=%-])?["']?(?:; ?)?""", re.ASCII)
-    lead = re.compile(r"[^\n=.。]{0,30}?(?<![\w.-])(?=[\w.-]{1,60}+=)", re.ASCII).match(text, position)
+    lead = re.compile(r"[^\n=.。]{0,30}?(?<![\w.-])(?=\w[\w.-]{0,60}+=)", re.ASCII).match(text, position)
     position = lead.end() if lead and most > 1 else position
     spans = []
     for _ in range(most):
@@ -303,6 +316,11 @@ def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
             break
         name, value = match[1], match[2] or ""
         position = match.end()
+        if text.startswith("[redacted", position):
+            break
+        if len(value) > _ENDLESS:
+            spans.append(_whole(text, _Candidate(*match.span(2), value, "")))
+            break
         if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or _says_where(value):
             continue
         # Outside a cookie header, `session_id=<UUID>` is how agents name their conversations.
@@ -310,5 +328,5 @@ def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
             name.lower() in ("session", "session_id") and "-" in value and values.is_digest(value)
         )
         if not is_conversation and (not values.is_phrase(value) or re.search(r"\d{3}", value)):
-            spans.append(_whole(text, _Candidate(*match.span(2), value, "")))
+            spans.append(match.span(2))
     return spans

@@ -67,7 +67,6 @@ _TOKENS: tuple[_Rule, ...] = (
     ("tavily-key", "tvly-", r"tvly-[\w-]{24,}"),
     ("tencent-access-key", "akid", r"AKID[^\W_]{28,}"),
     ("twilio-key", "|".join(f"sk{digit:x}" for digit in range(16)), r"SK[0-9a-fA-F]{32}\b"),
-    ("twitter-token", "a" * 19, r"A{19}[\w%]{60,}"),
     ("vault-token", "hvs.|hvb.", r"hv.\.[\w-]{20,}"),
     ("volcengine-access-key", "aklt", r"AKLT[\w-]{30,}"),
     ("xai-key", "xai-", r"xai-\w{40,}"),
@@ -94,9 +93,9 @@ _OPTIONS = r"(?: [!-{]{1,99}+){0,10}? "
 _BREAK = r"""(?:[ \t"',+]{0,9}(?:\r?\n|\r|\\r\\n|\\n)[ \t>"']{0,40}| )"""
 _PEM = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    rf"(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [ -\[\]-~]{{1,80}})*+"
+    rf"(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [ -\[\]-~]{{1,80}}+){{0,4}}"
     rf"{_BREAK}{{0,2}}(?:[A-Za-z0-9+/=]{{16,}}+|(?:MI|b3Bl)[A-Za-z0-9+/]++)(?:\.\.\.)?"
-    rf"(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+(?![\w.:-]{{2}}(?<!--)))*+"
+    rf"(?:{_BREAK}[A-Za-z0-9+/=]{{16,}}+(?![\w.:-]{{2}}(?<!--)))*"
     rf"(?:(?:{_BREAK}[A-Za-z0-9+/=.]{{1,76}}+){{0,3}}{_BREAK}{{0,2}}-----END [A-Z0-9 ]{{1,40}}-----"
     rf"|{_BREAK}[A-Za-z0-9+/]{{1,15}}=+(?!\S))?"
 )
@@ -105,7 +104,7 @@ _PEM = (
 _CARRIERS: tuple[_Rule, ...] = (
     ("private-key", "-----begin", _PEM),
     ("private-key", "ls0tls1crudjti", r"LS0tLS1CRUdJTi(?:BSU0Eg|BQUklW|BFQyBQ|BPUEVO)[\w+/=]{40,}"),
-    ("private-key", "private-lines:", rf"Private-Lines: \d+{_BREAK}((?:{_BREAK}?[A-Za-z0-9+/=]{{16,}}+)++)"),
+    ("private-key", "private-lines:", rf"Private-Lines: \d+{_BREAK}((?:{_BREAK}?[A-Za-z0-9+/=]{{16,}}+)+)"),
     ("url-password", "://", _URL),
     ("password", "mysql|mariadb", rf"\w++{_OPTIONS}-p{_ARGUMENT}"),
     ("password", "sshpass|docker login|mongosh", rf"\w++{_OPTIONS}-p ?{_ARGUMENT}"),
@@ -149,7 +148,10 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
         match = next((match for match in nearby if match.start() <= position < match.end()), None)
     else:
         match = pattern.match(text, position, position + _WINDOW)
-    if not match or not _is_real(match[pattern.groups], kind):
+    if not match:
+        return []
+    # Nothing but a secret fills the window, and covering it spares judging each trigger inside.
+    if match.end() < position + _WINDOW and not _is_real(match[pattern.groups], kind):
         return []
     whole = pattern.match(text, match.start())
     return [(*whole.span(pattern.groups), kind)] if whole else []

@@ -28,18 +28,25 @@ _NEEDLES = [word.encode() for word in _WORDS]
 
 # An assignment, or soon a run that mixes letters and digits or is longer than words are.
 _VALUE_FOLLOWS = (
-    rb"""[a-z_]{0,12}+["'*`\] ]{0,4}+(?:[=:>]|\xef\xbc\x9a)"""
-    rb"|[!-/:-~]{0,19}+(?:[^!-~\n]{1,36}+[!-/:-~]{0,19}+){0,8}+(?:[!-~]{7}|(?<=[!-~]{4})[!-~])"
+    rb"""(?![a-z]{12})(?:[a-z_]{0,12}+["'*`\] \\]{0,4}+(?:[=:>]|\xef\xbc\x9a)"""
+    rb"|(?>[!-/:-~]{0,19}(?:[^!-~\n]{1,36}+[!-/:-~]{0,19}+){0,8})(?:[!-~]{7}|(?<=[!-~]{4})[!-~]))"
+)
+# A password may also be a plain word or a short number.
+_PASSWORD_FOLLOWS = (
+    _VALUE_FOLLOWS
+    + rb"""|[^\n.,]{0,60}?(?: is| was| to| be|[\x80-\xff]|[|"'`:])\s{0,9}[!-~]{3}|(?<=-password)"""
 )
 _OWN_GATES = {
     "://": rb"[^\s/:]{0,99}+:[^\s@]{1,200}+@",
     "pass": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a|[!-/:-~]{0,30}+[0-9])""",
+    "pw": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a)""",
     "pin": rb"[^a-z\n][^\n0-9]{0,24}+[0-9]{4}",
     "phrase": rb".{0,24}?(?:[a-z]{3,8} ){11}",
     "sess": rb"[a-z_]{0,8}+=[!-~]{12}",
     "sid": rb"=[!-~]{12}",
 }
 _LABEL_FOLLOWS = "[^\n.,]{0,30}?(?:pass[wpc]|key|token|secret|密|口令|令牌)".encode()
+_GATES_BY_KIND = {"password": _PASSWORD_FOLLOWS, "": _LABEL_FOLLOWS}
 
 # Importing the automaton costs as much as searching this many bytes word by word.
 _AUTOMATON_PAYS_AFTER = 48 * 1024
@@ -67,8 +74,7 @@ _gates: list[_Gate | None] = [None] * len(_WORDS)
 
 def _open_gate(number: int) -> _Gate:
     word = _WORDS[number]
-    # A shape has a pattern of its own, and a password may be any word: neither needs a gate.
-    usual = {"password": b"", "": _LABEL_FOLLOWS}.get(LABELS[word], _VALUE_FOLLOWS) if word in LABELS else b""
+    usual = _GATES_BY_KIND.get(LABELS[word], _VALUE_FOLLOWS) if word in LABELS else b""
     gate = _gates[number] = re.compile(_OWN_GATES.get(word, usual)).match
     return gate
 
