@@ -81,7 +81,8 @@ def main() -> None:
 
     ordinary = [text for text in entries if 700 <= len(text.encode()) <= 1500][:100]
     times = sorted(map(first_screening_milliseconds, ordinary))
-    print(f"import and screen 1 KB: median {statistics.median(times):.1f} ms, slowest {times[-1]:.1f} ms")
+    median, ninth_tenth = statistics.median(times), times[len(times) * 9 // 10]
+    print(f"import and screen 1 KB: median {median:.1f} ms, 90% {ninth_tenth:.1f}, slowest {times[-1]:.1f}")
     for name, unit in (("the corpus", prose), ("prose about keys", DENSE_PROSE)):
         median = statistics.median(masking_milliseconds(unit, 10 * MB) for _ in range(5))
         print(f"mask 10 MB of {name}: {median:.0f} ms")

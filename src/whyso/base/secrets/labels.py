@@ -19,21 +19,22 @@ _REST_OF_LABEL = (
 )
 _ASSIGNS = r"""[ \t]{0,20}+(?:(?:: ?\w+ )?(?:=>|:=|==?)|[:：＝]|(?<! )>|\|(?= ))"""
 _SAYS_IN_ENGLISH = (
-    r"(?i)(?: (?:for|of|on|to|in|at|from|we|i|you|they|that)(?: [\w@./'`-]{1,40}+){1,5}?)??"
+    r"(?ai)(?: (?:for|of|on|to|in|at|from|we|i|you|they|that)(?: [\w@./'`-]{1,40}+){1,5}?)??"
     r"(?:(?:(?: is| was| are|'s| has been| got| (?:will|should|must) be)?(?: now| still| just| currently)?"
     r" (?:(?:(?:re)?set|changed|updated|rotated|defaults|switched) )?to"
     r"|(?: is| was| are|'s| (?:will|should|must) be| becomes| became| remains| equals| reads)"
     r"(?: now| still| just| currently| simply| literally)?)(?=[ :]):?|[:=](?= )| (?:->|=|→|—|–|-)(?= ))"
 )
 _SAYS_IN_CHINESE = (
-    r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|[我已被也都就还還仍先则]){0,3}"
+    r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|"
+    r"[我已被也都就还還仍先则]){0,3}"
     r"(?:(?:修改|更改|更新|更换|更換|设置|設置|設定|设定|"
     r"重置|重設|轮换|輪換|配置|[改换換设設变變写寫定])[成为為到]"
     r"|如下|使用|[是为為用填])了?[:：]?"
 )
 _GAP = r"(?:\*\*(?=[ `\"'])|(?<=[:：])\*\*(?![*!-~]*\*\*)|[ \t\u3000]){0,40}"
 # A value may have the next line to itself, where no entry could start.
-_NEXT_LINE = r"(?:(?<=[:：])|(?<=: ))(?:[|>]-?)?(?:\r?\n[ \t]+|(?:\r?\n){1,2}```\w*\r?\n)(?=[!-~]+\r?$)"
+_NEXT_LINE = r"(?m)(?:(?<=[:：])|(?<=: ))(?:[|>]-?)?(?:\r?\n[ \t]+|(?:\r?\n){1,2}```\w*\r?\n)(?=[!-~]+\r?$)"
 _QUOTED = r"""(\\?["'`]|\*\*|[“‘「『])([ -~\xa1-\xff]{1,300}?)(?:\1|[”’」』])(?![A-Za-z0-9])"""
 _BARE = r"(?:(?!\(not a|</|\[redacted|\\n|[&;,] ?[A-Za-z_]{2}[\w-]*=(?!=|\s|$))[!#-&(-_a-~\xc0-\xff])"
 _RUN = r"[!#-&(-<>-_a-~]{6,300}+=*"
@@ -85,10 +86,10 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
         return [(*span, kind) for span in _cookies(text, position, most=1)]
     if word == "cookie" and (cookies := _cookies(text, end)):
         return [(*span, kind) for span in cookies]
-    if kind in ("api-key", "token") and _is_harmless(before):
-        return []
     span = _tied(text, end, word, before) or _nearby(text, end, word, _is_outright(word, before))
-    return [(*span, kind)] if span else []
+    if not span or (kind in ("api-key", "token") and _is_harmless(before)):
+        return []
+    return [(*span, kind)]
 
 
 def _is_inside_word(before: str, first: str) -> bool:
@@ -106,7 +107,7 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
         return None
     link = _link(text, label.end())
     candidate = _candidate(text, label.end() + len(link))
-    if not candidate or re.search(_HARMLESS_BETWEEN, link):
+    if not candidate or (link.count(" ") > 2 and re.search(_HARMLESS_BETWEEN, link)):
         return None
     if candidate.start == label.end() and label[0].isascii() and word.isascii():
         return None  # the rest of a name, as in token_v2_store
@@ -144,10 +145,11 @@ def _is_outright(word: str, before: str) -> bool:
 
 
 def _candidate(text: str, position: int) -> _Candidate | None:
-    for skipped in (_GAP, "(?m)" + _NEXT_LINE):
-        if gap := re.compile(skipped).match(text, position):
-            position = gap.end()
-    if quoted := re.compile(_QUOTED).match(text, position):
+    if gap := re.compile(_GAP).match(text, position):
+        position = gap.end()
+    if "\n" in text[position : position + 4] and (gap := re.compile(_NEXT_LINE).match(text, position)):
+        position = gap.end()
+    if not text[position : position + 1].isalnum() and (quoted := re.compile(_QUOTED).match(text, position)):
         return _Candidate(*quoted.span(2), quoted[2], quoted[1])
     bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
     if not bare or text.startswith("…", bare.end()):
@@ -199,12 +201,16 @@ def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
     if quote not in ("", "`", "**"):
         return "=" in tie or len(words) > 2 or not any(map(values.describes, words))
-    if "_" in value or (value[0].islower() and not value.islower()) or tie == "|":
-        return False  # a variable, or the next heading of a table
+    if "_" in value or (value[0].islower() and not value.islower()):
+        return False  # a variable
     if len(words) > 2:
         return sum(map(values.describes, words)) <= len(words) // 4
-    if any(map(values.describes, words)) or (len(words) == 2 and value.isalpha() and tie != "="):
-        return False  # a description, or a product's name
+    if (
+        any(map(values.describes, words))
+        or tie == "|"
+        or (len(words) == 2 and value.isalpha() and tie != "=")
+    ):
+        return False  # a description, a table's next heading, or a product's name
     return tie == "=" or (
         len(value) >= 6 and "-" not in value and bool(re.compile(_CLAUSE_ENDS).match(text, end))
     )

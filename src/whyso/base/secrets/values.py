@@ -28,7 +28,8 @@ _DESCRIPTIONS = _STAND_INS | frozenset(
     bcrypt scrypt argon vault keychain keyring bitwarden lastpass keepass doppler sops dotenv ldap oauth sso
     config field file header cookie manager policy prompt query stdin store unique opaque ascii unicode
     boolean varchar integer secretstr optional required mandatory private public expiry login storage
-    flag switch parameter passkey stdout stderr disk problem issue fallback bottleneck enough overkill guesswork""".split()
+    flag switch parameter passkey stdout stderr disk
+    problem issue fallback bottleneck enough overkill guesswork""".split()
 )
 _ENDING = (
     r"(?:ed|ing|ble|al|ive|ous|ent|ant|ary|ory|ly|less|ful|ic|den|ten|ken|own|ect|ate|ure|where|text|"
