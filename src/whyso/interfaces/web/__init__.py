@@ -1,0 +1,1 @@
+"""The review page: served on loopback, or exported as a static site."""

@@ -1,0 +1,117 @@
+"""The reviewed records as a static site, with relative links only.
+
+Each file opens with a mark that holds its own name. Only a file with that mark is overwritten or removed, so
+the user's files are safe, and so is a copy of one of ours.
+"""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from whyso.base.entries import LAYERS, STATES
+from whyso.base.errors import RefusedError
+from whyso.base.text import is_chinese
+from whyso.interfaces.web import drawing, hits, markup, pages
+from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, Pages
+from whyso.operations import stories, timeline
+from whyso.operations.workspace import Workspace
+from whyso.search import question
+
+_FOLDERS = ("", "decisions", "static")
+_COPIED_ASSETS = ("page.css", "theme.js", "offline.js", "icon.svg")
+
+
+def export(workspace: Workspace, folder: str, language: str | None) -> int:
+    """Write the site, and say how many entries it lists."""
+    with workspace.index.open():
+        told = stories.published(workspace)
+        chart = drawing.chart(timeline.queue_levels(workspace))
+    language = language or _language_of(workspace, told)
+    entries = [story.entry for story in told if story.entry.listed]
+    top, below = Pages(workspace.root, language, ""), Pages(workspace.root, language, "../")
+    site: dict[str, Callable[[], str]] = {
+        **{f"static/{name}": ASSETS[name].decode for name in _COPIED_ASSETS},
+        **{top.href(story.entry): partial(below.render, "decision", story=story) for story in told},
+        "static/records.js": partial(_search_data, told, top),
+        "search.html": partial(
+            top.render,
+            "search",
+            layers=sorted({entry.layer for entry in entries}, key=LAYERS.index),
+            states=sorted({entry.state for entry in entries}, key=STATES.index),
+        ),
+    }
+    for page, start in enumerate(range(0, len(entries) or 1, ENTRIES_A_PAGE), 1):
+        end = start + ENTRIES_A_PAGE
+        site[pages.timeline_file(page)] = partial(
+            top.render,
+            "timeline",
+            entries=entries[start:end],
+            page=page,
+            has_older=end < len(entries),
+            chart=chart if page == 1 else None,
+        )
+    _write(Path(folder), site)
+    return len(entries)
+
+
+def _language_of(workspace: Workspace, told: Sequence[stories.Story]) -> str:
+    if (pinned := workspace.settings.language) != "auto":
+        return pinned
+    return "zh" if sum(is_chinese(story.entry.title) for story in told) * 2 > len(told) else "en"
+
+
+def _search_data(told: Sequence[stories.Story], top: Pages) -> str:
+    """A script, since a page opened from a file may not fetch."""
+    positions = {story.entry.id: position for position, story in enumerate(told)}
+    records = [
+        {
+            **{name: getattr(entry, name) for name in ("id", "layer", "state", "date", "listed")},
+            "href": top.href(entry),
+            "title": pages.heading(entry),
+            "gist": pages.gist(entry),
+            "text": markup.plain(hits.searched_text(entry)),
+            "inForce": positions.get(in_force.id, position),
+        }
+        for position, (entry, in_force, *_) in enumerate(told)
+    ]
+    data = {"records": records, "filler": sorted(question._STOP_WORDS), "fillerHan": question._ASKING_PHRASES}
+    return f"const published = {json.dumps(data, ensure_ascii=False, separators=(',', ':'))};\n"
+
+
+def _write(folder: Path, site: dict[str, Callable[[], str]]) -> None:
+    """Nothing is written unless all of it may be."""
+    for name in _FOLDERS[1:]:
+        if os.path.lexists(folder / name) and ((folder / name).is_symlink() or not (folder / name).is_dir()):
+            raise _in_the_way(folder / name)
+    for name in site:
+        if os.path.lexists(folder / name) and not _is_ours(folder, name):
+            raise _in_the_way(folder / name)
+    for name in _FOLDERS:
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for file in (folder / name).iterdir():
+            relative = file.relative_to(folder).as_posix()
+            if relative not in site and _is_ours(folder, relative):
+                file.unlink()  # its entry is gone, perhaps on purpose
+    for name, content in site.items():
+        (folder / name).write_bytes(_mark(name) + content().encode())
+
+
+def _mark(name: str) -> bytes:
+    words = f"{name}: made by `whyso serve --export`, which will overwrite it"
+    return os.fsencode(f"/* {words} */\n" if name.endswith((".js", ".css")) else f"<!-- {words} -->\n")
+
+
+def _is_ours(folder: Path, name: str) -> bool:
+    if (folder / name).is_symlink() or not (folder / name).is_file():
+        return False
+    mark = _mark(name).rstrip()  # git may have changed the line ending
+    with (folder / name).open("rb") as file:
+        return file.read(len(mark)) == mark
+
+
+def _in_the_way(path: Path) -> RefusedError:
+    return RefusedError(
+        f"{path} is in the way, and whyso did not make it. Nothing was written; export to another folder."
+    )

@@ -1,0 +1,161 @@
+"""Filling the templates, which the server and the export share."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from datetime import date
+from importlib.resources import files
+from itertools import groupby
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from whyso.base import secrets
+from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry, derived_id
+from whyso.base.text import folded, shorten, tidy
+from whyso.formats import adr, recalled
+from whyso.formats.journal import NO_CHOICE
+from whyso.interfaces.web import drawing, markup
+
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+    " base-uri 'none'; form-action 'self'"
+)
+ENTRIES_A_PAGE = 100
+_LONGEST_OPTION = 80
+
+_PACKAGE = files("whyso.interfaces.web")
+ASSETS = {file.name: file.read_bytes() for file in (_PACKAGE / "static").iterdir()}
+
+
+def _in_language(table: dict[str, Any], position: int) -> dict[str, Any]:
+    return {
+        key: _in_language(value, position) if isinstance(value, dict) else value[position]
+        for key, value in table.items()
+    }
+
+
+_PAIRS = tomllib.loads((_PACKAGE / "words.toml").read_text("utf-8"))
+WORDS = {language: _in_language(_PAIRS, position) for position, language in enumerate(("en", "zh"))}
+
+
+class Pages:
+    """`base` leads to the site's top: `/` on the server, and a relative path in an export."""
+
+    def __init__(self, root: str, language: str, base: str = "/") -> None:
+        self._base, self._is_live = base, base == "/"
+        self._templates = Environment(
+            loader=PackageLoader("whyso.interfaces.web"),
+            autoescape=True,
+            auto_reload=False,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.globals |= {
+            "t": SimpleNamespace(**WORDS[language]),
+            "language": language,
+            "project": _screened(os.path.basename(root)),
+            "live": self._is_live,
+            "base": base,
+            "policy": CONTENT_POLICY,
+            "drawing": drawing,
+            "OPEN_STATES": OPEN_STATES,
+            "REVIEWED_LAYERS": REVIEWED_LAYERS,
+        }
+        filters: dict[str, Callable[..., Any]] = {
+            "markdown": markup.rendered,
+            "screened": _screened,
+            "href": self.href,
+            "timeline_href": self._timeline_href,
+            "heading": heading,
+            "gist": gist,
+            "body": body,
+            "stance": _stance,
+            "options": _options,
+            "alternatives": _alternatives,
+            "days_old": _days_old,
+            "by_day": _by_day,
+        }
+        self._templates.filters |= filters
+
+    def compile(self) -> None:
+        for name in self._templates.list_templates():
+            self._templates.get_template(name)
+
+    def render(self, name: str, **context: Any) -> str:
+        return self._templates.get_template(f"{name}.html").render(view=name, **context)
+
+    def href(self, entry: Entry) -> str:
+        if self._is_live:
+            return f"/decisions/{quote(entry.id, safe='')}"
+        # An id written by hand may hold anything, and here it names a file.
+        name = entry.id if re.fullmatch(r"[a-z0-9-]{8,64}", entry.id) else derived_id(entry.id)
+        return f"{self._base}decisions/{name}.html"
+
+    def _timeline_href(self, page: int) -> str:
+        if self._is_live:
+            return f"/timeline?page={page}" if page > 1 else "/timeline"
+        return self._base + timeline_file(page)
+
+
+def timeline_file(page: int) -> str:
+    return f"timeline-{page}.html" if page > 1 else "index.html"
+
+
+def heading(entry: Entry) -> str:
+    title = markup.plain(entry.title[:500]) or entry.id
+    return f"{entry.label} · {title}" if 0 < len(entry.label) < 13 else title
+
+
+def gist(entry: Entry, length: int = 200) -> str:
+    """What an entry comes to, in one plain line."""
+    said = _stance(entry) or entry.fields.get("Result", "")
+    line = markup.plain(
+        (said or (entry.reason if entry.layer == "journal" else recalled.excerpt(entry)))[:1000]
+    )
+    return "" if line == markup.plain(entry.title[:500]) else shorten(line, length)
+
+
+def body(entry: Entry) -> str:
+    """An entry's Markdown without its heading, front matter or `meta` block."""
+    text = adr.front_matter(entry.text)[1].lstrip("\n") if entry.layer == "adr" else entry.text
+    text = text.partition("\n")[2].lstrip("\n") if text.startswith("#") else text
+    return re.sub(r"\Ameta ?[:：].*(?:\n[ \t-].*)*|(?m:^### .*\n—$)", "", text)
+
+
+def _stance(entry: Entry) -> str:
+    """The choice, or for an escalation the proposal."""
+    choice = entry.fields.get("Original choice") or entry.choice
+    return entry.fields.get("Proposed", "") if choice in ("", NO_CHOICE) else choice
+
+
+def _options(entry: Entry) -> list[str]:
+    """The options one by one; none if they are written as prose."""
+    written = entry.fields.get("Options considered", "")
+    options = [option.strip() for option in written.split(" / ")]
+    return options if written and "\n" not in written and max(map(len, options)) <= _LONGEST_OPTION else []
+
+
+def _alternatives(options: list[str], stance: str) -> list[str]:
+    chosen = folded(stance)
+    return [option for option in options if option != stance and folded(option) != chosen]
+
+
+def _days_old(entry: Entry) -> int | None:
+    try:
+        return max((date.today() - date.fromisoformat(entry.date)).days, 0)
+    except ValueError:
+        return None
+
+
+def _by_day(entries: Iterable[Entry]) -> Iterable[tuple[str, Iterable[Entry]]]:
+    return groupby(entries, lambda entry: entry.date)
+
+
+def _screened(text: str) -> str:
+    """For what did not come through the index, which masks as it reads: names, paths and messages."""
+    return secrets.mask(tidy(text))

@@ -1,0 +1,105 @@
+// Search in an exported site, over `published` from records.js. A classic script: a file may not load modules.
+{
+  const PAGE = 20;
+  const EXCERPT = 220;
+  const form = document.querySelector("#search");
+  const found = document.querySelector("#found");
+  const more = document.querySelector("#more");
+  const { records } = published;
+  const filler = new Set(published.filler);
+  let limit = PAGE;
+
+  /** A pattern for each thing asked about: the start of a word, or a pair of Chinese characters. */
+  function termsOf(query) {
+    const text = query.normalize("NFKC").toLowerCase();
+    const subject = text.replace(new RegExp(published.fillerHan, "g"), " ");
+    const runs = (within) => within.match(/\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
+    const meaningful = runs(subject).filter((run) => !filler.has(run));
+    const sources = (meaningful.length ? meaningful : runs(text)).flatMap((run) => {
+      if (/^\p{sc=Han}/u.test(run)) return [...run].slice(1).map((second, at) => [...run][at] + second).concat([...run][1] ? [] : run);
+      const stem = run.replace(/(?<=.{3})(?:ing|ie[sd]|e[sd]|[esy])$/, "");
+      return /^[a-z\d]/.test(run) ? `(?<![a-z\\d])${stem}[a-z\\d]*` : stem;
+    });
+    return [...new Set(sources)].map((source) => new RegExp(source, "i"));
+  }
+
+  /** Rare terms count for more, and so does a match in the title. */
+  function scores(terms) {
+    const totals = records.map(() => (terms.length ? 0 : 1));
+    for (const term of terms) {
+      const weights = records.map(({ title, gist, text, id }) =>
+        term.test(title) ? 2 : term.test(gist) ? 1.5 : term.test(text) || term.test(id) ? 1 : 0,
+      );
+      const rarity = Math.log(1 + records.length / (1 + weights.filter(Boolean).length));
+      weights.forEach((weight, at) => (totals[at] += weight * rarity));
+    }
+    return totals;
+  }
+
+  function hits(terms) {
+    const { layer, state, since, until } = Object.fromEntries(new FormData(form));
+    const admits = (record) =>
+      (!layer || record.layer === layer) &&
+      (!state || record.state === state) &&
+      (!(since || until) || (record.date && record.date >= since.slice(0, record.date.length) && record.date <= (until || "9")));
+    const totals = scores(terms);
+    const ranked = [...records.keys()].filter((at) => totals[at]).sort((a, b) => totals[b] - totals[a]);
+    // Words from any entry of a chain find the one in force.
+    const shown = ranked.map((at) => records[terms.length && !state ? records[at].inForce : at]);
+    return [...new Set(shown)].filter((record) => record.listed && admits(record));
+  }
+
+  function mark(target, text, terms) {
+    const spans = terms.flatMap((term) => [...text.matchAll(new RegExp(term, "gi"))].map((match) => [match.index, match.index + match[0].length]));
+    let done = 0;
+    for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+      if (end <= done) continue;
+      if (start > done || !done) target.append(text.slice(done, start), document.createElement("mark"));
+      target.lastChild.append(text.slice(Math.max(start, done), end));
+      done = end;
+    }
+    target.append(text.slice(done));
+  }
+
+  function excerpt({ text, gist }, terms) {
+    const rest = text.startsWith(gist) ? text.slice(gist.length).trimStart() : text;
+    const first = Math.min(...terms.map((term) => rest.search(term)).filter((at) => at >= 0));
+    const start = first > 160 && first < Infinity ? first - 60 : 0;
+    return (start ? "…" : "") + rest.slice(start, start + EXCERPT) + (rest.length > start + EXCERPT ? "…" : "");
+  }
+
+  function item(record, terms) {
+    const made = document.querySelector("#hit").content.firstElementChild.cloneNode(true);
+    const [state, layer, date] = made.querySelector(".facts").children;
+    const named = (filter) => form[filter].querySelector(`[value="${record[filter]}"]`).text;
+    made.querySelector("a").href = record.href;
+    mark(made.querySelector("a"), record.title, terms);
+    mark(made.querySelector(".gist"), record.gist, terms);
+    if (terms.length) mark(made.querySelector(".excerpt"), excerpt(record, terms), terms);
+    state.classList.add(record.state);
+    [state.textContent, layer.textContent, date.textContent] = [named("state"), named("layer"), record.date];
+    return made;
+  }
+
+  function show(count) {
+    limit = count;
+    const terms = termsOf(form.q.value);
+    const all = hits(terms);
+    const shown = all.slice(0, limit);
+    const { nothing, newest } = found.dataset;
+    document.querySelector(".hits").replaceChildren(...shown.map((record) => item(record, terms)));
+    found.textContent = !shown.length ? nothing : terms.length ? found.dataset.shown.replace("{}", shown.length) : newest;
+    more.hidden = all.length <= limit;
+  }
+
+  for (const [name, value] of new URLSearchParams(location.search)) {
+    if (form.elements.namedItem(name)) form.elements.namedItem(name).value = value;
+  }
+  form.addEventListener("input", () => {
+    show(PAGE);
+    history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  more.addEventListener("click", () => show(limit * 2));
+  show(PAGE);
+}
