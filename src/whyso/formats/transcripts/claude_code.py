@@ -1,0 +1,53 @@
+"""Claude Code: `projects/<slug>/<session>.jsonl`. Many paths share a slug, so the rows' `cwd` decides."""
+
+import os
+from collections.abc import Iterator
+
+from whyso.formats.transcripts import rows
+from whyso.formats.transcripts.record import (
+    AGENT,
+    USER,
+    Place,
+    Source,
+    Turn,
+    file_source,
+    host_folder,
+    names_in,
+)
+from whyso.formats.transcripts.scope import Scope
+
+NAME = "claude-code"
+_SPEAKERS = {"user": USER, "assistant": AGENT}
+_NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
+_LONGEST_SLUG = 200
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
+
+
+def sources(scope: Scope) -> Iterator[Source]:
+    projects = os.path.join(host_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "projects")
+    ours = tuple(_letters(root[:_LONGEST_SLUG]) for root in scope.roots)
+    for slug in names_in(projects):
+        if _letters(slug).startswith(ours):
+            top = os.path.join(projects, slug)
+            for path in scope.started_here(top, _started_in, depth=4):
+                folder, name = os.path.split(path)
+                is_subagent = folder != top or name.startswith("agent-")
+                yield from file_source(NAME, path, name.removesuffix(".jsonl"), is_subagent=is_subagent)
+
+
+def turns(source: Source, start: Place) -> Iterator[Turn]:
+    for place, row in rows.rows(source.path, start, (b'"user"', b'"text"', b'"assistant"')):
+        speaker = _SPEAKERS.get(rows.string(row, "type"))
+        if not speaker or any(map(row.get, _NOT_SAID)) or rows.dig(row, "message", "model") == "<synthetic>":
+            continue
+        if text := rows.text_of(rows.dig(row, "message", "content")):
+            yield Turn(speaker, text, rows.string(row, "timestamp"), place, rows.string(row, "cwd"))
+
+
+def _letters(path: str) -> bytes:
+    """What a path and its slug have in common."""
+    return os.fsencode(path).translate(None, _NOT_ALPHANUMERIC).lower()
+
+
+def _started_in(path: str) -> str:
+    return rows.string(rows.first_row_with(path, "cwd"), "cwd")

@@ -1,0 +1,129 @@
+"""Which folders are this project's, and which folder each of a host's transcripts was started in."""
+
+import marshal
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from whyso.base import files, layout
+from whyso.base.errors import WhysoError
+from whyso.formats.transcripts.record import names_in
+
+# By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
+_Listing = tuple[int, list[str], dict[str, list[str]]]
+_MEMO = "transcript-folders.1"
+_WORTH_REMEMBERING = 20
+_SETTLED_SECONDS = 2
+
+
+class Scope:
+    """A project is its worktrees and their subfolders, bar the projects nested in them."""
+
+    def __init__(self, where: layout.Layout, warn: Callable[[str], object]) -> None:
+        self.layout = where
+        self.warn = warn
+        self.roots = {where.root, where.main_root, *_linked_worktrees(where)}
+        self._prefixes = tuple(os.path.normcase(os.path.join(root, "")) for root in self.roots)
+        self._verdicts: dict[str, bool] = {}
+        self._memo: dict[str, _Listing] | None = None
+        self._files_opened = 0
+        self._is_memo_behind = False
+
+    def owns(self, folder: str) -> bool:
+        if folder not in self._verdicts:
+            self._verdicts[folder] = self._owns_real(_real(folder))
+        return self._verdicts[folder]
+
+    def started_here(self, top: str, started_in: Callable[[str], str], depth: int) -> Iterator[str]:
+        """The project's `.jsonl` files, to `depth` folders below `top`. Each is asked where it began once."""
+        try:
+            status = os.stat(top)
+        except OSError:
+            return
+        _, subfolders, by_start = self._listing(top, status, started_in)
+        for start, names in by_start.items():
+            if self._owns_real(start):
+                yield from (os.path.join(top, name) for name in names)
+        for name in subfolders if depth else ():
+            yield from self.started_here(top + os.sep + name, started_in, depth - 1)
+
+    def remember(self) -> None:
+        """Keep the listings, in one file for all of the user's projects, once they are costly to make."""
+        path = os.path.join(layout.user_cache(), _MEMO)
+        is_worth_it = self._files_opened >= _WORTH_REMEMBERING or os.path.exists(path)
+        if self._memo and self._is_memo_behind and is_worth_it:
+            kept = {folder: listing for folder, listing in self._memo.items() if os.path.isdir(folder)}
+            with suppress(OSError):  # a sandbox may forbid it, which only costs time
+                os.makedirs(layout.user_cache(), mode=0o700, exist_ok=True)
+                files.replace(path, marshal.dumps(kept), 0o600)
+
+    def _owns_real(self, folder: str) -> bool:
+        if not os.path.normcase(folder + os.sep).startswith(self._prefixes):
+            return False
+        marks = (".git",) if self.layout.git_dir else (".git", ".whyso", layout.JOURNAL)
+        for above in layout.ancestors(folder):
+            if os.path.normcase(os.path.join(above, "")) in self._prefixes:
+                return True
+            if layout.is_generic_agent(above) or any(os.path.exists(f"{above}/{mark}") for mark in marks):
+                break
+        return False
+
+    def _listing(self, folder: str, status: os.stat_result, started_in: Callable[[str], str]) -> _Listing:
+        if self._memo is None:
+            self._memo = _load_memo()
+        stamp = files.fingerprint(status)
+        earlier = self._memo.get(folder, (0, [], {}))
+        if earlier[0] == stamp:
+            return earlier
+        # A folder may change again within one tick of its clock, and a new file may not say where it is yet.
+        is_final = time.time() - status.st_mtime > _SETTLED_SECONDS
+        known = {name: start for start, names in earlier[2].items() for name in names}
+        subfolders, by_start = [], dict[str, list[str]]()
+        for name in sorted(names_in(folder)):
+            path = os.path.join(folder, name)
+            if not name.endswith(".jsonl"):
+                subfolders += [name] if os.path.isdir(path) else []
+            elif start := known.get(name) or self._ask(path, started_in):
+                by_start.setdefault(start, []).append(name)
+            else:
+                is_final = False
+        self._memo[folder] = (stamp if is_final else 0, subfolders, by_start)
+        self._is_memo_behind |= self._memo[folder] != earlier
+        return self._memo[folder]
+
+    def _ask(self, path: str, started_in: Callable[[str], str]) -> str:
+        self._files_opened += 1
+        try:
+            return _real(started_in(path)) if os.path.isfile(path) else ""
+        except OSError:
+            return ""
+
+
+def _real(folder: str) -> str:
+    try:
+        return os.path.realpath(folder) if os.path.isabs(folder) else ""
+    except ValueError:
+        return ""
+
+
+def _load_memo() -> dict[str, _Listing]:
+    try:
+        with open(os.path.join(layout.user_cache(), _MEMO), "rb") as file:
+            memo = marshal.loads(file.read())
+    except (OSError, ValueError, EOFError, TypeError):
+        return {}
+    return memo if isinstance(memo, dict) else {}
+
+
+def _linked_worktrees(where: layout.Layout) -> Iterator[str]:
+    if not where.git_dir:
+        return
+    listed = os.path.dirname(where.git_dir) if where.is_linked_worktree else f"{where.git_dir}/worktrees"
+    for name in names_in(listed):
+        with suppress(OSError, ValueError, WhysoError):
+            pointer = os.fsdecode(files.read_bytes(listed, f"{name}/gitdir", 4096)).strip()
+            other = layout.locate(os.path.dirname(os.path.join(listed, name, pointer)))
+            # The folder must point back, since it may have been given to another project since.
+            if other.main_root == where.main_root:
+                yield other.root
