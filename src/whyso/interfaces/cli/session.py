@@ -1,0 +1,58 @@
+"""Keep a summary from which any agent can resume the session. Nothing is overwritten.
+
+examples:
+  id=$(whyso session start --agent codex --intent dev --summary "Add CSV export")
+  whyso session round "$id" --user "Add an export" --did "Wrote the module" --file src/export.py:new
+  whyso session save "$id" --decision "Times carry their zone" --followup "Export in chunks"
+  whyso session close "$id"
+"""
+
+from whyso.formats.session_index import INTENTS
+from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.parser import Parser
+from whyso.operations import session
+from whyso.operations.workspace import Workspace
+
+_INTENT_HELP = f"{', '.join(INTENTS)}; join several with +"
+
+
+def arguments(parser: Parser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, prog=parser.prog)
+    start = actions.add_parser("start", help="open a session and print its id")
+    start.add_argument("--agent", required=True, metavar="NAME", help="such as claude-code or codex")
+    start.add_argument("--intent", required=True, help=_INTENT_HELP)
+    round = actions.add_parser("round", help="add one exchange with the user")
+    round.add_argument("--user", required=True, metavar="TEXT", help="what the user asked")
+    round.add_argument("--did", required=True, metavar="TEXT", help="what the agent did")
+    save = actions.add_parser("save", help="add decisions, follow-ups and more; ends a hard pause")
+    save.add_argument("--intent", default="", help=_INTENT_HELP)
+    save.repeated("--decision", "decisions", "a decision with its reason, or a journal entry's id")
+    save.repeated("--followup", "followups", "something left to do")
+    save.repeated("--report", "reports", "a report's path or URL", "PATH")
+    save.repeated("--task", "tasks", "one of the session's tasks")
+    save.repeated("--done", "done", "a finished task or follow-up, by label (T2, 1) or text", "ITEM")
+    save.repeated("--routing", "routing", "a field of the routing reference", "KEY=VALUE")
+    close = actions.add_parser("close", help="mark the session as finished")
+    for action in (round, save, close):
+        action.add_argument("id", metavar="ID", help="the session's id")
+    for action in (round, save):
+        action.repeated("--file", "files", "a changed file; add :new or :deleted to say how", "PATH")
+    for action in (start, save, close):
+        action.add_argument("--summary", default="", metavar="TEXT", help="the goal and the work so far")
+
+
+def run(workspace: Workspace, options: Options) -> Reply:
+    action = options.pop("action")
+    if action == "start":
+        kept = session.start(workspace, **options)
+        text = kept.id
+    elif action == "round":
+        kept = session.add_round(workspace, **options)
+        text = f"Round {kept.guard.round} added to {kept.id}\n{kept.guard.advice}".strip()
+    elif action == "save":
+        kept = session.save(workspace, **options)
+        text = f"Saved {kept.id} at {kept.path}:{kept.line}"
+    else:
+        kept = session.close(workspace, **options)
+        text = f"Closed {kept.id}"
+    return Reply(kept.to_json(), text)

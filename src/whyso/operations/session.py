@@ -1,0 +1,311 @@
+"""Keeping a session's summary: `start`, `add_round`, `save` and `close`, and `status` to ask about one.
+
+Text is only added. Secrets are masked rather than refused, since hooks write this record unattended. The
+daily file is written before the index, and each is replaced whole, so a kill costs at most an index row.
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from whyso.base import layout, secrets
+from whyso.base.entries import Entry
+from whyso.base.errors import RefusedError
+from whyso.base.text import without_controls
+from whyso.formats import session as session_format
+from whyso.formats import session_index
+from whyso.formats.session import Item, Session
+from whyso.formats.session_blocks import COMPLETED, Block, SessionId, blocks, next_number
+from whyso.formats.session_edit import Editor, link, new_block
+from whyso.formats.session_text import words
+from whyso.operations import session_guard, session_inputs
+from whyso.operations.session_guard import Guard, guard
+from whyso.operations.session_inputs import LONGEST, Files
+from whyso.operations.session_intent import checked, guess_intent
+from whyso.operations.session_store import Store, agent_name, block_in, daily_file, index_file, session_id
+from whyso.operations.workspace import Workspace
+
+__all__ = ["Guard", "Kept", "add_round", "close", "guess_intent", "save", "start", "status"]
+
+_USER_LENGTH, _DID_LENGTH = 200, 400
+
+
+class Kept(NamedTuple):
+    """A session as a write left it."""
+
+    identity: SessionId
+    guard: Guard
+    block: Block
+    path: str
+    line: int
+
+    @property
+    def id(self) -> str:
+        return str(self.identity)
+
+    @property
+    def paused(self) -> bool:
+        return self.guard.paused
+
+    @property
+    def entry(self) -> Entry:
+        block = self.block._replace(text=secrets.mask(without_controls(self.block.text)))
+        session = Session(block._replace(title=secrets.mask(without_controls(block.title))))
+        return session_format.entry(self.id, session, self.identity.day, self.path, self.line)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.entry.to_json(), **self.guard._asdict(), "advice": self.guard.advice}
+
+
+def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "") -> Kept:
+    """Open today's next session for an agent. With no `intent`, it is guessed from the summary."""
+    store, now = Store(workspace), time.localtime()
+    intent = checked(intent) if intent else guess_intent(summary)
+    summary = words(summary, LONGEST)
+    identity = SessionId(agent_name(agent), time.strftime("%Y-%m-%d", now), "")
+    written = ""
+
+    def add_block(text: str) -> str:
+        nonlocal identity, written
+        identity = identity._replace(number=next_number(text))
+        gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+        written = text + gap + new_block(identity.number, now, intent, summary)
+        return written
+
+    def add_both(index: str) -> str:
+        # Inside the index's own rewrite, so that an unreadable index stops everything.
+        store.rewrite(daily_file(identity), add_block)
+        event = session_index.event(identity, time.strftime("%H:%M", now), intent, summary, "", "🔄")
+        return session_index.with_event(index, event, identity.agent, store.home.project)
+
+    with store.locked(daily_file(identity), index_file(identity.agent)):
+        store.rewrite(index_file(identity.agent), add_both)
+    return _kept(store, identity, written, blocks(written)[-1])
+
+
+def add_round(workspace: Workspace, id: str, *, user: str = "", did: str = "", files: Files = ()) -> Kept:
+    """Add a row for one message of the user's. `files` are those changed: paths, or their kinds by path."""
+    user, did = words(user, _USER_LENGTH), words(did, _DID_LENGTH)
+    changed = session_inputs.changes(workspace, files)
+
+    def edit(session: Session, editor: Editor) -> None:
+        if session.state == COMPLETED:
+            raise RefusedError(f"Session {id} is closed. Go on in a new one: `whyso session start`.")
+        number = session.round_count + 1
+        editor.round(number, user, did, _merged(session, changed))
+        if number > session_guard.NOTE_AFTER and number % session_guard.REARMS_AFTER == 1:
+            editor.note_round(number)
+        _checkpoint(session, editor, changed, is_due=number > session_guard.CHECKPOINT_AFTER)
+
+    return _edit(Store(workspace), session_id(id), edit)
+
+
+def save(
+    workspace: Workspace,
+    id: str,
+    *,
+    summary: str = "",
+    intent: str = "",
+    decisions: Sequence[str] = (),
+    followups: Sequence[str] = (),
+    reports: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    done: Sequence[str] = (),
+    files: Files = (),
+    routing: Mapping[str, str] | Iterable[str] = (),
+    automatic: bool = False,
+) -> Kept:
+    """Add what the session does not hold yet. This ends a hard pause, unless it is a hook's `automatic` save.
+
+    `done` names finished tasks and follow-ups, by label (`T2`, `1`) or text.
+    """
+    store, identity = Store(workspace), session_id(id)
+    summary, intent = words(summary, LONGEST), intent and checked(intent)
+    changed = session_inputs.changes(workspace, files)
+    decided = session_inputs.cited(workspace, session_inputs.texts(decisions))
+    folder = os.path.dirname(store.absolute(daily_file(identity)))
+    links = [
+        session_inputs.report_link(workspace, report, folder, store.home.active_root)
+        for report in session_inputs.texts(reports)
+    ]
+
+    def edit(session: Session, editor: Editor) -> None:
+        if intent and intent != session.intent:
+            editor.intent(intent)
+        if summary and [summary] != session.summaries[-1:]:
+            editor.summary(summary)
+        editor.reports([each for each in links if each not in session.reports])
+        editor.decisions([each for each in decided if each not in session.decisions])
+        _add_items(session, editor, *map(session_inputs.texts, (tasks, followups, done)))
+        if routing:
+            from whyso.formats import session_routing
+
+            if [cells := session_routing.cells(routing)] != session.routing[-1:]:
+                editor.routing(cells)
+        is_full = (
+            bool(links or decided or followups or routing) or len(session.tasks) >= session_guard.FULL_FROM
+        )
+        is_due = is_full or session.round_count > session_guard.CHECKPOINT_AFTER
+        if not _checkpoint(session, editor, changed, is_due=is_due) and (
+            news := _news(session.files, changed)
+        ):
+            editor.note_files(news)
+        if not automatic:
+            _note_save(session, editor, changed)
+
+    return _edit(store, identity, edit)
+
+
+def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
+    """Mark a session ✅ in its block and in the index, wherever it is not yet."""
+    store, identity = Store(workspace), session_id(id)
+    summary = words(summary, LONGEST)
+    kept: list[Kept] = []
+
+    def edit(session: Session, editor: Editor) -> None:
+        if summary and [summary] != session.summaries[-1:]:
+            editor.summary(summary)
+        if session.state != COMPLETED:
+            editor.close()
+
+    def close_both(index: str) -> str:
+        last = session_index.last_rows(index, identity.day).get((identity.day, identity.number), "")
+        if last and all(
+            block.number != identity.number for block in blocks(store.read(daily_file(identity)))
+        ):
+            # Only the index knows it, and `resume` would report it for ever.
+            block = Block(identity.number, session_index.summary_in(last), 0, "\n状态：✅")
+            kept.append(
+                _kept(store, identity, "", block)._replace(path=store.shown(index_file(identity.agent)))
+            )
+        else:
+            kept.append(_edit_locked(store, identity, edit))
+        if session_index.state_in(last) == COMPLETED:
+            return index
+        event = _closing_event(store, identity, Session(kept[0].block))
+        return session_index.with_event(index, event, identity.agent, store.home.project)
+
+    with store.locked(daily_file(identity), index_file(identity.agent)):
+        store.rewrite(index_file(identity.agent), close_both)
+    return kept[0]
+
+
+def status(workspace: Workspace, id: str) -> Guard | None:
+    """Whether a session is open or paused; None if there is no such session. It takes no lock."""
+    identity = session_id(id)
+    found = blocks(Store(workspace).read(daily_file(identity)))
+    return next((guard(Session(block)) for block in found if block.number == identity.number), None)
+
+
+def _edit(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+    with store.locked(daily_file(identity)):
+        return _edit_locked(store, identity, edit)
+
+
+def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+    results: list[tuple[str, Block]] = []
+
+    def change(text: str) -> str:
+        block = block_in(text, identity)
+        editor = Editor(block.text)
+        edit(Session(block), editor)
+        results.append((text, block._replace(text=editor.text)))
+        return text[: block.start] + editor.text + text[block.start + len(block.text) :]
+
+    store.rewrite(daily_file(identity), change)
+    return _kept(store, identity, *results[0])
+
+
+def _kept(store: Store, identity: SessionId, text: str, block: Block) -> Kept:
+    judged = guard(Session(block))
+    store.note_activity(identity, is_open=judged.is_open)
+    return Kept(
+        identity, judged, block, store.shown(daily_file(identity)), text.count("\n", 0, block.start) + 1
+    )
+
+
+def _merged(session: Session, changed: Mapping[str, str]) -> dict[str, str]:
+    """A file that the session made is still new after another edit."""
+    return {
+        path: "new" if change == "changed" and session.files.get(path) == "new" else change
+        for path, change in changed.items()
+    }
+
+
+def _news(known: Mapping[str, str], changed: Mapping[str, str]) -> dict[str, str]:
+    return {
+        path: change
+        for path, change in changed.items()
+        if known.get(path) != change and (known.get(path), change) != ("new", "changed")
+    }
+
+
+def _checkpoint(session: Session, editor: Editor, changed: Mapping[str, str], *, is_due: bool) -> bool:
+    """Bring the checkpoint up to date if the session has or needs one, and say whether so."""
+    every = session.files | _merged(session, changed)
+    if not (is_due or session.checkpoint or len(every) >= session_guard.FULL_FROM):
+        return False
+    editor.checkpoint(_news(session.checkpoint, every))
+    return True
+
+
+def _note_save(session: Session, editor: Editor, changed: Mapping[str, str]) -> None:
+    session.files |= changed
+    before = guard(session)
+    is_long = before.round > session_guard.SAVE_AFTER and before.round != session.saved_at
+    if before.paused or (is_long and before.is_open):
+        editor.note_save(before.round, before.paused)
+
+
+def _add_items(
+    session: Session, editor: Editor, tasks: list[str], followups: list[str], done: list[str]
+) -> None:
+    for given in tasks:
+        text = given.rstrip("✅🔄 ")
+        known = _item_called(text, session.tasks)
+        label = f"T{max((int(label[1:]) for label in session.tasks), default=0) + 1}"
+        item = (known or Item(label, text.removeprefix(f"{label} "), False))._replace(
+            done=given.endswith("✅")
+        )
+        if not known or (item != known and text != given):
+            editor.task(item, is_new=not known)
+            session.tasks[item.label] = item
+    for text in followups:
+        known = session.followups.get(text)
+        if not known or known.done:
+            session.followups[text] = Item(
+                (known and known.label) or str(len(session.followups) + 1), text, False
+            )
+            editor.followups([session.followups[text]])
+    for name in done:
+        task, followup = _item_called(name, session.tasks), _item_called(name, session.followups)
+        if task and not task.done:
+            editor.task(task._replace(done=True), is_new=False)
+        if followup and not followup.done:
+            editor.followups([followup._replace(done=True)])
+        if not task and not followup:
+            raise RefusedError(f"No task or follow-up is called {name[:80]!r}. `whyso resume ID` lists them.")
+
+
+def _item_called(name: str, items: Mapping[str, Item]) -> Item | None:
+    return next(
+        (item for item in items.values() if name in (item.label, item.text, f"{item.label} {item.text}")),
+        None,
+    )
+
+
+def _closing_event(store: Store, identity: SessionId, session: Session) -> str:
+    clock = time.strftime("%H:%M") if time.strftime("%Y-%m-%d") == identity.day else ""
+    index_folder = os.path.dirname(store.absolute(index_file(identity.agent)))
+    report = ""
+    for written in session.reports:
+        # DevCodex takes only links to what exists inside the active root.
+        if target := re.search(r"\]\((?:<([^>]+)>|([^ )]+))\)", written[:LONGEST]):
+            path = os.path.normpath(os.path.join(index_folder, "tasks", target[1] or target[2]))
+            if layout.is_within(store.home.active_root, path) and os.path.isfile(path):
+                report = link(
+                    os.path.basename(path), os.path.relpath(path, index_folder).replace(os.sep, "/")
+                )
+    return session_index.event(identity, clock, session.intent, session.summary, report, "✅")
