@@ -1,0 +1,169 @@
+"""The parts of a set-up that are entries in a host's JSON settings."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from whyso.base.errors import RefusedError
+from whyso.operations.setup import jsonc
+from whyso.operations.setup.plan import Plan
+
+Object = dict[str, Any]
+
+
+class JsonFile(NamedTuple):
+    path: str
+    skeleton: tuple[tuple[str, object], ...] = ()  # what the host wants in every such file
+
+
+class Document:
+    """A settings file under edit. Objects and arrays come and go with what whyso puts in them."""
+
+    def __init__(self, plan: Plan, file: JsonFile, what: str) -> None:
+        self._plan, self._file, self._what = plan, file, what
+        self._newline = plan.newline(file.path)
+        self._text = self._original = plan.read(file.path)
+        if not self._text.strip():
+            self._text = "{}" + self._newline
+        self.get((), dict)
+
+    def get(self, path: jsonc.Path, kind: type) -> Any:
+        """The object or array at `path`, or None if there is none."""
+        try:
+            value = jsonc.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+            raise self._unusable(f"it is not valid JSON{line}") from None
+        for depth, key in enumerate(path):
+            self._expect(value, dict, path[:depth])
+            if key not in value:
+                return None
+            value = value[key]
+        self._expect(value, kind, path)
+        return value
+
+    def add(self, path: jsonc.Path, value: object, key: str | None = None) -> None:
+        present = self.get(path, list if key is None else dict)
+        if present is None:
+            self.add(path[:-1], [value] if key is None else {key: value}, str(path[-1]))
+            return
+        if not present and self._original.strip() and not (blanks := jsonc.inner(self._text, path)).strip():
+            self._plan.remember(self._name(path), blanks)
+        if not path and present and present == dict(self._file.skeleton):
+            self._plan.remember(self._name(("skeleton",)))
+        for name, required in self._file.skeleton if not path and not present else ():
+            self._text = jsonc.append(self._text, (), required, name, self._newline)
+        self._text = jsonc.append(self._text, path, value, key, self._newline)
+        self._save()
+
+    def replace(self, path: jsonc.Path, value: object) -> None:
+        self._text = jsonc.replace(self._text, path, value)
+        self._save()
+
+    def remove(self, path: jsonc.Path) -> None:
+        self._text, parent = jsonc.remove(self._text, path), path[:-1]
+        is_skeleton = not parent and self.get((), dict) == dict(self._file.skeleton)
+        if is_skeleton and self._plan.recall(self._name(("skeleton",))) is None:
+            for name, _ in reversed(self._file.skeleton):
+                self._text = jsonc.remove(self._text, (name,))
+        if not jsonc.inner(self._text, parent).strip():
+            if (blanks := self._plan.recall(self._name(parent))) is not None:
+                self._text = jsonc.with_inner(self._text, parent, blanks)
+            elif parent:
+                self.remove(parent)
+            elif "/" not in self._text:  # no comment is left
+                self._text = ""
+        self._save()
+
+    def _save(self) -> None:
+        self._plan.write(self._file.path, self._text, self._what)
+
+    def _name(self, path: jsonc.Path) -> str:
+        return f"{self._file.path}#{'/'.join(map(str, path))}"
+
+    def _expect(self, value: object, kind: type, path: jsonc.Path) -> None:
+        if not isinstance(value, kind):
+            place = ".".join(map(str, path)) or "it"
+            raise self._unusable(f"{place} is not {'an object' if kind is dict else 'a list'}")
+
+    def _unusable(self, cause: str) -> RefusedError:
+        return RefusedError(f"Cannot use {self._file.path}: {cause}. Nothing was changed; mend the file.")
+
+
+class Server(NamedTuple):
+    """The MCP server. An entry that is there already is the user's to tune."""
+
+    file: JsonFile
+    table: str
+    entry: Object
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    def add(self, plan: Plan) -> None:
+        document = Document(plan, self.file, "MCP server")
+        if document.get((self.table, "whyso"), dict) is None:
+            document.add((self.table,), self.entry, "whyso")
+
+    def remove(self, plan: Plan) -> None:
+        document = Document(plan, self.file, "MCP server")
+        entry = document.get((self.table, "whyso"), dict)
+        if entry and entry.get("command") == self.entry["command"]:
+            document.remove((self.table, "whyso"))
+        elif entry:
+            plan.note(f"Kept the MCP server `whyso` in {self.path}: its command is your own.")
+
+
+class Hooks(NamedTuple):
+    """One entry for each event: a group of handlers, or for Cursor the handler itself."""
+
+    file: JsonFile
+    command: str
+    entries: dict[str, Object]
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    def add(self, plan: Plan) -> None:
+        document = Document(plan, self.file, "hooks")
+        for event, entry in self.entries.items():
+            groups = document.get(("hooks", event), list) or []
+            found = [(at, command) for at, command in _commands(groups) if _runs_whyso(command)]
+            if not found:
+                document.add(("hooks", event), entry)
+            for at, command in found:
+                group = groups[at[0]]
+                is_ours_alone = command == self.command and len(group.get("hooks", ())) < 2
+                if is_ours_alone and "matcher" in group and "matcher" in entry:
+                    document.replace(("hooks", event, at[0], "matcher"), entry["matcher"])
+
+    def remove(self, plan: Plan) -> None:
+        document = Document(plan, self.file, "hooks")
+        for event, groups in reversed((document.get(("hooks",), dict) or {}).items()):
+            for at, command in reversed(_commands(groups) if isinstance(groups, list) else []):
+                if command == self.command:
+                    is_alone = len(groups[at[0]].get("hooks", ())) < 2
+                    document.remove(("hooks", event, *(at[:1] if is_alone else at)))
+                elif _runs_whyso(command):
+                    plan.note(f"Kept the whyso hooks in {self.path} whose command is your own.")
+
+
+def _commands(groups: list[Any]) -> list[tuple[tuple[Any, ...], object]]:
+    """Each handler's place in an event's list, with its command."""
+    found: list[tuple[tuple[Any, ...], object]] = []
+    for position, group in enumerate(groups):
+        if isinstance(group, dict) and isinstance(handlers := group.get("hooks"), list):
+            found += [
+                ((position, "hooks", inner), handler.get("command"))
+                for inner, handler in enumerate(handlers)
+                if isinstance(handler, dict)
+            ]
+        elif isinstance(group, dict) and "hooks" not in group:
+            found.append(((position,), group.get("command")))
+    return found
+
+
+def _runs_whyso(command: object) -> bool:
+    return isinstance(command, str) and bool(re.search(r"""\bwhyso(?:\.exe)?["']? hook """, command))

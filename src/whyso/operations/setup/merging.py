@@ -1,0 +1,48 @@
+"""Git's part of the set-up: the attributes that name the merge driver, and this clone's command for it."""
+
+import os
+import shlex
+
+from whyso import git
+from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
+from whyso.operations.setup import program
+from whyso.operations.setup.pieces import Block
+from whyso.operations.setup.plan import Change
+
+_PATTERNS = (JOURNAL, STAGED_JOURNAL, f"{DAILY_LOGS}/????-??-??*.md", f"{TEAM_STAGING}/*.md")
+ATTRIBUTES = Block(".gitattributes", "merge driver", "".join(f"/{each} merge=whyso\n" for each in _PATTERNS))
+
+
+def driver_command() -> str:
+    """If whyso is gone or fails before it writes, git would keep our side alone, with no markers."""
+    # This is not committed, so it may name the installation for a git client with another PATH.
+    own = shlex.quote((program.own() or "whyso").replace(os.sep, "/")).replace("%", "%%")
+    return (
+        "ours=$(git hash-object %A); "
+        f'"$(command -v whyso || printf %%s {own})" merge --driver %O %A %B %P && exit 0; '
+        '[ "$ours" = "$(git hash-object %A)" ] && git merge-file -L ours -L base -L theirs %A %O %B'
+    )
+
+
+def registered(root: str) -> str:
+    return _config(root, "--default", "", "--get", "merge.whyso.driver")
+
+
+def register(root: str) -> list[Change]:
+    present, command = registered(root), driver_command()
+    if present == command:
+        return []
+    _config(root, "--replace-all", "merge.whyso.name", "whyso: join appended entries")
+    _config(root, "--replace-all", "merge.whyso.driver", command)
+    return [Change(".git/config", "updated", "merge driver")]
+
+
+def unregister(root: str) -> list[Change]:
+    if not registered(root):
+        return []
+    _config(root, "--remove-section", "merge.whyso")
+    return [Change(".git/config", "updated", "merge driver")]
+
+
+def _config(root: str, *arguments: str) -> str:
+    return os.fsdecode(git.run(root, "config", "--local", *arguments)).strip()

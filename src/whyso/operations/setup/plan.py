@@ -1,0 +1,134 @@
+"""The changes that a set-up makes, worked out in full before the first file is written."""
+
+import codecs
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from whyso.base import files, layout, limits
+from whyso.base.errors import RefusedError
+
+# Which empty things were the user's, so that `--remove` keeps them. It never holds a setting's value.
+_FOUND = "setup.json"
+
+
+class Change(NamedTuple):
+    path: str
+    action: str  # created, updated or removed
+    what: str
+    diff: str = ""  # how the rules differ from those that were there
+
+
+class Note(NamedTuple):
+    message: str
+    diff: str = ""
+
+
+class Plan:
+    """A project's files as they will be. Two names for one file, through a link, share their text."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.notes: list[Note] = []
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, str | None] = {}
+        self._reasons: dict[str, list[Change]] = {}
+        self._found = _load_found(root)
+        self._found_before = dict(self._found)
+
+    def exists(self, relative: str) -> bool:
+        path = os.path.realpath(os.path.join(self.root, relative))
+        return self._after[path] is not None if path in self._after else os.path.exists(path)
+
+    def read(self, relative: str) -> str:
+        """The text in its own line endings; empty if there is no such file."""
+        path = layout.inside(self.root, relative)
+        if path not in self._after:
+            data = files.read_bytes(self.root, relative, limits.SETTINGS_BYTES)
+            text, exists = files.decode(data, relative), os.path.exists(path)
+            self._before[path], self._after[path] = (data, text) if exists else (None, None)
+        return self._after[path] or ""
+
+    def newline(self, relative: str) -> str:
+        return "\r\n" if "\r\n" in self.read(relative) else "\n"
+
+    def write(self, relative: str, text: str | None, what: str, diff: str = "") -> None:
+        """Give a file new text, or delete it with None."""
+        self.read(relative)
+        path = layout.inside(self.root, relative)
+        if text == self._after[path]:
+            return
+        if self._after[path] == "":
+            self.remember(relative)
+        if text == "" and self.recall(relative) is None:
+            text = None
+        self._after[path] = text
+        self._reasons.setdefault(path, []).append(Change(relative, "", what, diff))
+
+    def note(self, message: str, diff: str = "") -> None:
+        if Note(message, diff) not in self.notes:
+            self.notes.append(Note(message, diff))
+
+    def remember(self, name: str, blanks: str = "") -> None:
+        self._found[name] = blanks
+
+    def recall(self, name: str) -> str | None:
+        """The blanks inside something that was there before whyso, once; None if it was not there."""
+        return self._found.pop(name, None)
+
+    def changes(self) -> list[Change]:
+        changes = []
+        for path in self._changed():
+            before, after, reasons = self._before[path], self._after[path], self._reasons[path]
+            action = "created" if before is None else "removed" if after is None else "updated"
+            what = ", ".join(dict.fromkeys(reason.what for reason in reasons))
+            changes.append(Change(reasons[0].path, action, what, "".join(each.diff for each in reasons)))
+        return changes
+
+    def carry_out(self) -> None:
+        for path in self._changed():
+            try:
+                self._store(path)
+            except OSError as error:
+                raise RefusedError(
+                    f"Cannot write {self._reasons[path][0].path}: {error.strerror}. "
+                    "Mend that and run the command again; it goes on where it stopped."
+                ) from error
+            finally:
+                self._save_found()
+
+    def _changed(self) -> list[str]:
+        return [path for path in self._reasons if self._bytes(path) != self._before[path]]
+
+    def _bytes(self, path: str) -> bytes | None:
+        text = self._after[path]
+        mark = codecs.BOM_UTF8 if (self._before[path] or b"").startswith(codecs.BOM_UTF8) else b""
+        return None if text is None else mark + text.encode()
+
+    def _store(self, path: str) -> None:
+        folders = [each for each in layout.ancestors(path)[1:] if len(each) > len(self.root)]
+        if (data := self._bytes(path)) is not None:
+            for folder in folders:
+                if os.path.isdir(folder) and not os.listdir(folder):
+                    self.remember(folder[len(self.root) :])
+            files.replace(path, data)
+            return
+        os.unlink(path)
+        for folder in folders:
+            if os.listdir(folder) or self.recall(folder[len(self.root) :]) is not None:
+                break
+            os.rmdir(folder)
+
+    def _save_found(self) -> None:
+        if self._found != self._found_before:
+            files.replace(layout.state_file(self.root, _FOUND), json.dumps(self._found).encode())
+            self._found_before = dict(self._found)
+
+
+def _load_found(root: str) -> dict[str, str]:
+    # A clone may bring this file, so nothing but blanks is taken from it.
+    with suppress(ValueError, RecursionError, AttributeError, RefusedError):
+        found = json.loads(files.read(root, f".whyso/state/{_FOUND}", limits.SETTINGS_BYTES))
+        return {name: blanks for name, blanks in found.items() if not blanks.strip(" \t\r\n")}
+    return {}

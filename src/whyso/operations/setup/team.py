@@ -1,0 +1,71 @@
+"""Team mode's files: the settings, the workflow that checks and folds, and the pull request's checkbox."""
+
+import json
+import os
+import re
+from contextlib import suppress
+
+from whyso import git
+from whyso.base.errors import RefusedError
+from whyso.base.layout import SETTINGS
+from whyso.operations.setup import program
+from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
+from whyso.operations.setup.toml_pieces import TeamSettings
+from whyso.operations.workspace import Workspace
+
+WORKFLOW = ".github/workflows/whyso.yml"
+_TEMPLATE = "pull_request_template.md"
+
+
+def pieces(root: str, branch: str = "") -> list[Piece]:
+    source = program.remote_source()
+    workflow = (
+        asset("workflow.yml")
+        .replace("vars.WHYSO_SOURCE", f"vars.WHYSO_SOURCE || '{source}'" if source else "vars.WHYSO_SOURCE")
+        .replace("[main]", json.dumps([re.sub(r"[+!]", r"\\\g<0>", branch)], ensure_ascii=False))
+    )
+    return [
+        TeamSettings(SETTINGS, branch),
+        OwnFile(WORKFLOW, "workflow that checks and folds", workflow),
+        Block(_template(root), "checkbox for assumptions", asset("pull_request.md")),
+    ]
+
+
+def advice(branch: str) -> list[str]:
+    lines = [f"The workflow pushes to {branch}. If that branch is protected, let GitHub Actions push to it."]
+    if not program.remote_source():
+        lines.append(
+            "Set the repository variable WHYSO_SOURCE to an address that pip can install whyso from "
+            "(`gh variable set WHYSO_SOURCE --body git+https://HOST/OWNER/whyso@COMMIT`). "
+            "The workflow fails until you do."
+        )
+    return lines
+
+
+def default_branch(workspace: Workspace) -> str:
+    """The setting, else the remote's default, else the usual name that exists, else the current branch."""
+    if not workspace.layout.git_dir:
+        raise RefusedError("Team mode works with branches, and this is no git repository. Run `git init`.")
+    if named := workspace.settings.default_branch:
+        return named
+    with suppress(git.GitError):
+        remote = os.fsdecode(git.run(workspace.root, "symbolic-ref", "refs/remotes/origin/HEAD"))
+        return remote.strip().removeprefix("refs/remotes/origin/")
+    refs = os.fsdecode(git.run(workspace.root, "for-each-ref", "--format=%(refname)")).split()
+    for folder in ("refs/remotes/origin", "refs/heads"):
+        for name in ("main", "master", "trunk"):
+            if f"{folder}/{name}" in refs:
+                return name
+    if current := workspace.layout.branch():
+        return current
+    raise RefusedError(f'Cannot tell the default branch. Write default_branch = "NAME" in {SETTINGS}.')
+
+
+def _template(root: str) -> str:
+    """GitHub takes the template from any of three folders, in any letter case."""
+    for prefix in (".github/", "", "docs/"):
+        folder = os.path.join(root, prefix)
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+            if name.lower() == _TEMPLATE:
+                return prefix + name
+    return f".github/{_TEMPLATE}"
