@@ -1,6 +1,7 @@
 """What a free-form entry says of itself: its choice, reason and status, and the entries it replaces."""
 
 import re
+from collections.abc import Iterator
 
 from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
 from whyso.formats import labels
@@ -31,24 +32,23 @@ _STATUSES = (
     ("rejected", ("rejected", "declined", "withdrawn", "abandoned", "已拒绝", "拒绝", "否决", "已否决")),
     ("proposed", ("proposed", "draft", "on hold", "pending", "open", "提议", "草案", "待定", "提案")),
 )
+_HAN_WHOLE = "取代|替代|废止|废除|推翻|撤销"
+_HAN_PART = "修订|修正|更正|更新|收窄"
 _TRIGGERS = (
-    "supersed",
-    "amend",
-    "replace",
-    "revise",
-    "overrid",
-    "promoted from",
-    "取代",
-    "替代",
-    "修订",
-    "废止",
-    "推翻",
+    *"supersed superseed amend replace revise overrid overrul revers refine narrows narrowed".split(),
+    *("updates", "updated by", "promoted from", *_HAN_WHOLE.split("|"), *_HAN_PART.split("|")),
 )
+_DONE = "superseded|superseeded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
 _VERB = (
-    r"(?i)(?P<passive>(?:superseded|superseeded|replaced|amended|revised|overridden)"
-    r"(?: in \w+| partly)?[ -]by|被|由)"
-    r"|supersedes|replaces|amends|revises|overrides|amendment to|promoted from"
-    r"|(?:取代|替代|修订|废止|推翻)了?"
+    rf"(?i)(?P<passive>(?:{_DONE}|updated)(?: in \w+| partly)?[ -]by|被|由)"
+    r"|supersedes|replaces|overrides|overrules|reverses|amends|revises|refines|narrows|updates"
+    rf"|amendment to|refinement of|promoted from|(?:{_HAN_WHOLE}|{_HAN_PART})了?"
+)
+_PART_VERB = rf"amend|revise|refine|narrow|update|{_HAN_PART}|部分| in | partly"
+# What follows a reference when the entry puts the older decision first: `D048 is superseded.`
+_SAID_OF_IT = (
+    rf"(?i) (?:is|are) (?:now |hereby )?(?:{_DONE})(?: by this\b| here\b|[.;])"
+    rf"|[^。；;|#\n]{{0,20}}?[被由]本 ?(?:条|决策|决定|ADR) ?(?:部分)?(?:{_HAN_WHOLE}|{_HAN_PART})"
 )
 _REFERENCE = (
     r"[\s*`:：.]{0,8}(?:the )?\**"
@@ -60,6 +60,8 @@ _REFERENCE = (
 _LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
 _PART_BEFORE = r"(?i)(?:only|partly|partially|in part|part of[^.]*|仅|只|部分)[^.。；;]{0,6}$"
 _PART_AFTER = r"(?i)['’]s|\s*(?:的|中|关于|部分|里)| ?\(?(?:in part|only|partly|partially)"
+# From the part of one decision that is named to the next decision in the same list.
+_NEXT_PART = r"[^。；;|\n#]{1,60}?(?:、|，?以及|[与和及]|,? and )\s*(?=ADR|[DQ#]|决策)"
 
 
 def fields_of(text: str) -> dict[str, str]:
@@ -100,7 +102,31 @@ def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
             continue
         if kind := _kind(verb, before, after, about_whole=_is_about_whole(text, verb, status)):
             links += [Link(kind, *names) for names in targets]
+        if kind == AMENDS and re.match(_PART_AFTER, after):
+            links += _further_parts(reference, text, end)
+    if "本" in text or re.search(rf" (?:is|are) (?:now |hereby )?(?:{_DONE})", text):
+        links += _said_afterwards(reference, text, label)
     return tuple(dict.fromkeys(links))
+
+
+def _further_parts(reference: re.Pattern[str], text: str, at: int) -> Iterator[Link]:
+    """`取代 ADR #20 的甲、ADR #43 的乙` amends both."""
+    while gap := re.compile(_NEXT_PART).match(text, at):
+        targets, at = _targets(reference, text, gap.end())
+        if not re.match(_PART_AFTER, text[at : at + 10]):
+            return
+        yield from (Link(AMENDS, *names) for names in targets)
+
+
+def _said_afterwards(reference: re.Pattern[str], text: str, label: str) -> Iterator[Link]:
+    """Such a sentence may only report what happened elsewhere, so it never hides the older entry."""
+    said_of_it = re.compile(_SAID_OF_IT)
+    for found in reference.finditer(text):
+        name = found["label"]
+        if name and said_of_it.match(text, found.end()):
+            names = labels.names_of(name)
+            if names[1] != labels.names_of(label)[1]:
+                yield Link(AMENDS, *names)
 
 
 def _targets(reference: re.Pattern[str], text: str, at: int) -> tuple[list[tuple[str, str]], int]:
@@ -135,11 +161,11 @@ def _kind(verb: re.Match[str], before: str, after: str, *, about_whole: bool) ->
     if said == "promoted from":
         return RESTATES
     if said in ("被", "由"):
-        action = re.match(r"\s*(?:的\S{0,8}?)?(?:部分|完全|整体)?(?:取代|替代|修订|废止|推翻)", after)
+        action = re.match(rf"\s*(?:的\S{{0,8}}?)?(?:部分|完全|整体)?(?:{_HAN_WHOLE}|{_HAN_PART})", after)
         if not action:
             return ""
         said, after = action[0], ""
-    in_part = bool(re.search(r"amend|revise|修订|部分| in | partly", said) or re.search(_PART_BEFORE, before))
+    in_part = bool(re.search(_PART_VERB, said) or re.search(_PART_BEFORE, before))
     if verb["passive"]:
         return AMENDED_BY if in_part or not about_whole else SUPERSEDED_BY
     return AMENDS if in_part or re.match(_PART_AFTER, after) else SUPERSEDES

@@ -1,12 +1,76 @@
 """Where a text matches a question."""
 
 import re
+from collections.abc import Mapping
 
+from whyso.base.text import one_line
 from whyso.search import question, terms
+from whyso.search.fulltext import PASSAGE
+
+_WORD = r"\b(?:[Cc]\+\+|[CcF]#)|[^\W_]+"
+_WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
 
 def spans(text: str, asked: str, *, prefix: bool = False) -> list[tuple[int, int]]:
     """The stretches of `text` to highlight for the question `asked`: in order, apart, as slice bounds."""
     parsed = question.parse(asked)
-    wanted = {*parsed.words, *parsed.han}
-    return [word.span() for word in re.finditer(r"[^\W_]+", text) if terms.terms_of(word[0]) & wanted]
+    stems, typed = set(parsed.words), question.last_word(asked) if prefix else ""
+    # A lone character is marked only where the question has it alone.
+    paired = "".join(gram for gram in parsed.han if len(gram) == 2)
+    grams = [gram for gram in parsed.han if len(gram) == 2 or gram not in paired]
+    found: list[tuple[int, int]] = []
+    offset = 0
+    for at, piece in enumerate(re.split(terms.UNSPACED_RUN, text)):
+        for start, end in _gram_spans(piece, grams) if at % 2 else _word_spans(piece, stems, typed):
+            if found and offset + start <= found[-1][1]:
+                found[-1] = found[-1][0], max(found[-1][1], offset + end)
+            else:
+                found.append((offset + start, offset + end))
+        offset += len(piece)
+    return found
+
+
+def held(text: str, weights: Mapping[str, float]) -> dict[str, float]:
+    """Those of a question's terms that are in `text`, with their weights."""
+    words, han = terms.by_script(text)
+    stems = set(terms.analyzers()["words"].analyze(words))
+    return {term: weight for term, weight in weights.items() if term in stems or term in han}
+
+
+def excerpt(text: str, weights: Mapping[str, float]) -> str:
+    """The passage that holds most of a question, leaving out front matter and headings."""
+    if text.startswith("---\n"):
+        text = text.partition("\n---")[2]
+    text = "\n".join(line for line in text.split("\n") if not line.startswith("#"))
+    # A stem is the start of its word, but for a last letter that stemming may have changed.
+    needles = [(term[:-1] if len(term) > 4 else term, weight) for term, weight in weights.items()]
+    has_han = not all(map(str.isascii, weights))
+
+    def worth(passage: str) -> float:
+        passage = (terms.simplified(passage) if has_han else passage).lower()
+        return sum([weight for needle, weight in needles if needle in passage])
+
+    return one_line(max(terms.passages(text, PASSAGE * 3 // 4), key=worth, default=""))
+
+
+def _word_spans(text: str, stems: set[str], typed: str) -> list[tuple[int, int]]:
+    analyze = terms.analyzers()["words"].analyze
+
+    def is_wanted(word: str) -> bool:
+        word = terms.SPELLED_OUT.get(word, word)
+        return not stems.isdisjoint(analyze(word)) or bool(typed and word.lower().startswith(typed))
+
+    found = []
+    for word in re.finditer(_WORD, text):
+        if is_wanted(word[0]):
+            found.append(word.span())
+        elif word[0].isascii() and not word[0][1:].islower():
+            parts = (part.span() for part in re.finditer(_WORD_PART, word[0]) if is_wanted(part[0]))
+            found += [(word.start() + start, word.start() + end) for start, end in parts]
+    return found
+
+
+def _gram_spans(run: str, grams: list[str]) -> list[tuple[int, int]]:
+    simple = terms.simplified(run) if grams else run
+    run = simple if len(simple) == len(run) else run
+    return sorted(found.span() for gram in grams for found in re.finditer(gram, run))

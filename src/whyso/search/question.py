@@ -5,35 +5,68 @@ from typing import NamedTuple
 
 from whyso.search import terms
 
-_STOP_WORDS = frozenset(
-    """a about again all also am an and any are as at be because been before being but by can could did do
-    does doing for from had has have he her him his how i if in instead into is it its just me my no not of on
-    or our s she should so still t than that the their them then there these they this those to us was we were
-    what when where whether which while who whom why will with would you your""".split()
+STOP_WORDS = frozenset(
+    """a about again all also am an and any are aren as at be because been before being but by can could d did
+    didn do does doesn doing don for from had has have he her him his how i if in instead into is isn it its
+    just ll m me my no not of on or our please re s she should so still t than that the their them then there
+    these they this those to us ve was wasn we were what when where whether which while who whom why will with
+    would you your""".split()
 )
 # Words that ask for a decision without naming its subject.
-_ASKING_WORDS = frozenset("decide decided decision choose chose reason reasoning".split())
-_ASKING_PHRASES = (
-    "之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否|有没有|要不要"
-    "|能不能|我们|咱们|来着|说过|[的了吗呢吧啊是]"
+_ASKING_WORDS = frozenset("decide decided decision decisions choose chose reason reasoning".split())
+ASKING_PHRASES = (
+    "之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么决定的|决定了|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否"
+    "|有没有|要不要|能不能|我们|咱们|来着|说过|帮我|一下|这个|那个|的|了|吗|呢|吧|啊|是"
 )
+_YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
+_YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
+_JOINED = r"[^\W_]+(?:(?:[-_./\\]|::)[^\W_]+)*"
+_MOST_PHRASES = 3
 
 
 class Question(NamedTuple):
     words: list[str]
     han: list[str]
+    phrases: list[list[str]]  # paths, identifiers and versions, as the terms that must be adjacent
+    about_now: bool  # whether it asks if something holds, rather than how or why it came to
 
 
-def parse(text: str) -> Question:
+def parse(text: str, *, subject_only: bool = False) -> Question:
+    """A question made only of asking words keeps them as its terms, unless `subject_only` is set."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFKC", text)
     words, han = terms.by_script(text)
-    spoken = re.findall(r"[^\W_]+", words)
-    subject_han = re.sub(_ASKING_PHRASES, " ", han) if han else ""
-    meaningful = [word for word in spoken if word.lower() not in _STOP_WORDS]
-    subject = [word for word in meaningful if word.lower() not in _ASKING_WORDS]
-    if not subject and not subject_han.strip():
+    spoken = re.findall(_JOINED, words.lower())
+    meaningful = [word for word in spoken if word not in STOP_WORDS]
+    subject = [word for word in meaningful if word not in _ASKING_WORDS]
+    subject_han = han
+    for phrase in ASKING_PHRASES.split("|") if han else ():
+        subject_han = subject_han.replace(phrase, " ")
+    if not (subject or subject_han.strip() or subject_only):
         subject, subject_han = meaningful or spoken, han
-    analyzers = terms.analyzers()
+    analyze = terms.analyzers()["words"].analyze
+    joined = [analyze(word) for word in dict.fromkeys(subject) if not word.isalnum()]
     return Question(
-        list(dict.fromkeys(analyzers["words"].analyze(" ".join(subject)))),
-        list(dict.fromkeys(gram for gram in analyzers["han"].analyze(subject_han) if " " not in gram)),
+        list(dict.fromkeys(analyze(" ".join(subject)))),
+        list(dict.fromkeys(terms.grams_of(subject_han))),
+        [phrase for phrase in joined if len(phrase) > 1][:_MOST_PHRASES],
+        _is_about_now(spoken, han),
     )
+
+
+def _is_about_now(words: list[str], han: str) -> bool:
+    if "why" in words or "为什么" in han or "为啥" in han:
+        return False
+    if han:
+        return any(mark in han for mark in _YES_OR_NO_MARKS)
+    return bool(words) and (words[0] in _YES_OR_NO_OPENERS or "still" in words or "currently" in words)
+
+
+def last_word(text: str) -> str:
+    """The word that someone typing `text` may be in the middle of, in lower case; empty after a gap or Han."""
+    start = len(text)
+    while start and text[start - 1].isalnum() and text[start - 1] < "\u3000":
+        start -= 1
+    return text[start:].lower()

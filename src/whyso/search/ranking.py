@@ -1,118 +1,198 @@
 """Ranking entries for a question: one hit for each chain, shown as the entry in force."""
 
-import math
-
-from tantivy import FieldType, Occur, Query, Searcher
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+from typing import Protocol
 
 from whyso.base.entries import REVIEWED_LAYERS, Entry
-from whyso.search import question, terms
-from whyso.search.catalog import Filter
-from whyso.search.fulltext import FullText, day_number
+from whyso.search import matches, periods, question, succession
+from whyso.search.catalog import Filter, listed
 from whyso.search.index import Index
+from whyso.search.scoring import Scorer
+from whyso.search.succession import Candidate
 
-_TITLE_WEIGHT = 0.5
-_SINGLE_CHARACTER_WEIGHT = 0.5
-_GOOD_COVERAGE = 0.5
+# Strengths, as `scoring` defines them.
+_GOOD = 1.2
+_TELLING = 1.55
+_WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
+
+_ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
+_DATE_BOOST = 1.0
+_FIRST_DEPTH = 24
+_LONGEST_READ = 50_000
+_PROMPT_PART = 400
 _NOT_IN_FORCE = ("superseded", "rejected", "proposed", "draft", "incomplete")
 
 
+class Meaning(Protocol):
+    """What the semantic extra knows of one question."""
+
+    def fused(self, strengths: dict[int, float], wanted: Filter, depth: int) -> dict[int, float]: ...
+
+    def stands_out(self, row: int) -> bool: ...
+
+
 def rank(
-    index: Index, text: str, limit: int, wanted: Filter, *, by_chain: bool = True, prefix: bool = False
+    index: Index,
+    text: str,
+    limit: int,
+    wanted: Filter,
+    *,
+    by_chain: bool = True,
+    prefix: bool = False,
+    meaning: Meaning | None = None,
 ) -> list[Entry]:
-    """The best hits in an open index, best first, each with `score`, `history` and `weak`."""
-    asked = question.parse(text)
-    full_text = index.full_text()
-    searcher = full_text.searcher()
-    if prefix and asked.words and text[-1:].isalnum():
-        longer = searcher.terms_with_prefix("body_words", asked.words[-1], limit=8)
-        asked = asked._replace(words=list(dict.fromkeys([*asked.words, *(term for term, _ in longer)])))
-    depth = max(40, limit * 4)
-    while True:
-        scores, is_exhausted = _scores(full_text, searcher, asked, wanted, depth)
-        hits = _hits(index, scores, limit, wanted, by_chain)
-        if len(hits) >= limit or is_exhausted:
-            break
-        depth *= 8
-    weights = _weights(searcher, asked)
-    return [shown._replace(weak=_coverage(matched, weights) < _GOOD_COVERAGE) for shown, matched in hits]
+    """The best hits in an open index, best first, each with `score`, `history` and `weak`.
+
+    `prefix` takes the last word as still being typed.
+    """
+    search = _Search(index, text, wanted, prefix=prefix, meaning=meaning)
+    return [
+        search.with_excerpt(hit)._replace(weak=not search.is_good(row, matched))
+        for row, matched, hit in search.best(limit, by_chain=by_chain)
+    ]
 
 
 def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
     """The reviewed entries in force that really bear on a prompt, in an open index. Usually none."""
-    hits = rank(index, prompt[:1000], limit, Filter(REVIEWED_LAYERS))
-    return [hit for hit in hits if not hit.weak and hit.listed and hit.state not in _NOT_IN_FORCE]
+    found: dict[str, Entry] = {}
+    for part in _own_words(prompt):
+        search = _Search(index, part, Filter(REVIEWED_LAYERS), subject_only=True)
+        for row, matched, hit in search.best(limit * 2, least=search.telling / 3):
+            if hit.listed and hit.state not in _NOT_IN_FORCE and search.is_telling(row, matched):
+                found.setdefault(hit.id, search.with_excerpt(hit))
+    return sorted(found.values(), key=lambda hit: -(hit.score or 0))[:limit]
 
 
-def _scores(
-    full_text: FullText, searcher: Searcher, asked: question.Question, wanted: Filter, depth: int
-) -> tuple[dict[int, float], bool]:
-    def best(parts: dict[str, float]) -> dict[int, float]:
-        hits = searcher.search(_query(full_text, asked, parts, wanted), depth, count=False).hits
-        rows = searcher.fast_field_values("row", [address for _, address in hits])
-        return {int(row or 0): score for row, (score, _) in reversed(list(zip(rows, hits, strict=True)))}
-
-    whole, passages = best({"body": 1.0, "title": _TITLE_WEIGHT}), best({"passage": 1.0})
-    floor = min(whole.values(), default=0.0)
-    scores = {
-        row: whole.get(row, floor) + max(whole.get(row, 0), passages.get(row, 0)) for row in whole | passages
-    }
-    return scores, len(whole) < depth
+def _own_words(prompt: str) -> list[str]:
+    """People write above or below what they paste, so a long prompt is searched by its first and last lines."""
+    prompt = prompt.strip()
+    if len(prompt) <= _PROMPT_PART:
+        return [prompt]
+    return [prompt[:_PROMPT_PART].partition("\n")[0], prompt[-_PROMPT_PART:].rpartition("\n")[2]]
 
 
-def _query(full_text: FullText, asked: question.Question, parts: dict[str, float], wanted: Filter) -> Query:
-    schema = full_text.schema
-    clauses = []
-    for part, weight in parts.items():
-        for script, found in (("words", asked.words), ("han", asked.han)):
-            for term in found:
-                boost = weight * (_SINGLE_CHARACTER_WEIGHT if script == "han" and len(term) == 1 else 1)
-                clause = Query.term_query(schema, f"{part}_{script}", term, "freq")
-                clauses.append((Occur.Should, Query.boost_query(clause, boost)))
-    required = []
-    if wanted.layers:
-        required.append(Query.term_set_query(schema, "layer", list(wanted.layers)))
-    if wanted.since or wanted.until:
-        first, last = day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
-        required.append(Query.range_query(schema, "day", FieldType.Integer, first, last))
-    matching = Query.boolean_query(clauses)
-    if not required:
-        return matching
-    filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]
-    return Query.boolean_query([(Occur.Must, matching), *filters])
+class _Search:
+    def __init__(
+        self,
+        index: Index,
+        text: str,
+        wanted: Filter,
+        *,
+        prefix: bool = False,
+        subject_only: bool = False,
+        meaning: Meaning | None = None,
+    ) -> None:
+        self.catalog, self.wanted, self.meaning = index.catalog, wanted, meaning
+        self.period = periods.named_in(text, date.today())
+        typed = question.last_word(text) if prefix and not self.period else ""
+        self.asked = asked = question.parse(
+            text[: len(text) - len(typed)], subject_only=subject_only or bool(typed)
+        )
+        subject = question.parse(self.period.rest, subject_only=True) if self.period else asked
+        of_date = {*asked.words, *asked.han}.difference(subject.words, subject.han)
+        self.is_date_only = bool(self.period and not (subject.words or subject.han or subject_only))
+        shelves = index.full_text().shelves(index, wanted.layers or self.catalog.layers())
+        self.scorers = [Scorer(shelf, asked, of_date, typed) for shelf in shelves]
+        self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
+        self.strengths: dict[int, float] = {}
+        self.telling = _TELLING
 
+    def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
+        """Each hit as the row and the entry that matched, and the entry to show."""
+        depth = max(_FIRST_DEPTH, limit * 3)
+        while True:
+            is_all = self._match(depth)
+            ranked, scores = self._ranked(depth, reorder=by_chain)
+            strong = [each for each in ranked if self.strengths.get(each.row, 0) >= least]
+            hits = list(islice(self._hits(strong, scores, limit, by_chain), limit))
+            if len(hits) == limit or is_all or len(strong) < len(ranked):
+                return hits
+            depth *= 8
 
-def _hits(
-    index: Index, scores: dict[int, float], limit: int, wanted: Filter, by_chain: bool
-) -> list[tuple[Entry, Entry]]:
-    """Each hit as the entry to show and the entry that matched."""
-    catalog = index.catalog
-    heads = catalog.heads(scores)
-    hits: dict[str, tuple[Entry, Entry]] = {}
-    for row in sorted(scores, key=lambda row: (-round(scores[row], 4), -row)):
-        loaded = catalog.by_rows({row, heads[row]})
-        matched = loaded[row]
-        shown = loaded[heads[row]] if by_chain or not matched.listed else matched
-        if wanted.layers and shown.layer not in wanted.layers:
-            shown = matched
-        in_state = not wanted.states or shown.state in wanted.states
-        if shown.id not in hits and in_state and wanted._replace(states=()).admits(matched):
-            history = catalog.history(heads[row]) if shown is loaded[heads[row]] else ()
-            hits[shown.id] = shown._replace(score=scores[row], history=history), matched
-            if len(hits) == limit:
-                break
-    return list(hits.values())
+    def is_good(self, row: int, matched: Entry) -> bool:
+        if self.strengths.get(row, 0) >= _GOOD or (self.meaning and self.meaning.stands_out(row)):
+            return True
+        return self._share(matched.text) >= _WHOLE_QUESTION
 
+    def is_telling(self, row: int, matched: Entry) -> bool:
+        return self.strengths[row] >= self.telling or self._share(matched.title) >= _WHOLE_QUESTION
 
-def _weights(searcher: Searcher, asked: question.Question) -> dict[str, float]:
-    total = searcher.num_docs
-    return {
-        term: math.log(1 + (total + 1) / (searcher.doc_freq(f"body_{script}", term) + 1))
-        for script, found in (("words", asked.words), ("han", asked.han))
-        for term in found
-    }
+    def with_excerpt(self, hit: Entry) -> Entry:
+        if hit.choice or hit.reason:
+            return hit
+        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(hit.text, self.weights)})
 
+    def _share(self, text: str) -> float:
+        held = matches.held(text[:_LONGEST_READ], self.weights)
+        return sum(held.values()) / (sum(self.weights.values()) or 1)
 
-def _coverage(entry: Entry, weights: dict[str, float]) -> float:
-    """The share of the question, by the rarity of its terms, that an entry holds."""
-    held = terms.terms_of(entry.text)
-    return sum(weight for term, weight in weights.items() if term in held) / (sum(weights.values()) or 1)
+    def _match(self, depth: int) -> bool:
+        """Find the strengths of the best entries, and say whether they are all that match."""
+        self.strengths, is_all = {}, True
+        for scorer in self.scorers:
+            found, is_exhausted = scorer.strengths(self.wanted, depth)
+            if self.period and not is_exhausted:
+                found = scorer.strengths(self._around_period(14), depth)[0] | found
+            self.strengths |= found
+            is_all &= is_exhausted
+        if self.is_date_only:
+            days = self._around_period(0)
+            query = (
+                "SELECT row FROM entries WHERE moment BETWEEN ? AND ? AND listed ORDER BY moment DESC LIMIT ?"
+            )
+            dated = [
+                row for (row,) in self.catalog.database.execute(query, (days.since, f"{days.until}~", depth))
+            ]
+            self.strengths |= {row: max(_GOOD, self.strengths.get(row, 0)) for row in dated}
+            is_all &= len(dated) < depth
+        return is_all
+
+    def _around_period(self, days: int) -> Filter:
+        assert self.period
+        first, last = self.period.first, self.period.last + timedelta(days)
+        return self.wanted._replace(
+            since=max(self.wanted.since, first.isoformat()),
+            until=min(self.wanted.until or "9", last.isoformat()),
+        )
+
+    def _ranked(self, depth: int, *, reorder: bool) -> tuple[list[Candidate], dict[int, float]]:
+        scores = (
+            self.meaning.fused(self.strengths, self.wanted, depth) if self.meaning else self.strengths.copy()
+        )
+        query = f"""SELECT moment, path, line, row, coalesce(head, row), layer, state, date, listed
+                    FROM entries WHERE row IN ({listed(scores)})"""
+        ranked = sorted(map(Candidate._make, self.catalog.database.execute(query)), reverse=True)
+        for each in ranked:
+            boost = 1 + _DATE_BOOST * self.period.nearness(each.date) if self.period else 1
+            is_aside = not each.listed and each.head == each.row
+            scores[each.row] = round(scores[each.row] * boost * (_ASIDE_FACTOR if is_aside else 1), 4)
+        ranked.sort(key=lambda each: -scores[each.row])  # stable, so of equals the newest is first
+        if reorder and not self.period:
+            best, own = ranked[: succession.CONTENDERS], scores.copy()
+            for new, old in succession.overtakers(
+                self.catalog, best, own, self.weights, about_now=self.asked.about_now
+            ):
+                scores[new] = max(scores[new], scores[old] + own[new] / 100)
+                self.strengths[new] = max(self.strengths.get(new, 0), self.strengths.get(old, 0))
+            ranked.sort(key=lambda each: -scores[each.row])
+        return ranked, scores
+
+    def _hits(
+        self, ranked: list[Candidate], scores: dict[int, float], batch: int, by_chain: bool
+    ) -> Iterator[tuple[int, Entry, Entry]]:
+        wanted, seen = self.wanted, set()
+        by_place = wanted._replace(states=())
+        for start in range(0, len(ranked), batch):
+            some = ranked[start : start + batch]
+            loaded = self.catalog.by_rows({row for each in some for row in (each.row, each.head)})
+            for each in some:
+                matched, head = loaded[each.row], loaded[each.head]
+                may_stand_in = not wanted.layers or head.layer in wanted.layers
+                shown = head if may_stand_in and (by_chain or not matched.listed) else matched
+                in_state = not wanted.states or shown.state in wanted.states
+                if shown.id not in seen and in_state and by_place.admits(matched):
+                    seen.add(shown.id)
+                    history = self.catalog.history(each.head) if shown is head else ()
+                    yield each.row, matched, shown._replace(score=scores[each.row], history=history)

@@ -4,52 +4,76 @@ Entries and questions go through the same steps, so they meet whatever the scrip
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 # Scripts that are written without spaces. Negated, since listing them takes milliseconds to compile.
-_UNSPACED_RUN = r"([^\x00-\u303f\ufe00-\uffff]+)"
+UNSPACED_RUN = r"([^\x00-\u303f\ufe00-\uffff]+)"
+# Names that punctuation alone tells apart.
+SPELLED_OUT = {"C++": "cplusplus", "c++": "cplusplus", "C#": "csharp", "c#": "csharp", "F#": "fsharp"}
 _CAMEL_HUMP = r"[A-Z](?<=[a-z\d][A-Z])[A-Za-z\d]*"
+_LONGEST_WORD = 80
 
 
 @cache
 def analyzers() -> dict[str, TextAnalyzer]:
-    words = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(80)).filter(Filter.lowercase())
+    words = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(_LONGEST_WORD))
+    words = words.filter(Filter.lowercase()).filter(Filter.ascii_fold()).filter(Filter.stemmer("english"))
     grams = TextAnalyzerBuilder(Tokenizer.ngram(1, 2)).filter(Filter.custom_stopword([" "]))
-    return {
-        "words": words.filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build(),
-        "han": grams.build(),
-    }
+    return {"words": words.build(), "han": grams.build()}
 
 
 def by_script(text: str) -> tuple[str, str]:
     """The text for the `words` analyzer, and the text for `han`, in Simplified characters."""
     if text.isascii():
         return _with_identifier_parts(text), ""
-    pieces = re.split(_UNSPACED_RUN, text)
-    han = " ".join(pieces[1::2])
-    if han:
-        from zhconv_rs import zhconv
+    pieces = re.split(UNSPACED_RUN, text)
+    return _with_identifier_parts(" ".join(pieces[::2])), simplified(" ".join(pieces[1::2]))
 
-        han = zhconv(han, "zh-hans")
-    return _with_identifier_parts(" ".join(pieces[::2])), han
+
+def simplified(text: str) -> str:
+    if text.isascii():
+        return text
+    from zhconv_rs import zhconv
+
+    return str(zhconv(text, "zh-hans"))
+
+
+def grams_of(han: str) -> list[str]:
+    """Each character and pair, less the pairs that straddle a gap."""
+    return [gram for gram in analyzers()["han"].analyze(han) if gram.isalnum()] if han else []
 
 
 def terms_of(text: str) -> set[str]:
     words, han = by_script(text)
-    return {
-        *analyzers()["words"].analyze(words),
-        *(gram for gram in analyzers()["han"].analyze(han) if " " not in gram),
-    }
+    return {*analyzers()["words"].analyze(words), *grams_of(han)}
+
+
+def passages(text: str, size: int) -> Iterator[str]:
+    """The text in pieces of `size` characters to twice that, which end at a line's end where they can."""
+    start = 0
+    while start < len(text):
+        least, most = start + size, start + 2 * size
+        end = text.find("\n", least, most)
+        if end < 0 and most < len(text):
+            end = next(
+                (at + 1 for mark in (". ", "。", " ") if (at := text.rfind(mark, least, most)) > 0), -1
+            )
+        end = end if end > 0 else most
+        yield text[start:end]
+        start = end
 
 
 def _with_identifier_parts(text: str) -> str:
     """`cartPersister` is found whole, and as `cart` and `persister`."""
+    if "++" in text or "C#" in text or "c#" in text or "F#" in text:
+        text = re.sub(r"\b(?:[Cc]\+\+|[CcF]#)", lambda name: f"{SPELLED_OUT[name[0]]} ", text)
     parts = []
     for hump in re.finditer(_CAMEL_HUMP, text):
         start = hump.start()
-        while start and text[start - 1].isalnum():
+        while start and text[start - 1].isalnum() and hump.start() - start < _LONGEST_WORD:
             start -= 1
-        parts += re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text[start : hump.end()][:80])
+        parts += re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text[start : hump.end()][:_LONGEST_WORD])
     return f"{text} {' '.join(parts)}" if parts else text

@@ -1,0 +1,133 @@
+"""BM25 on a shelf, as a strength that means the same in a project of any size.
+
+Strength is the score over the geometric mean of two weights: the whole question's, and one unique word's. It
+grows both with the share of the question that an entry holds and with the rarity of what it holds. One mention
+of a unique word that is the whole question has a strength of about 1.
+"""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from tantivy import FieldType, Occur, Query, Searcher
+
+from whyso.search.catalog import Filter
+from whyso.search.fulltext import Shelf, Store, day_number
+from whyso.search.question import Question
+
+_TITLE_WEIGHT = 0.2
+_PHRASE_WEIGHT = 0.5
+_PASSAGE_WEIGHT = 1.4
+_MINOR_WEIGHT = 0.5  # of a single Chinese character, and of the words of a date
+_FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is
+_MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and tell little
+_MOST_TERMS = 100
+_MOST_COMPLETIONS = 12
+
+
+class Term(NamedTuple):
+    text: str
+    script: str
+    count: int  # of the documents that hold it
+    weight: float
+
+
+class Scorer:
+    """A question put to a shelf. `aside` are terms that score if present, and are not missed if absent."""
+
+    def __init__(self, shelf: Shelf, asked: Question, aside: Collection[str], typed: str) -> None:
+        self._entries, self._passages = (_Search(store, asked, aside, typed) for store in shelf)
+        self.weights = {term.text: term.weight for term in self._entries.terms if term.text not in aside}
+
+    def strengths(self, wanted: Filter, depth: int) -> tuple[dict[int, float], bool]:
+        """By row, for about `depth` of the best entries; and whether those are all that match."""
+        whole, best_passages = self._entries.best(wanted, depth), self._passages.best(wanted, depth * 3)
+        is_all = len(whole) < depth
+        floor = min(whole.values(), default=0.0)
+        found = whole.copy()
+        for row, passage in best_passages.items():
+            own = whole.get(row, floor)
+            found[row] = (own + max(own, _PASSAGE_WEIGHT * passage)) / 2
+        return found, is_all
+
+
+class _Search:
+    def __init__(self, store: Store, asked: Question, aside: Collection[str], typed: str) -> None:
+        self._store = store
+        self._searcher = searcher = store.searcher()
+        self.terms: list[Term] = []
+        if not searcher:
+            return
+        self._documents = store.counted_documents(searcher)
+        for script, texts in (("words", asked.words), ("han", asked.han)):
+            for text in texts:
+                count = searcher.doc_freq(f"body_{script}", text)
+                is_minor = text in aside or (script == "han" and len(text) == 1)
+                self.terms.append(
+                    Term(text, script, count, self._rarity(count) * (_MINOR_WEIGHT if is_minor else 1))
+                )
+        total = sum(term.weight for term in self.terms if term.text not in aside)
+        completions = self._completions(searcher, typed) if typed else []
+        total += completions[0].weight if completions else 0
+        self._unit = math.sqrt(max(total, 1) * self._rarity(1))
+        self._query = self._build(searcher, [*self.terms, *completions], asked.phrases)
+
+    def best(self, wanted: Filter, depth: int) -> dict[int, float]:
+        if not self._searcher:
+            return {}
+        hits = self._searcher.search(self._narrowed(wanted), depth, count=False).hits
+        rows = self._searcher.fast_field_values("row", [address for _, address in hits])
+        pairs = zip(reversed(rows), reversed(hits), strict=True)  # an entry's best passage is set last
+        return {int(row or 0): score / self._unit for row, (score, _) in pairs}
+
+    def _rarity(self, count: int) -> float:
+        return _idf(max(self._documents, _FEWEST_DOCUMENTS), min(max(count, 1), self._documents))
+
+    def _completions(self, searcher: Searcher, typed: str) -> list[Term]:
+        """The stems that a half-typed word may lead to. `cachi` has already gone past its stem."""
+        counts = dict(searcher.terms_with_prefix("body_words", typed, limit=_MOST_COMPLETIONS))
+        for length in range(len(typed) - 1, max(3, len(typed) - 6), -1) if not counts else ():
+            if count := searcher.doc_freq("body_words", typed[:length]):
+                counts = {typed[:length]: count}
+                break
+        weight = self._rarity(sum(counts.values()))
+        return [Term(text, "words", count, weight) for text, count in (counts or {typed: 0}).items()]
+
+    def _build(self, searcher: Searcher, terms: list[Term], phrases: list[list[str]]) -> Query:
+        schema = self._store.schema
+        clauses: list[tuple[Query, float]] = []
+        postings = 0
+        for term in sorted((term for term in terms if term.count), key=lambda term: term.count)[:_MOST_TERMS]:
+            if (postings := postings + term.count) > _MOST_POSTINGS and clauses:
+                break
+            # tantivy multiplies by its own measure of rarity, which the boost undoes.
+            boost = term.weight / _idf(self._documents, term.count)
+            clauses.append((Query.term_query(schema, f"body_{term.script}", term.text, "freq"), boost))
+            field = f"title_{term.script}"
+            if not self._store.of_passages and (count := searcher.doc_freq(field, term.text)):
+                share = term.weight / self._rarity(term.count) * _TITLE_WEIGHT
+                boost = share * self._rarity(count) / _idf(self._documents, count)
+                clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
+        counts = {term.text: term.count for term in terms}
+        for phrase in () if self._store.of_passages else phrases:
+            if 0 < min(counts.get(text, 0) for text in phrase) < _MOST_POSTINGS:
+                # An exact path counts as a rare word, however common its parts are.
+                exact = Query.phrase_query(schema, "body_words", [*phrase])
+                clauses.append((Query.const_score_query(exact, self._rarity(1)), _PHRASE_WEIGHT))
+        return Query.boolean_query([(Occur.Should, Query.boost_query(*clause)) for clause in clauses])
+
+    def _narrowed(self, wanted: Filter) -> Query:
+        schema, required = self._store.schema, []
+        assert self._searcher
+        others = [layer for layer in self._store.layers if layer not in wanted.layers]
+        if wanted.layers and any(self._searcher.doc_freq("layer", layer) for layer in others):
+            required.append(Query.term_set_query(schema, "layer", list(wanted.layers)))
+        if wanted.since or wanted.until:
+            first, last = day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
+            required.append(Query.range_query(schema, "day", FieldType.Integer, first, last))
+        filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]
+        return Query.boolean_query([(Occur.Must, self._query), *filters]) if filters else self._query
+
+
+def _idf(documents: int, count: int) -> float:
+    return math.log(1 + (documents - count + 0.5) / (count + 0.5))
