@@ -97,27 +97,36 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
             raise _unwritable(relative, error) from error
 
 
-def rewrite(root: str, relative: str, change: Callable[[str], str], *, mode: int = 0o666) -> bool:
+def rewrite(
+    root: str, relative: str, change: Callable[[str], str], *, mode: int = 0o666, boundary: str = ""
+) -> bool:
     """Replace a file, all at once, with `change(its text)`, and say whether it differs.
 
     `change` sees and returns plain newlines; the file keeps its own, its BOM and its permissions. Only the
-    lines that are new are screened, so an old leak does not block an unrelated write.
+    lines that are new are screened, so an old leak does not block an unrelated write. For a file that is kept
+    above the project, `relative` starts from the folder `boundary`.
     """
     with write_lock(root):
-        data = read_bytes(root, relative)
+        data = read_bytes(boundary or root, relative)
         old = plain_newlines(decode(data, relative))
         new = change(old)
         if new == old:
             return False
-        known = set(old.split("\n"))
-        secrets.screen({"text": "\n".join(line for line in new.split("\n") if line not in known)})
+        secrets.screen({"text": _new_lines(old, new)})
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        path = inside(root, relative)
+        path = inside(boundary or root, relative)
         try:
-            replace(path, mark + new.encode().replace(b"\n", _newline_of(data)), mode)
+            replace(path, mark + new.replace("\n", _newline_of(data).decode()).encode(), mode)
         except OSError as error:
             raise _unwritable(relative, error) from error
         return True
+
+
+def _new_lines(old: str, new: str) -> str:
+    if new.startswith(old):
+        return new[len(old) :]
+    known = set(old.split("\n"))
+    return "\n".join(line for line in new.split("\n") if line not in known)
 
 
 def replace(path: str, data: bytes, mode: int = 0o666) -> None:

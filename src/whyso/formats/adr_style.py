@@ -6,7 +6,7 @@ from whyso.base.entries import Entry
 from whyso.base.text import slug
 from whyso.formats import adr, markdown, prose
 
-_USUAL = "# 1. Title\n\nDate: 2000-01-01\n\n## Status\n\nAccepted\n\n## Context\n\n## Decision\n\n## Consequences\n"
+_USUAL = "# 1. Title\nDate: 2000-01-01\n## Status\n## Context\n## Decision\n## Consequences\n"
 _NUMBERED_NAME = r"(?i)(?!\d{4}-\d\d-\d\d)((?:adr[-_]?)?)(\d{1,6})([-_ ])"
 
 

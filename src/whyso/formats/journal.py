@@ -4,6 +4,7 @@
 """
 
 import re
+from collections.abc import Iterator
 
 from whyso.base.entries import AMENDS, FOLLOWS, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import folded, shorten
@@ -34,6 +35,7 @@ _TARGET = (
     r"|(?:([a-z]{1,3}-?)(\d{1,6})(?:(?:–|-|\.\.)\2(\d{1,6}))?(?: ?\(([\w-]{4,})\))?"
     r"|([a-z\d]{8}))(?![a-z\d]))[`\]]?"
 )
+_MOST_TARGETS = 10_000
 _IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in part|partial|partly|仅|只|部分)"
 
 
@@ -100,19 +102,25 @@ def _marks(heading: str, fields: dict[str, str]) -> labels.Marks:
     return marks._replace(title=shorten(fields.get("Question", context), 200))
 
 
-def _fields(text: str) -> dict[str, str]:
-    fields: dict[str, str] = {}
-    name, start = "", 0
+def field_spans(text: str) -> dict[str, tuple[int, int, int]]:
+    """For each field: the offset of the newline before its label, and where its value starts and ends."""
+    spans: dict[str, tuple[int, int, int]] = {}
+    name, label, start = "", 0, 0
     for found in _FIELD.finditer(text):
         following = _SPELLINGS.get(found[1].lower())
         # A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
-        if following and following != name and following not in fields:
+        if following and following != name and following not in spans:
             if name:
-                fields[name] = markdown.unescape(text[start : found.start()].strip())
-            name, start = following, found.end()
+                spans[name] = (label, start, found.start())
+            name, (label, start) = following, found.span()
     if name:
-        fields[name] = markdown.unescape(text[start:].strip())
-    return fields
+        spans[name] = (label, start, len(text))
+    return spans
+
+
+def _fields(text: str) -> dict[str, str]:
+    fields = {name: text[start:end].strip() for name, (_, start, end) in field_spans(text).items()}
+    return {name: markdown.unescape(value) for name, value in fields.items()} if "\\" in text else fields
 
 
 def _is_journal(fields: dict[str, str]) -> bool:
@@ -147,25 +155,34 @@ def _claimed_state(fields: dict[str, str]) -> str:
     return "applied"
 
 
-def _supersessions(value: str) -> list[Link]:
-    """Each clause opens with its targets. A number later in the clause is part of the reason."""
-    links = []
-    target = re.compile(_TARGET)
-    for position, clause in enumerate(re.split(r"[;；]|\n[-* ]*", value)):
-        named: list[str] = []
-        at = 0
-        while found := target.match(clause, at):
-            stamp, prefix, number, last, cited_id, bare_id = (part.lower() for part in found.groups(""))
-            if bare_id.isalpha() and (position or named or clause[found.end() :].lstrip()[:1].isalpha()):
+def target_matches(value: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each target in a `Supersedes` value, with its kind of link.
+
+    A clause opens with its targets. A number later in the clause is part of the reason.
+    """
+    target, in_part = re.compile(_TARGET), re.compile(_IN_PART)
+    for clause in re.finditer(r"(?:^|[;；]|\n[-* ]*)([^;；\n]*)", value):
+        named: list[re.Match[str]] = []
+        at, end = clause.span(1)
+        while found := target.match(value, at, end):
+            is_alone = not (clause.start() or named or value[found.end() : end][:20].lstrip()[:1].isalpha())
+            if (found[6] or "").isalpha() and not is_alone:
                 break  # an eight-letter word
-            if last:
-                numbers = range(int(number), min(int(last), int(number) + 10_000) + 1)
-                named += [f"{prefix}{each}" for each in numbers]
-            else:
-                named.append(stamp or cited_id or bare_id or prefix + number)
+            named.append(found)
             at = found.end()
-        kind = AMENDS if re.match(_IN_PART, clause[at:]) else SUPERSEDES
-        links += [Link(kind, name) for name in named]
+        kind = AMENDS if in_part.match(value, at, end) else SUPERSEDES
+        yield from ((found, kind) for found in named)
+
+
+def _supersessions(value: str) -> list[Link]:
+    links: list[Link] = []
+    for found, kind in target_matches(value):
+        stamp, prefix, number, last, cited_id, bare_id = (part.lower() for part in found.groups(""))
+        if last:
+            numbers = range(int(number), int(last) + 1)[: max(0, _MOST_TARGETS - len(links))]
+            links += [Link(kind, f"{prefix}{each}") for each in numbers]
+        else:
+            links.append(Link(kind, stamp or cited_id or bare_id or prefix + number))
     return links
 
 

@@ -137,8 +137,8 @@ def _within_cap(change: Change) -> Change:
     before, after = (text.rstrip("\n").count("\n") + 1 for text in (change.before, change.after))
     if after > max(before, long_term.MOST_RULE_LINES):
         raise RefusedError(
-            f"{RULES} would pass its cap of {long_term.MOST_RULE_LINES} lines. Merge or drop a line there first,"
-            " or promote to L3."
+            f"{RULES} would pass its cap of {long_term.MOST_RULE_LINES} lines."
+            " Merge or drop a line there first."
         )
     return change
 
