@@ -62,8 +62,9 @@ def remove(text: str, path: Path) -> str:
     assert following
     comma = uncommented.find(",", item.end, following.end())
     after = text[item.end :] if comma < 0 else text[item.end : comma] + text[comma + 1 :]
-    if uncommented[start - 1] == " " and not after.startswith(("\r", "\n")):
-        start = item.start  # the line break ends a comment
+    is_after_line_comment = _without(_COMMENT, text[:start] + "x").endswith(" ")
+    if is_after_line_comment and not after.startswith(("\r", "\n")):
+        start = item.start  # the line break has to stay
     before = text[:start]
     if comma < 0 and (comma := len(uncommented[:start].rstrip()) - 1) > container.value:
         before = before[:comma] + before[comma + 1 :]

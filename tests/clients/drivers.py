@@ -1,0 +1,264 @@
+"""Running each real client headless against the scripted model, and the names of its tools."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.request import urlopen
+
+from mock_model import Call
+
+# Read now: the tests run in a cleaned environment.
+INSTALLED = os.environ.get("WHYSO_CLIENTS", "")
+SECONDS = 240
+# Install scripts are off, so a native program is taken from its platform's package.
+PROGRAMS = {
+    "claude-code": ["@anthropic-ai/claude-code-*/claude"],
+    "opencode": ["opencode-*-arm64/bin/opencode", "opencode-*-x64-baseline/bin/opencode"],
+}
+
+
+def program(client):
+    assert INSTALLED, "Run these tests with tests/clients/run, which installs the clients."
+    patterns = PROGRAMS.get(client, [f".bin/{client}"])
+    found = [path for each in patterns for path in sorted(Path(INSTALLED, client, "node_modules").glob(each))]
+    assert found, f"{client} is not installed in {INSTALLED}"
+    return found[0]
+
+
+def execute(command, folder, variables=()):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=folder,
+        env={**os.environ, "PWD": str(folder), **dict(variables)},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=SECONDS,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+class Client:
+    def __init__(self, project, home, model):
+        self.root, self.home, self.model = project.root, project.at(home), model
+        self.variables = self.configure()
+
+    def session(self, prompt, *steps):
+        """Run one session, and give the text of each request that the model got."""
+        self.model.play(*steps)
+        self.converse(prompt)
+        assert not self.model.steps, f"the client stopped before {self.model.steps}"
+        return [json.dumps(request, ensure_ascii=False) for request in self.model.requests]
+
+    def run(self, *arguments):
+        return execute([program(self.name), *arguments], self.root, self.variables)
+
+
+class ClaudeCode(Client):
+    name = "claude-code"
+    tool_prefix = "mcp__whyso"
+
+    def configure(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_TMPDIR": os.environ["TMPDIR"],
+        }
+
+    def converse(self, prompt):
+        self.run(
+            "-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", f"Bash,{self.tool_prefix}"
+        )
+
+    def install_plugin(self, folder):
+        self.run("plugin", "validate", folder)
+        self.run("plugin", "validate", folder / ".claude-plugin/plugin.json")
+        self.run("plugin", "marketplace", "add", folder)
+        self.run("plugin", "install", "whyso@whyso")
+        self.tool_prefix = "mcp__plugin_whyso_whyso"
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+    def write(self, path, text):
+        return Call("Write", {"file_path": str(self.root / path), "content": text})
+
+    def edit(self, path, old, new):
+        where = {"file_path": str(self.root / path)}
+        return [Call("Read", where), Call("Edit", {**where, "old_string": old, "new_string": new})]
+
+    def mcp(self, tool, **arguments):
+        return Call(f"{self.tool_prefix}__{tool}", arguments)
+
+
+class Codex(Client):
+    name = "codex"
+
+    def configure(self):
+        self.home.write(
+            ".codex/config.toml",
+            f"""model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{self.model.url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[projects."{self.root}"]
+trust_level = "trusted"
+""",
+        )
+        return {"MOCK_KEY": "dummy"}
+
+    def converse(self, prompt):
+        # Hooks can be approved only in the terminal interface; these are the test's own.
+        self.run("exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", prompt)
+
+    def install_plugin(self, folder):
+        self.run("plugin", "marketplace", "add", folder)
+        self.run("plugin", "add", "whyso@whyso")
+
+    def shell(self, command):
+        # A login shell would set a PATH of its own.
+        return Call("exec_command", {"cmd": command, "login": False})
+
+    def write(self, path, text):
+        return self._patch(f"*** Add File: {path}\n+{text.rstrip()}")
+
+    def edit(self, path, old, new):
+        return [self._patch(f"*** Update File: {path}\n@@\n-{old}\n+{new}")]
+
+    def mcp(self, tool, **arguments):
+        return Call(tool, arguments, "mcp__whyso")
+
+    def _patch(self, body):
+        return Call("apply_patch", f"*** Begin Patch\n{body}\n*** End Patch\n")
+
+
+class Gemini(Client):
+    name = "gemini"
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        self.home.write(".gemini/settings.json", json.dumps(settings))
+        self.home.write(".gemini/trustedFolders.json", json.dumps({str(self.root): "TRUST_FOLDER"}))
+        return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
+
+    def converse(self, prompt):
+        self.run("-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", prompt)
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def write(self, path, text):
+        return Call("write_file", {"file_path": path, "content": text})
+
+    def edit(self, path, old, new):
+        return [
+            Call("replace", {"file_path": path, "old_string": old, "new_string": new, "instruction": "Edit"})
+        ]
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp_whyso_{tool}", arguments)
+
+
+class OpenCode(Client):
+    name = "opencode"
+
+    def configure(self):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
+            "models": {"m1": {"limit": {"context": 100_000, "output": 4000}}},
+        }
+        settings = {
+            "model": "mock/m1",
+            "autoupdate": False,
+            "share": "disabled",
+            "provider": {"mock": provider},
+        }
+        self.home.write(".config/opencode/opencode.json", json.dumps(settings))
+        switches = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {"npm_config_offline": "true", **{f"OPENCODE_DISABLE_{name}": "1" for name in switches}}
+
+    def converse(self, prompt):
+        """Through a server, since a plain `run` exits before the model answers a reminder."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        url, log = f"http://127.0.0.1:{port}", self.home.root / "opencode-server.log"
+        command = [program(self.name), "serve", "--hostname", "127.0.0.1", "--port", str(port)]
+        with log.open("w") as output:
+            server = subprocess.Popen(
+                command,
+                cwd=self.root,
+                env={**os.environ, **self.variables},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        try:
+            _wait_until(lambda: url in log.read_text() or server.poll() is not None)
+            self.run("run", "--attach", url, "--dir", self.root, prompt)
+            _wait_until(lambda: not self.model.steps)
+            self._dispose(url)
+        finally:
+            server.kill()
+            server.wait()
+
+    def _dispose(self, url):
+        """Once idle, end the project's instance, which waits for the plugin's last hooks."""
+        _wait_until(lambda: _ask(f"{url}/session/status") == {})
+        time.sleep(2)  # room for a reminder that should not come
+        _ask(f"{url}/global/dispose", b"")
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def write(self, path, text):
+        return Call("write", {"filePath": str(self.root / path), "content": text})
+
+    def edit(self, path, old, new):
+        where = {"filePath": str(self.root / path)}
+        return [Call("read", where), Call("edit", {**where, "oldString": old, "newString": new})]
+
+    def mcp(self, tool, **arguments):
+        return Call(f"whyso_{tool}", arguments)
+
+
+def _ask(url, body=None):
+    with urlopen(url, body, SECONDS) as reply:
+        return json.load(reply)
+
+
+def _wait_until(is_so):
+    deadline = time.monotonic() + SECONDS
+    while not is_so():
+        assert time.monotonic() < deadline, "the client did not get that far"
+        time.sleep(0.1)
+
+
+CLIENTS = {client.name: client for client in (ClaudeCode, Codex, Gemini, OpenCode)}
+
+if __name__ == "__main__":  # `run` asks whether the client that it has just installed starts
+    with tempfile.TemporaryDirectory() as scratch:
+        cleaned = {"PATH": os.environ["PATH"], "HOME": scratch}
+        subprocess.run(
+            [program(sys.argv[1]), "--version"], cwd=scratch, env=cleaned, check=True, timeout=SECONDS
+        )
