@@ -1,0 +1,19 @@
+"""A branch's file under `.whyso/staged/`: journal and daily entries, side by side, that wait to be folded."""
+
+from whyso.base.entries import Entry
+from whyso.formats import daily, log, markdown
+
+
+def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
+    entries: list[Entry] = []
+    for section in markdown.sections(text, first_line, deepest=2):
+        if is_daily(section):
+            entries.append(daily.parse_entry(section, path))
+        elif section.level == 2:
+            entries += log.parse_journal(section.text, path, section.line)
+    return entries
+
+
+def is_daily(section: markdown.Section) -> bool:
+    """A daily entry that does not say its date could not be folded into any day's log."""
+    return daily.is_entry(section) and section.title[:4].isdigit()

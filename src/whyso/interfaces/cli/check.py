@@ -1,0 +1,69 @@
+"""Verify the records, for CI and pre-commit. Errors exit 1; warnings do not.
+
+examples:
+  whyso check
+  whyso check --base origin/main --format github
+"""
+
+from collections.abc import Sequence
+
+from whyso.formats.ledger import readable
+from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.console import styled
+from whyso.interfaces.parser import Parser
+from whyso.operations.check import check
+from whyso.operations.check_problem import Problem
+from whyso.operations.workspace import Workspace
+
+_WARNINGS_SHOWN = 10  # of each rule; JSON has them all
+
+
+def arguments(parser: Parser) -> None:
+    parser.add_argument("--base", default="", metavar="REF", help="the branch or commit to compare with")
+    parser.add_argument("--format", choices=("text", "json", "github"), default="text", help="default text")
+
+
+def run(workspace: Workspace, options: Options) -> Reply:
+    problems = [each._replace(path=readable(each.path)) for each in check(workspace, options["base"])]
+    data = {"problems": [each._asdict() for each in problems]}
+
+    def text() -> str:
+        if options["format"] == "json":
+            import json
+
+            return json.dumps(data, ensure_ascii=False)
+        return _report(problems, as_annotations=options["format"] == "github")
+
+    return Reply(data, text, int(any(each.severity == "error" for each in problems)))
+
+
+def _report(problems: Sequence[Problem], *, as_annotations: bool) -> str:
+    lines = []
+    warnings: dict[str, int] = {}
+    for problem in problems:
+        if problem.severity == "warning":
+            warnings[problem.rule] = warnings.get(problem.rule, 0) + 1
+        if problem.severity == "error" or warnings[problem.rule] <= _WARNINGS_SHOWN:
+            lines.append(_annotation(problem) if as_annotations else _line(problem))
+    lines += [
+        f"{count - _WARNINGS_SHOWN} more {rule} warnings; --json lists them."
+        for rule, count in warnings.items()
+        if count > _WARNINGS_SHOWN
+    ]
+    counts = {"error": len(problems) - sum(warnings.values()), "warning": sum(warnings.values())}
+    summary = ", ".join(f"{count} {name}{'' if count == 1 else 's'}" for name, count in counts.items())
+    return "\n".join([*lines, f"{summary}." if problems else "No problems."])
+
+
+def _line(problem: Problem) -> str:
+    level = styled(problem.severity, "red" if problem.severity == "error" else "yellow")
+    return f"{problem.path}:{problem.line}: {level}: {problem.message} [{problem.rule}]"
+
+
+def _annotation(problem: Problem) -> str:
+    def escaped(text: str) -> str:
+        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+    path = escaped(problem.path).replace(":", "%3A").replace(",", "%2C")
+    place = f"file={path},line={problem.line},title=whyso {problem.rule}"
+    return f"::{problem.severity} {place}::{escaped(problem.message)}"

@@ -1,0 +1,47 @@
+"""Fold staged entries into the journal and the daily logs, or mend records that git left in conflict.
+
+examples:
+  whyso merge
+  git config merge.whyso.driver "whyso merge --driver %O %A %B %P"
+"""
+
+import os
+
+from whyso.interfaces import console
+from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.parser import Parser
+from whyso.operations.merge import Report, merge
+from whyso.operations.merge_driver import drive
+from whyso.operations.workspace import Workspace
+
+
+def arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--driver",
+        nargs=4,
+        metavar=("BASE", "OURS", "THEIRS", "PATH"),
+        help="act as git's merge driver, leaving the result in OURS",
+    )
+
+
+def run(workspace: Workspace, options: Options) -> Reply:
+    if options["driver"]:
+        base, ours, theirs = (os.path.join(workspace.folder, name) for name in options["driver"][:3])
+        path = options["driver"][3]
+        if not (is_clean := drive(workspace.root, base, ours, theirs, path)):
+            console.warn(f"Both sides edited the same text in {path}. Choose at the conflict markers.")
+        return Reply({"clean": is_clean}, None, 0 if is_clean else 1)
+    report = merge(workspace)
+    return Reply(report.to_json(), _text(report), 1 if report.unmended else 0)
+
+
+def _text(report: Report) -> str:
+    lines = [f"Mended {path} and marked it resolved." for path in report.mended] + list(report.unmended)
+    counts: dict[str, int] = {}
+    for each in report.folded:
+        counts[each.path] = counts.get(each.path, 0) + 1
+    lines += [f"Folded {n} {'entry' if n == 1 else 'entries'} into {path}." for path, n in counts.items()]
+    lines += [f"{e.old_label} ({e.id}) is now {e.label}." for e in report.folded if e.label != e.old_label]
+    if report.waiting:
+        lines.append("Entries under .whyso/staged/ are folded by `whyso merge` on the default branch.")
+    return "\n".join(lines) or "Nothing is staged, and no record is in conflict."

@@ -1,0 +1,104 @@
+"""`redact`: replace leaked secrets with a marker. Ids stay, since they are derived from masked text.
+
+Long-term memory, where GenericAgent keeps credentials on purpose, and transcripts are never touched.
+"""
+
+import os
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+from whyso.base import devcodex, files, limits, secrets
+from whyso.base.entries import LONG_TERM_LAYERS
+from whyso.base.errors import RefusedError
+from whyso.base.text import shorten, without_controls
+from whyso.formats import kinds
+from whyso.operations.protection import redacted
+from whyso.operations.session_store import Store
+from whyso.operations.workspace import Workspace
+
+_KINDS = (*kinds.APPEND_ONLY, "draft", "session")
+
+
+class Leak(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    context: str  # the line, with the secret masked
+
+
+class Redaction(NamedTuple):
+    leaks: Sequence[Leak]
+    is_done: bool
+    failures: Sequence[str]  # why a file could not be read or rewritten
+
+    def to_json(self) -> dict[str, Any]:
+        leaks = [leak._asdict() for leak in self.leaks]
+        return {"secrets": leaks, "redacted": self.is_done, "failures": list(self.failures)}
+
+
+def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
+    """Find the secrets in the journal, daily logs, drafts and sessions, and replace them unless `dry_run`."""
+    leaks: list[Leak] = []
+    failures = []
+    sessions = Store(workspace)
+    boundaries = {"draft": workspace.layout.main_root, "session": sessions.home.boundary}
+    for path, kind in _targets(workspace, sessions).items():
+        absolute = os.path.normpath(os.path.join(workspace.root, path))
+        boundary = boundaries.get(kind, workspace.root)
+        relative = os.path.relpath(absolute, boundary)
+        try:
+            found = _leaks(path, files.read(boundary, relative, limits.FILE_BYTES))
+            if found and not dry_run:
+                owner = workspace.layout.main_root if kind in boundaries else workspace.root
+                in_home = os.path.relpath(absolute, sessions.home.active_root).replace(os.sep, "/")
+                with sessions.locked(in_home) if kind == "session" else nullcontext():
+                    files.rewrite(owner, relative, redacted, boundary=boundary)
+            leaks += found
+        except RefusedError as error:
+            failures.append(str(error))
+    if not dry_run:
+        # Also when nothing was found: it may have been taken out by hand, or by a run that was killed.
+        workspace.index.purge()
+    return Redaction(leaks, bool(leaks) and not dry_run, failures)
+
+
+def leaks_in(text: str) -> list[tuple[int, str]]:
+    """The line and kind of each secret, also of one that a terminal control breaks up."""
+    found: dict[tuple[int, str], None] = {}
+    plain = without_controls(text)
+    for version in (text, plain) if len(plain) != len(text) else (text,):
+        line, done = 1, 0
+        for start, _, kind in secrets.find(version):
+            line, done = line + version.count("\n", done, start), start
+            found[line, kind] = None
+    return sorted(found)
+
+
+def _leaks(path: str, text: str) -> list[Leak]:
+    found = leaks_in(text)
+    lines = without_controls(redacted(text)).split("\n") if found else []
+    return [Leak(path, line, kind, _around_marker(lines[line - 1])) for line, kind in found]
+
+
+def _around_marker(line: str) -> str:
+    start = max(0, line.find("[redacted") - 60)
+    return ("…" if start else "") + shorten(line[start : start + 200], 140)
+
+
+def _targets(workspace: Workspace, sessions: Store) -> dict[str, str]:
+    """The kind of each file, by its path from the root."""
+    where = workspace.layout
+    with workspace.index.open() as catalog:
+        records = catalog.files()
+    # A session's SUMMARY.md repeats its words, though the index does not read it.
+    for agent in devcodex.agents_in(sessions.home.active_root):
+        records[sessions.shown(f"{devcodex.CLIENTS}/{agent}/SUMMARY.md")] = "session"
+
+    def is_link_to_memory(path: str) -> bool:
+        real = where.relative(os.path.realpath(os.path.join(where.root, path)))
+        return records.get(real) in LONG_TERM_LAYERS or "L4_raw_sessions" in real
+
+    return {
+        path: kind for path, kind in sorted(records.items()) if kind in _KINDS and not is_link_to_memory(path)
+    }

@@ -1,0 +1,51 @@
+"""Answers that were slow to get, kept beside the index. They hold no text of the records."""
+
+import marshal
+import os
+import time
+from typing import Any
+
+from whyso.base.errors import BusyError
+from whyso.base.files import fingerprint
+from whyso.base.locks import Lock
+from whyso.operations.workspace import Workspace
+from whyso.search.discovery import settling_time
+from whyso.search.sealed import Sealed
+
+_PATIENCE_SECONDS = 1.0
+
+
+def load(workspace: Workspace, name: str) -> dict[str, Any]:
+    """What was stored under `name`, or nothing. The index must have been opened before."""
+    folder = workspace.index.folder
+    sealed = Sealed(folder, name)
+    try:
+        if folder and sealed.is_intact():
+            with open(os.path.join(sealed.folder, "answers"), "rb") as file:
+                return dict(marshal.loads(file.read()))
+    except OSError:
+        pass  # another process is replacing it
+    return {}
+
+
+def store(workspace: Workspace, name: str, answers: dict[str, Any]) -> None:
+    if not (folder := workspace.index.folder):
+        return
+    sealed = Sealed(folder, name)
+    try:
+        with Lock(os.path.join(folder, f"{name}.lock"), _PATIENCE_SECONDS):
+            sealed.start_afresh()
+            with open(os.path.join(sealed.folder, "answers"), "xb") as file:
+                file.write(marshal.dumps(answers))
+            sealed.seal()
+    except (OSError, BusyError):
+        return  # they will be worked out again
+
+
+def settled_fingerprint(path: str) -> int:
+    """0 for a file that is gone, or so fresh that another edit could come in the same clock tick."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return fingerprint(status) if abs(time.time_ns() - status.st_mtime_ns) > settling_time(status) else 0
