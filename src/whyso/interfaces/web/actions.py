@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from whyso.base.errors import UsageError
@@ -51,6 +52,10 @@ def _answer(workspace: Workspace, order: Order) -> Result:
     }
 
 
+def _close_draft(workspace: Workspace, order: Order, *, is_accepted: bool) -> Result:
+    return {"done": {order.ids[0]: inbox.close_draft(workspace, order.ids[0], is_accepted=is_accepted).id}}
+
+
 def _outcome(workspace: Workspace, order: Order) -> Result:
     return {"done": {order.ids[0]: rulings.outcome(workspace, order.ids[0], order.text).id}}
 
@@ -69,6 +74,8 @@ BY_VERB: dict[str, Callable[[Workspace, Order], Result]] = {
     "confirm": _confirm,
     "revise": _revise,
     "answer": _answer,
+    "accept": partial(_close_draft, is_accepted=True),
+    "dismiss": partial(_close_draft, is_accepted=False),
     "outcome": _outcome,
     "preview": _preview,
     "promote": _promote,

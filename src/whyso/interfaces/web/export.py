@@ -13,7 +13,7 @@ from pathlib import Path
 from whyso.base.entries import LAYERS, STATES
 from whyso.base.errors import RefusedError
 from whyso.base.text import is_chinese
-from whyso.interfaces.web import drawing, hits, markup, pages
+from whyso.interfaces.web import drawing, markup, pages, wording
 from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, Pages
 from whyso.operations import stories, timeline
 from whyso.operations.workspace import Workspace
@@ -69,14 +69,14 @@ def _search_data(told: Sequence[stories.Story], top: Pages) -> str:
         {
             **{name: getattr(entry, name) for name in ("id", "layer", "state", "date", "listed")},
             "href": top.href(entry),
-            "title": pages.heading(entry),
-            "gist": pages.gist(entry),
-            "text": markup.plain(hits.searched_text(entry)),
+            "title": wording.heading(entry),
+            "gist": wording.gist(entry) if wording.choice(entry) else "",
+            "passages": [markup.plain(passage) for passage in wording.passages(entry)],
             "inForce": positions.get(in_force.id, position),
         }
         for position, (entry, in_force, *_) in enumerate(told)
     ]
-    data = {"records": records, "filler": sorted(question._STOP_WORDS), "fillerHan": question._ASKING_PHRASES}
+    data = {"records": records, "filler": sorted(question.STOP_WORDS), "fillerHan": question.ASKING_PHRASES}
     return f"const published = {json.dumps(data, ensure_ascii=False, separators=(',', ':'))};\n"
 
 

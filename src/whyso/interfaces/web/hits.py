@@ -1,15 +1,18 @@
 """A search hit as the page shows it: three lines, with the matches marked."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from whyso.base.entries import Entry
-from whyso.interfaces.web import markup, pages
+from whyso.interfaces.web import markup, wording
 from whyso.search import matches
 
 _SEARCHED = 3_000
 _BEFORE_MATCH, _EXCERPT = 60, 220
+
+Spans = list[tuple[int, int]]
 
 
 class Hit(NamedTuple):
@@ -20,45 +23,40 @@ class Hit(NamedTuple):
 
 
 def hit(entry: Entry, query: str) -> Hit:
-    title, gist = pages.heading(entry), pages.gist(entry)
-    rest = _rest(entry, gist) if query else ""
-    # One look at all three, since reading the question costs more than reading them.
-    spans = matches.spans(f"{title}\n{gist}\n{rest}", query, prefix=True) if query else []
-    gist_at = len(title) + 1
-    rest_at = gist_at + len(gist) + 1
-    first = next((start - rest_at for start, _ in spans if start >= rest_at), 0)
-    start = 0 if first < _EXCERPT - _BEFORE_MATCH else first - _BEFORE_MATCH
-    start = (rest.find(" ", start, first) + 1 or start) if start else 0
-    excerpt = _marked(rest[start : start + _EXCERPT], rest_at + start, spans)
+    title = wording.heading(entry)
+    # Where no choice is stated, the gist is only the start of the text, and the excerpt does better.
+    gist = wording.gist(entry) if wording.choice(entry) or not query else ""
+    if not query:
+        return Hit(entry, escape(title), escape(gist), Markup())
+    told = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else wording.passages(entry)
+    passages = [
+        wording.after(gist, wording.after(entry.title, markup.plain(each[:_SEARCHED]))) for each in told
+    ]
+    in_title, in_gist, *in_passages = _spans([title, gist, *passages], query)
+    passage, spans, start = passages[0], in_passages[0], 0
+    if not (in_title or in_gist):
+        # The excerpt has to show why this is a hit.
+        passage, spans = next(
+            (pair for pair in zip(passages, in_passages, strict=True) if pair[1]), (passage, [])
+        )
+        if spans and spans[0][0] > _EXCERPT - _BEFORE_MATCH:
+            start = spans[0][0] - _BEFORE_MATCH
+            start = passage.find(" ", start, spans[0][0]) + 1 or start
+    excerpt = markup.highlighted(passage[start : start + _EXCERPT], _within(spans, start, _EXCERPT))
     return Hit(
         entry,
-        _marked(title, 0, spans),
-        _marked(gist, gist_at, spans),
-        "…" * bool(start) + excerpt + "…" * (start + _EXCERPT < len(rest)),
+        markup.highlighted(title, in_title),
+        markup.highlighted(gist, in_gist),
+        "…" * bool(start) + excerpt + "…" * (start + _EXCERPT < len(passage)),
     )
 
 
-def searched_text(entry: Entry) -> str:
-    """An entry's words without the journal's field names or the Markdown's headings."""
-    if entry.layer == "journal":
-        told = (
-            "Result",
-            "Original justification",
-            "Observed",
-            "Options considered",
-            "Context",
-            "Evidence",
-            "Ref",
-        )
-        return " · ".join(filter(None, (entry.reason, *map(entry.fields.get, told))))
-    return " ".join(line for line in pages.body(entry).split("\n") if not line.startswith("#"))
+def _spans(texts: list[str], query: str) -> list[Spans]:
+    """The matches in each text, from one call, since reading the question costs more than reading them."""
+    spans = matches.spans("\n".join(texts), query, prefix=True)
+    starts = accumulate((len(text) + 1 for text in texts), initial=0)
+    return [_within(spans, start, len(text)) for text, start in zip(texts, starts, strict=False)]
 
 
-def _rest(entry: Entry, gist: str) -> str:
-    text = markup.plain((entry.fields.get("Excerpt") or searched_text(entry))[:_SEARCHED])
-    return text.removeprefix(gist.removesuffix("…")).lstrip(" ·")
-
-
-def _marked(text: str, offset: int, spans: list[tuple[int, int]]) -> Markup:
-    within = ((start - offset, end - offset) for start, end in spans if 0 <= start - offset < len(text))
-    return markup.highlighted(text, within)
+def _within(spans: Spans, offset: int, length: int) -> Spans:
+    return [(start - offset, end - offset) for start, end in spans if 0 <= start - offset < length]

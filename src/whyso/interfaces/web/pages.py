@@ -15,17 +15,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from whyso.base import secrets
 from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry, derived_id
-from whyso.base.text import folded, shorten, tidy
-from whyso.formats import adr, recalled
-from whyso.formats.journal import NO_CHOICE
-from whyso.interfaces.web import drawing, markup
+from whyso.base.text import tidy
+from whyso.interfaces.web import drawing, markup, wording
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
     " base-uri 'none'; form-action 'self'"
 )
 ENTRIES_A_PAGE = 100
-_LONGEST_OPTION = 80
+_MOST_KEPT_CARDS = 5_000
 
 _PACKAGE = files("whyso.interfaces.web")
 ASSETS = {file.name: file.read_bytes() for file in (_PACKAGE / "static").iterdir()}
@@ -47,6 +45,7 @@ class Pages:
 
     def __init__(self, root: str, language: str, base: str = "/") -> None:
         self._base, self._is_live = base, base == "/"
+        self._cards: dict[tuple[object, ...], str] = {}
         self._templates = Environment(
             loader=PackageLoader("whyso.interfaces.web"),
             autoescape=True,
@@ -68,15 +67,16 @@ class Pages:
         }
         filters: dict[str, Callable[..., Any]] = {
             "markdown": markup.rendered,
+            "card": self._card,
             "screened": _screened,
             "href": self.href,
             "timeline_href": self._timeline_href,
-            "heading": heading,
-            "gist": gist,
-            "body": body,
-            "stance": _stance,
-            "options": _options,
-            "alternatives": _alternatives,
+            "heading": wording.heading,
+            "gist": wording.gist,
+            "body": wording.body,
+            "stance": wording.stance,
+            "options": wording.options,
+            "alternatives": wording.alternatives,
             "days_old": _days_old,
             "by_day": _by_day,
         }
@@ -96,6 +96,16 @@ class Pages:
         name = entry.id if re.fullmatch(r"[a-z0-9-]{8,64}", entry.id) else derived_id(entry.id)
         return f"{self._base}decisions/{name}.html"
 
+    def _card(self, entry: Entry) -> str:
+        """The inbox is drawn again after every ruling, and nearly all of its cards are as they were."""
+        key = (date.today(), entry.id, entry.state, entry.date, entry.text, *entry.fields.items())
+        if key not in self._cards:
+            if len(self._cards) >= _MOST_KEPT_CARDS:
+                self._cards.clear()
+            parts: Any = self._templates.get_template("parts.html").module
+            self._cards[key] = parts.card(entry, entry.state)
+        return self._cards[key]
+
     def _timeline_href(self, page: int) -> str:
         if self._is_live:
             return f"/timeline?page={page}" if page > 1 else "/timeline"
@@ -104,45 +114,6 @@ class Pages:
 
 def timeline_file(page: int) -> str:
     return f"timeline-{page}.html" if page > 1 else "index.html"
-
-
-def heading(entry: Entry) -> str:
-    title = markup.plain(entry.title[:500]) or entry.id
-    return f"{entry.label} · {title}" if 0 < len(entry.label) < 13 else title
-
-
-def gist(entry: Entry, length: int = 200) -> str:
-    """What an entry comes to, in one plain line."""
-    said = _stance(entry) or entry.fields.get("Result", "")
-    line = markup.plain(
-        (said or (entry.reason if entry.layer == "journal" else recalled.excerpt(entry)))[:1000]
-    )
-    return "" if line == markup.plain(entry.title[:500]) else shorten(line, length)
-
-
-def body(entry: Entry) -> str:
-    """An entry's Markdown without its heading, front matter or `meta` block."""
-    text = adr.front_matter(entry.text)[1].lstrip("\n") if entry.layer == "adr" else entry.text
-    text = text.partition("\n")[2].lstrip("\n") if text.startswith("#") else text
-    return re.sub(r"\Ameta ?[:：].*(?:\n[ \t-].*)*|(?m:^### .*\n—$)", "", text)
-
-
-def _stance(entry: Entry) -> str:
-    """The choice, or for an escalation the proposal."""
-    choice = entry.fields.get("Original choice") or entry.choice
-    return entry.fields.get("Proposed", "") if choice in ("", NO_CHOICE) else choice
-
-
-def _options(entry: Entry) -> list[str]:
-    """The options one by one; none if they are written as prose."""
-    written = entry.fields.get("Options considered", "")
-    options = [option.strip() for option in written.split(" / ")]
-    return options if written and "\n" not in written and max(map(len, options)) <= _LONGEST_OPTION else []
-
-
-def _alternatives(options: list[str], stance: str) -> list[str]:
-    chosen = folded(stance)
-    return [option for option in options if option != stance and folded(option) != chosen]
 
 
 def _days_old(entry: Entry) -> int | None:

@@ -22,6 +22,7 @@ _LANGUAGE_COOKIE = "whyso-language"
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _INDEXED_LAYERS = [layer for layer in LAYERS if layer != "raw"]
 _HITS, _MOST_HITS = 20, 500
+_NEWEST = 5
 
 
 class Routes:
@@ -46,17 +47,17 @@ class Routes:
 
     def warm_up(self) -> None:
         """Do now what would make the first request slow."""
+        groups = inbox.groups(self._workspace)
         for pages in self._pages.values():
             pages.compile()
-        inbox.groups(self._workspace)
+            pages.render("inbox", groups=groups, newest=(), chart=None, status=None)
         recall.recall(self._workspace, "why 缓存", layers=_INDEXED_LAYERS)
 
     def inbox(self, request: Request) -> Response:
         with self._workspace.index.open() as catalog:
             groups = inbox.groups(self._workspace)
-            return self._page(
-                request, "inbox", groups=groups, is_new=not catalog.layers(), chart=self._chart()
-            )
+            newest = [] if any(group.total for group in groups) else catalog.newest(Filter(), _NEWEST)
+            return self._page(request, "inbox", groups=groups, newest=newest, chart=self._chart())
 
     def search(self, request: Request) -> Response:
         asked = {

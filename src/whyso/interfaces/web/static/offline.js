@@ -2,6 +2,7 @@
 {
   const PAGE = 20;
   const EXCERPT = 220;
+  const LEAD = 60;
   const form = document.querySelector("#search");
   const found = document.querySelector("#found");
   const more = document.querySelector("#more");
@@ -16,20 +17,23 @@
     const runs = (within) => within.match(/\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
     const meaningful = runs(subject).filter((run) => !filler.has(run));
     const sources = (meaningful.length ? meaningful : runs(text)).flatMap((run) => {
-      if (/^\p{sc=Han}/u.test(run)) return [...run].slice(1).map((second, at) => [...run][at] + second).concat([...run][1] ? [] : run);
+      const [first, ...others] = run;
+      if (/\p{sc=Han}/u.test(first)) return others.length ? others.map((each, at) => (others[at - 1] ?? first) + each) : first;
       const stem = run.replace(/(?<=.{3})(?:ing|ie[sd]|e[sd]|[esy])$/, "");
       return /^[a-z\d]/.test(run) ? `(?<![a-z\\d])${stem}[a-z\\d]*` : stem;
     });
     return [...new Set(sources)].map((source) => new RegExp(source, "i"));
   }
 
-  /** Rare terms count for more, and so does a match in the title. */
+  /** Rare terms count for more, as do a match in the title and, up to a point, repeated matches. */
   function scores(terms) {
     const totals = records.map(() => (terms.length ? 0 : 1));
     for (const term of terms) {
-      const weights = records.map(({ title, gist, text, id }) =>
-        term.test(title) ? 2 : term.test(gist) ? 1.5 : term.test(text) || term.test(id) ? 1 : 0,
-      );
+      const everywhere = new RegExp(term, "gi");
+      const weights = records.map(({ id, title, gist, passages }) => {
+        const count = [id, gist, ...passages].join(" ").match(everywhere)?.length ?? 0;
+        return (term.test(title) ? 2 : 0) + (2 * count) / (count + 1);
+      });
       const rarity = Math.log(1 + records.length / (1 + weights.filter(Boolean).length));
       weights.forEach((weight, at) => (totals[at] += weight * rarity));
     }
@@ -61,10 +65,13 @@
     target.append(text.slice(done));
   }
 
-  function excerpt({ text, gist }, terms) {
-    const rest = text.startsWith(gist) ? text.slice(gist.length).trimStart() : text;
-    const first = Math.min(...terms.map((term) => rest.search(term)).filter((at) => at >= 0));
-    const start = first > 160 && first < Infinity ? first - 60 : 0;
+  /** The first passage, or the one that shows why this is a hit when the title and the gist do not. */
+  function excerpt({ title, gist, passages }, terms) {
+    const anyTerm = new RegExp(terms.map((term) => term.source).join("|"), "i");
+    const matched = !anyTerm.test(`${title} ${gist}`) && passages.find((passage) => anyTerm.test(passage));
+    const rest = (matched || passages[0]).replace(gist, "").trimStart();
+    const first = matched ? rest.search(anyTerm) : 0;
+    const start = first > EXCERPT - LEAD ? first - LEAD + rest.slice(first - LEAD, first).indexOf(" ") + 1 : 0;
     return (start ? "…" : "") + rest.slice(start, start + EXCERPT) + (rest.length > start + EXCERPT ? "…" : "");
   }
 
@@ -75,7 +82,7 @@
     made.querySelector("a").href = record.href;
     mark(made.querySelector("a"), record.title, terms);
     mark(made.querySelector(".gist"), record.gist, terms);
-    if (terms.length) mark(made.querySelector(".excerpt"), excerpt(record, terms), terms);
+    mark(made.querySelector(".excerpt"), excerpt(record, terms), terms);
     state.classList.add(record.state);
     [state.textContent, layer.textContent, date.textContent] = [named("state"), named("layer"), record.date];
     return made;

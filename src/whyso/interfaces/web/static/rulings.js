@@ -1,5 +1,5 @@
 // Ruling on entries: the cards' buttons, the dialogs, and confirming in bulk.
-import { inTurn, main, pageOf, post, refresh, say, settle, words } from "./sync.js";
+import { inTurn, main, pageOf, post, refreshAfterRuling, say, settle, words } from "./sync.js";
 
 const selection = document.querySelector("#selection");
 const boxes = (state = "") => [...document.querySelectorAll(`.card > input${state}`)];
@@ -32,14 +32,7 @@ async function rule(verb, cards, order = {}) {
   } else if (done.size && ["revise", "answer", "accept"].includes(verb)) {
     return location.assign(pageOf(...done.values()));
   }
-  refreshSoon();
-}
-
-// Someone who clears card after card should not wait for the whole inbox in between.
-let pendingRefresh;
-function refreshSoon() {
-  clearTimeout(pendingRefresh);
-  pendingRefresh = setTimeout(() => inTurn(refresh), 150);
+  refreshAfterRuling();
 }
 
 function ruleAtOnce(verb, cards) {

@@ -14,7 +14,7 @@ export function inTurn(job) {
 
 let fading;
 export function say(message) {
-  toast.textContent = message;
+  if (toast.textContent !== message) toast.textContent = message;
   clearTimeout(fading);
   fading = setTimeout(() => (toast.textContent = ""), 2500 + 50 * message.length);
 }
@@ -40,6 +40,17 @@ async function load(address) {
   return page;
 }
 
+// A ruling can close other cards too, such as a rival. That is not someone else's doing.
+let hasJustRuled = false;
+let pendingRefresh;
+
+/** Someone who clears card after card should not wait for the whole inbox in between. */
+export function refreshAfterRuling() {
+  hasJustRuled = true;
+  clearTimeout(pendingRefresh);
+  pendingRefresh = setTimeout(() => inTurn(refresh), 150);
+}
+
 export async function refresh() {
   const page = await load(location.href);
   Object.assign(main.dataset, page.querySelector("main").dataset);
@@ -48,6 +59,7 @@ export async function refresh() {
     if (!part.isEqualNode(fresh)) part.replaceChildren(...fresh.childNodes);
   }
   for (const list of document.querySelectorAll(".cards")) reconcile(list, page.getElementById(list.id));
+  hasJustRuled = false;
   main.dispatchEvent(new Event("refreshed"));
 }
 
@@ -85,7 +97,7 @@ function reconcile(list, freshList) {
     if (card.matches(".settled")) continue;
     const wasPushedOut = isCut && previous.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING;
     if (wasPushedOut) card.remove();
-    else settle(card, "closed", card.dataset.id);
+    else settle(card, hasJustRuled ? "gone" : "closed", card.dataset.id);
   }
 }
 
