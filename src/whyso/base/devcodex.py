@@ -33,38 +33,39 @@ class SessionHome(NamedTuple):
     active_root: str
     state_root: str  # holds DevCodex's locks; empty where DevCodex is not in use
     project: str  # as an index's header names it
+    workspace: str = ""  # a DevCodex workspace's `.devcodex`
 
 
 def session_home(layout: Layout, folder: str = "") -> SessionHome:
-    """The home of the sessions begun in `folder`. Only a DevCodex workspace has more than one."""
+    """The home of the sessions begun in `folder`."""
     root = layout.main_root
     start = root + folder[len(layout.root) :] if folder and is_within(layout.root, folder) else root
     workspace = next(filter(_is_workspace, ancestors(root)), "")
     project = _project_of(workspace, start, root) if workspace else ""
     if project or workspace == root:
         base = os.path.join(workspace, _FOLDER)
-        states = os.path.join(base, "workspace", ".runtime-state", "projects")
-        return SessionHome(
-            root if workspace == root else os.path.realpath(base),
-            os.path.join(base, *(project or "workspace").split("/")),
-            os.path.join(states, *(project or "__workspace__").split("/")),
-            project or "workspace",
+        return _in_workspace(
+            root if workspace == root else os.path.realpath(base), base, project or "workspace"
         )
     legacy = os.path.join(root, _FOLDER)
     if os.path.isdir(legacy):
         return SessionHome(root, legacy, os.path.join(legacy, ".runtime-state"), os.path.basename(root))
-    return SessionHome(root, root, "", os.path.basename(root))
+    return _without_devcodex(root)
+
+
+def other_homes(home: SessionHome) -> list[SessionHome]:
+    """Where else the project has sessions: a monorepo's packages, and the root from before DevCodex came."""
+    if not home.state_root or (home.workspace and os.path.dirname(home.workspace) != home.boundary):
+        return []
+    projects = ["workspace", *_projects_in(home.workspace, "")] if home.workspace else []
+    homes = [_in_workspace(home.boundary, home.workspace, name) for name in projects if name != home.project]
+    return [*homes, _without_devcodex(home.boundary)]
 
 
 def session_files(home: SessionHome) -> list[str]:
     """The absolute paths of the files that the index reads as kind `session`."""
-    roots = [home.active_root]
-    if home.project == "workspace" and home.state_root:
-        roots += _project_roots(os.path.dirname(home.active_root), _DEEPEST_PROJECT)
-    if home.state_root and os.path.basename(home.boundary) != _FOLDER:
-        roots.append(home.boundary)  # sessions from before DevCodex came
     found = []
-    for root in roots:
+    for root in [each.active_root for each in (home, *other_homes(home))]:
         for agent in agents_in(root):
             folder = os.path.join(root, ".memory", "clients", agent, "tasks")
             found += [f"{folder}{os.sep}{name}" for name in daily_names(folder)]
@@ -111,15 +112,26 @@ def _project_of(workspace: str, start: str, root: str) -> str:
     return ""
 
 
-def _project_roots(folder: str, depth: int) -> list[str]:
-    """The active roots below a workspace's `.devcodex`."""
+def _projects_in(workspace: str, prefix: str) -> list[str]:
+    """The projects that have a folder in a workspace's `.devcodex`."""
     found = []
-    for name in _names_in(folder) if depth else ():
-        path = os.path.join(folder, name)
-        if name[0] != "." and name.lower() not in _RESERVED and not os.path.islink(path):
-            is_root = any(os.path.isdir(os.path.join(path, sign)) for sign in (".memory", "profile"))
-            found += [path] if is_root else _project_roots(path, depth - 1)
+    for name in _names_in(os.path.join(workspace, prefix)) if prefix.count("/") < _DEEPEST_PROJECT else ():
+        path = os.path.join(workspace, prefix, name)
+        if name[0] != "." and (prefix or name.lower() not in _RESERVED) and not os.path.islink(path):
+            is_project = any(os.path.isdir(os.path.join(path, sign)) for sign in (".memory", "profile"))
+            found += [prefix + name] if is_project else _projects_in(workspace, f"{prefix}{name}/")
     return found
+
+
+def _in_workspace(boundary: str, workspace: str, project: str) -> SessionHome:
+    names = project.split("/")
+    states = os.path.join(workspace, "workspace", ".runtime-state", "projects")
+    state_root = os.path.join(states, *(["__workspace__"] if project == "workspace" else names))
+    return SessionHome(boundary, os.path.join(workspace, *names), state_root, project, workspace)
+
+
+def _without_devcodex(root: str) -> SessionHome:
+    return SessionHome(root, root, "", os.path.basename(root))
 
 
 def _names_in(folder: str) -> list[str]:

@@ -32,6 +32,7 @@ _KINDS = {heading.partition(" ")[2]: kind for kind, heading in HEADINGS.items()}
 _KINDS |= {"关联产物": "reports", "ContextHandoffCard": "handoff"}
 _MARKS = tuple(heading[0] for heading in HEADINGS.values())
 _CHANGE_NAMES = {written: name for name, written in CHANGES.items()}
+_PRIORITIES = ("🔴", "🟡", "🟢", "高", "中", "低", "P0", "P1", "P2")
 _BLANK_VALUES = ("", NOTHING, "-", "N/A", "无", "（无）", "未命名任务", PLACEHOLDER)
 
 
@@ -148,7 +149,7 @@ class Session:
 
     def _read_row(self, kind: str, cells: list[str], has_header: bool) -> None:
         is_numbered = len(cells) >= 3 and cells[0].isdecimal() and len(cells[0]) < 10
-        if kind == "followups" and len(cells) >= 3 and (has_header or len(cells[2]) <= 4):
+        if kind == "followups" and len(cells) >= 3 and (has_header or cells[2].startswith(_PRIORITIES)):
             done = state_of(cells[-1]) == COMPLETED
             self.followups[plain(cells[1])] = Item(cells[0], plain(cells[1]), done)
         elif is_numbered and (kind == "rounds" or (not has_header and len(cells) == 4)):
@@ -169,8 +170,9 @@ class Session:
             self.handoff[cells[0].strip("`")] = cells[1]
 
     def _read_files(self, text: str) -> None:
-        for _, path, change in re.findall(r"(`{1,9})(.{1,1000}?)\1 (新建|修改|删除)", text[:10_000]):
-            self.files[path.strip()] = _CHANGE_NAMES[change]
+        pieces = re.split("` (新建|修改|删除)、?", text[text.find("`") :])
+        for path, change in zip(pieces[::2], pieces[1::2], strict=False):
+            self.files[_uncoded(f"{path}`")] = _CHANGE_NAMES[change]
 
 
 def parts(lines: list[str]) -> Iterator[Part]:
@@ -204,6 +206,8 @@ def _uncoded(cell: str) -> str:
 def entry(identity: str, session: Session, day: str, path: str, line: int) -> Entry:
     fields = {"Intent": session.intent, "Goal": session.goal, "Summary": session.summary}
     fields |= {"Rounds": str(session.round_count), "Files": ", ".join(session.files)}
+    told = [*session.decisions, *(f"{each.user} → {each.did}" for each in session.rounds[-3:])]
+    fields["Excerpt"] = shorten("; ".join(told) or session.summary or NOTHING, 600)
     clock = session.time[11:16]
     return Entry(
         *(identity, "", "session", session.state),

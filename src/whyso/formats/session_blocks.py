@@ -105,8 +105,11 @@ def blocks(text: str) -> list[Block]:
     return [Block(*heading, text[heading[2] : end]) for heading, end in zip(headings, ends, strict=True)]
 
 
-def next_number(text: str) -> str:
-    """One past the highest, counting also the malformed headings that DevCodex counts."""
+def next_number(text: str, elsewhere: set[str]) -> str:
+    """One past the highest, counting also the malformed headings that DevCodex counts.
+
+    Numbers in use `elsewhere` in the project are passed over, so that an id names one session.
+    """
     numbers = [
         int(digits[1])
         for match in _HEADING.finditer(text)
@@ -114,7 +117,7 @@ def next_number(text: str) -> str:
         and (digits := re.match(r"(?a)#?(\d{1,18})\b", match[1]))
     ]
     number = max(numbers, default=0) + 1
-    taken = {block.number for block in blocks(text)}
+    taken = elsewhere | {block.number for block in blocks(text)}
     while f"{number:02}" in taken:
         number += 1
     return f"{number:02}"

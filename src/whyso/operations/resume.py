@@ -101,7 +101,7 @@ def resume(workspace: Workspace, id: str = "") -> Resumed:
         waiting = Filter(states=["escalated"])
         escalations, count = catalog.newest(waiting, _ESCALATIONS), catalog.count(waiting)
     daily = [entry for entry in latest if entry.state != "superseded"][:_DAILY_ENTRIES]
-    path = store.shown(daily_file(shown.identity)) if shown else ""
+    path = shown.store.shown(daily_file(shown.identity)) if shown else ""
     return Resumed(
         found, chosen, session, path, cited, daily, escalations, count, workspace.settings.language
     )
@@ -112,6 +112,7 @@ def _named(store: Store, found: Survey, id: str) -> Sighting:
     for each in (*found.unfinished, *found.open_in_index):
         if each.identity == identity:
             return each
+    store = store.with_session(identity)
     rows = session_index.last_rows(store.read(index_file(identity.agent)), identity.day)
     block = block_in(store.read(daily_file(identity)), identity)
     return sighting(store, identity, block, rows.get((identity.day, identity.number), ""))

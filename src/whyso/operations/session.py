@@ -69,7 +69,8 @@ def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "")
 
     def add_block(text: str) -> str:
         nonlocal identity, written
-        identity = identity._replace(number=next_number(text))
+        elsewhere = {number for other in store.others() for number in other.numbers(identity)}
+        identity = identity._replace(number=next_number(text, elsewhere))
         gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
         written = text + gap + new_block(identity.number, now, intent, summary)
         return written
@@ -99,7 +100,7 @@ def add_round(workspace: Workspace, id: str, *, user: str = "", did: str = "", f
             editor.note_round(number)
         _checkpoint(session, editor, changed, is_due=number > session_guard.CHECKPOINT_AFTER)
 
-    return _edit(Store(workspace), session_id(id), edit)
+    return _edit(*_located(workspace, id), edit)
 
 
 def save(
@@ -121,7 +122,7 @@ def save(
 
     `done` names finished tasks and follow-ups, by label (`T2`, `1`) or text.
     """
-    store, identity = Store(workspace), session_id(id)
+    store, identity = _located(workspace, id)
     summary, intent = words(summary, LONGEST), intent and checked(intent)
     changed = session_inputs.changes(workspace, files)
     decided = session_inputs.cited(workspace, session_inputs.texts(decisions))
@@ -160,7 +161,7 @@ def save(
 
 def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
     """Mark a session ✅ in its block and in the index, wherever it is not yet."""
-    store, identity = Store(workspace), session_id(id)
+    store, identity = _located(workspace, id)
     summary = words(summary, LONGEST)
     kept: list[Kept] = []
 
@@ -172,9 +173,7 @@ def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
 
     def close_both(index: str) -> str:
         last = session_index.last_rows(index, identity.day).get((identity.day, identity.number), "")
-        if last and all(
-            block.number != identity.number for block in blocks(store.read(daily_file(identity)))
-        ):
+        if last and identity.number not in store.numbers(identity):
             # Only the index knows it, and `resume` would report it for ever.
             block = Block(identity.number, session_index.summary_in(last), 0, "\n状态：✅")
             kept.append(
@@ -194,9 +193,14 @@ def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
 
 def status(workspace: Workspace, id: str) -> Guard | None:
     """Whether a session is open or paused; None if there is no such session. It takes no lock."""
-    identity = session_id(id)
-    found = blocks(Store(workspace).read(daily_file(identity)))
+    store, identity = _located(workspace, id)
+    found = blocks(store.read(daily_file(identity)))
     return next((guard(Session(block)) for block in found if block.number == identity.number), None)
+
+
+def _located(workspace: Workspace, id: str) -> tuple[Store, SessionId]:
+    identity = session_id(id)
+    return Store(workspace).with_session(identity), identity
 
 
 def _edit(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:

@@ -1,6 +1,7 @@
 """The text of `resume`: the urgent first, within a budget, and with a count of what was left out."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -51,7 +52,7 @@ _PHRASES = {
     ),
     "not-indexed": ("{0} is missing from the index.", "{0} 在索引中缺少记录。"),
     "mismatch": (
-        "{0}: the index ({2}) disagrees with the daily file ({1}), which is trusted.",
+        "{0}: status mismatch. The index ({2}) disagrees with the daily file ({1}), which is trusted.",
         "{0} 的状态不一致：索引为{2}，当日文件为{1}，以当日文件为准。",
     ),
     "active": ("active", "进行中"),
@@ -85,7 +86,7 @@ class _Part(NamedTuple):
     name: str
     total: int
     lines: Iterator[str]
-    first_share: int = 3  # how many it gets before any part gets more
+    share: int = 3  # how many it gets in a turn
     is_reversed: bool = False
 
 
@@ -106,20 +107,7 @@ class _Briefing:
 
     def text(self) -> str:
         lines, parts = self._opening(), self._parts()
-        room = TOKENS - _RESERVE - tokens("\n".join(lines))
-        taken: dict[str, list[str]] = {part.name: [] for part in parts}
-        full: set[str] = set()
-        for turn in range(40):
-            for part in parts:
-                allowance = 1 if turn else part.first_share
-                # The first turn must leave something for the parts that follow.
-                floor = room * 0.7 if not turn else 0
-                while allowance and part.name not in full and room > floor and (line := next(part.lines, "")):
-                    if (cost := tokens(line) + 1) > room:
-                        full.add(part.name)
-                    else:
-                        taken[part.name].append(f"- {line}")
-                        room, allowance = room - cost, allowance - 1
+        taken = _shared_out(parts, TOKENS - _RESERVE - tokens("\n".join(lines)))
         for part in parts:
             if shown := taken[part.name]:
                 lines += ["", f"## {self._say(part.name)}", *(shown[::-1] if part.is_reversed else shown)]
@@ -213,14 +201,33 @@ class _Briefing:
         return f"{line}\n  {self._say('next', _cut(upcoming, 80))}" if upcoming else line
 
 
+def _shared_out(parts: list[_Part], room: float) -> dict[str, list[str]]:
+    """Each part gets a line before any gets a second; then they take turns, the urgent first."""
+    taken: dict[str, list[str]] = {part.name: [] for part in parts}
+    turns = deque((part, 1) for part in parts)
+    while turns:
+        part, allowance = turns.popleft()
+        for _ in range(allowance):
+            line = next(part.lines, "").rstrip()
+            if not line or (cost := tokens(line) + 1) > room:
+                break
+            taken[part.name].append(f"- {line}")
+            room -= cost
+        else:
+            turns.append((part, part.share))
+    return taken
+
+
 def _reads_chinese(resumed: "Resumed") -> bool:
     """By the settings, else the user's latest words, else the locale."""
     if resumed.language != "auto":
         return resumed.language == "zh"
-    session = resumed.session
-    if not session and (block := next((each.block for each in resumed.survey.unfinished), None)):
-        session = Session(block)
-    said = " ".join([*(each.user for each in session.rounds[:-6:-1]), session.goal]) if session else ""
+    latest = [Session(each.block) for each in resumed.survey.unfinished[:3] if each.block]
+    said = " ".join(
+        text
+        for session in ([resumed.session] if resumed.session else latest)
+        for text in (*(each.user for each in session.rounds[:-6:-1]), session.goal)
+    )
     said = said.strip() or " ".join(entry.title for entry in (*resumed.daily, *resumed.escalations))
     locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
     return is_chinese(said) if said else locale.startswith("zh")

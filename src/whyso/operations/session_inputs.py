@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from whyso.base import files, layout
 from whyso.base.errors import UsageError
-from whyso.base.text import folded, shorten
+from whyso.base.text import folded, shorten, tidy
 from whyso.formats.session import CHANGES
 from whyso.formats.session_edit import link
 from whyso.formats.session_text import inline, words
@@ -46,7 +46,9 @@ def _with_change(value: str) -> tuple[str, str]:
 
 
 def _from_root(workspace: Workspace, path: str) -> str:
-    absolute = os.path.normpath(os.path.join(workspace.folder, path.strip().replace("\\", "/")))
+    absolute = os.path.normpath(os.path.join(workspace.folder, tidy(path).replace("\\", "/")))
+    if not layout.is_within(workspace.root, absolute):  # a host may spell the project through a link
+        absolute = os.path.realpath(absolute)
     is_inside = layout.is_within(workspace.root, absolute)
     shown = workspace.layout.relative(absolute) if is_inside else absolute.replace(os.sep, "/")
     # A code span knows no escapes, and DevCodex finds its comments even there.
@@ -54,9 +56,11 @@ def _from_root(workspace: Workspace, path: str) -> str:
 
 
 def report_link(workspace: Workspace, report: str, folder: str, active_root: str) -> str:
-    """`PATH` or `URL`, with an optional ` — purpose`, as a link that works from `folder`."""
+    """A path, URL or link, with an optional ` — purpose`, as a link that works from `folder`."""
     target, _, purpose = report.partition(" — ")
     name = target.rstrip("/").replace("\\", "/").rpartition("/")[2]
+    if target.startswith("[") and target.endswith(")") and "](" in target:
+        name, _, target = target[1:-1].partition("](")
     if not target.startswith(("http://", "https://")):
         places = [os.path.join(base, target) for base in (workspace.folder, workspace.root, active_root)]
         path = os.path.normpath(next(filter(os.path.exists, places), places[0]))

@@ -20,6 +20,7 @@ _OPENINGS = {
         *("为什么", "為什麼", "怎么", "如何", "什么", "是否"),
     ),
 }
+_ARTICLES = (" the", " a", " an", " this", " that", " my", " our")
 _ENGLISH = {
     "fix": "fix fixing repair debug resolve patch",
     "audit": "audit review",
@@ -55,7 +56,9 @@ def guess_intent(prompt: str) -> str:
     spaced = " " + "".join(each if each.isascii() and each.isalnum() else " " for each in text) + " "
     places = [(spaced.find(f" {word} "), name) for name, words in _ENGLISH.items() for word in words.split()]
     places += [(text.find(word), name) for name, words in _CHINESE.items() for word in words.split()]
-    found = [name for at, name in sorted(places) if at >= 0]
+    # After an article, a word such as "build" is a noun.
+    nouns = [(at, name) for at, name in places if name == "dev" and spaced.endswith(_ARTICLES, 0, at)]
+    found = [name for at, name in sorted(places) if at >= 0 and (at, name) not in nouns]
     verbs = [name for name in found if name != "symptom"]
     if text.removeprefix("please ").removeprefix("let's ").removeprefix("请").startswith(_OPENINGS["resume"]):
         return "resume"

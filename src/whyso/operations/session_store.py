@@ -47,11 +47,25 @@ def block_in(text: str, identity: SessionId) -> Block:
 class Store:
     """Its methods take paths that start from the active root."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, home: devcodex.SessionHome | None = None) -> None:
+        self._workspace = workspace
         self.layout = workspace.layout
-        self.home = devcodex.session_home(workspace.layout, workspace.folder)
+        self.home = home or devcodex.session_home(workspace.layout, workspace.folder)
         real = os.path.realpath(self.home.active_root)
         self._prefix = os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/"
+
+    def others(self) -> list["Store"]:
+        return [Store(self._workspace, home) for home in devcodex.other_homes(self.home)]
+
+    def with_session(self, identity: SessionId) -> "Store":
+        """The store that has a session, which an agent may have begun in another package's folder."""
+        others = self.others()
+        stores = [self, *others] if others else []
+        return next((store for store in stores if identity.number in store.numbers(identity)), self)
+
+    def numbers(self, identity: SessionId) -> set[str]:
+        """Those in use for this session's agent and day."""
+        return {block.number for block in blocks(self.read(daily_file(identity)))}
 
     def absolute(self, relative: str) -> str:
         return os.path.normpath(os.path.join(self.home.active_root, relative))
@@ -79,7 +93,9 @@ class Store:
             layout.private_folder(self.home.boundary, self._within(devcodex.CLIENTS))
             return new
 
-        files.rewrite(self.home.boundary, self._within(relative), ignored, mode=0o600)
+        files.rewrite(
+            self.layout.main_root, self._within(relative), ignored, mode=0o600, boundary=self.home.boundary
+        )
 
     def note_activity(self, identity: SessionId, *, is_open: bool) -> None:
         """The format has no place for the time of a round. Losing this only makes a session look older."""

@@ -1,5 +1,6 @@
 """Which sessions are unfinished, across every agent. It reads the files, and needs no index."""
 
+import os
 import time
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from whyso.operations.workspace import Workspace
 
 # An agent's older files are read only if its index holds a session of theirs open, or does not know them.
 _RECENT_FILES = 30
+_DAY_SECONDS = 86_400
 
 
 class Sighting(NamedTuple):
@@ -25,6 +27,7 @@ class Sighting(NamedTuple):
     last_activity: float  # seconds since the epoch
     block: Block | None
     row: str
+    store: Store
 
     @property
     def id(self) -> str:
@@ -73,10 +76,11 @@ def survey(store: Store) -> Survey:
     found: list[Sighting] = []
     finished: list[Sighting] = []
     unreadable: list[str] = []
-    for agent in devcodex.agents_in(store.home.active_root):
-        open_ones, last = _of_agent(store, agent, unreadable)
-        found += open_ones
-        finished += last
+    for each in (store, *store.others()):
+        for agent in devcodex.agents_in(each.home.active_root):
+            open_ones, last = _of_agent(each, agent, unreadable)
+            found += open_ones
+            finished += last
     found.sort(key=_recency, reverse=True)
     return Survey(
         [each for each in found if each.block and each.state != COMPLETED],
@@ -90,7 +94,7 @@ def sighting(store: Store, identity: SessionId, block: Block | None, row: str) -
     indexed = session_index.state_in(row)
     moment = store.last_activity(identity) if block else 0
     state = block.state if block else indexed
-    return Sighting(identity, state, indexed, moment or _began(identity.day, block), block, row)
+    return Sighting(identity, state, indexed, moment or _began(identity.day, block), block, row, store)
 
 
 def _of_agent(store: Store, agent: str, unreadable: list[str]) -> tuple[list[Sighting], list[Sighting]]:
@@ -121,9 +125,16 @@ def _of_agent(store: Store, agent: str, unreadable: list[str]) -> tuple[list[Sig
     found += [sighting(store, SessionId(agent, *key), None, rows[key]) for key in open_rows]
     if not finished:
         return found, []
-    last = next((key for key in reversed(rows) if key in finished), max(finished))
-    last = last if last[0] == max(finished)[0] else max(finished)
-    return found, [sighting(store, SessionId(agent, *last), finished[last], rows.get(last, ""))]
+    last = next(reversed(finished))
+    if last in rows:  # the index knows the order in which they were closed
+        last = next(key for key in reversed(rows) if key in finished)
+    return found, [_at_its_end(sighting(store, SessionId(agent, *last), finished[last], rows.get(last, "")))]
+
+
+def _at_its_end(each: Sighting) -> Sighting:
+    """Closing changed its file. A change long after it began is more likely a copy."""
+    changed = os.path.getmtime(each.store.absolute(daily_file(each.identity)))
+    return each._replace(last_activity=changed) if 0 < changed - each.last_activity < _DAY_SECONDS else each
 
 
 def _began(day: str, block: Block | None) -> float:
