@@ -124,7 +124,9 @@ def test_other_projects_sessions_are_opened_once(scratch, monkeypatch):
     assert search(scratch, "theirs") == []
     assert not os.path.exists(layout.user_cache(str(scratch.root)))
     opened, first_row = [], rows.first_row_with
-    monkeypatch.setattr(rows, "first_row_with", lambda path, key: opened.append(path) or first_row(path, key))
+    monkeypatch.setattr(
+        rows, "first_row_with", lambda path, *keys: opened.append(path) or first_row(path, *keys)
+    )
     ours = say("codex", scratch.root, "Ours")
     assert titles(scratch, "ours theirs") == ["Ours"]
     assert set(opened) == {str(ours)}

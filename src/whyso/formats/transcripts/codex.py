@@ -50,7 +50,7 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
 
 
 def _opening(path: str) -> Any:
-    return rows.first_row_with(path, "cwd").get("payload")
+    return rows.first_row_with(path, "payload", "cwd").get("payload")
 
 
 def _started_in(path: str) -> str:

@@ -21,7 +21,7 @@ def without_blocks(text: str, opening: str) -> str:
     if "<" not in text:
         return text
     pattern = re.compile(opening)
-    kept, done, position, never_closed = [], 0, 0, set()
+    kept, done, position, never_closed = [], 0, 0, set[str]()
     while tag := pattern.search(text, position):
         closing = f"</{tag[1]}>"
         end = -1 if closing in never_closed or len(never_closed) > 50 else text.find(closing, tag.end())

@@ -30,7 +30,7 @@ FROM message WHERE session_id = ? ORDER BY time_created, id
 """
 _TEXTS = """
 SELECT message_id, CAST(part.data AS BLOB) FROM part JOIN message ON message.id = message_id
-WHERE part.session_id = ? AND length(part.data) < ?
+WHERE part.session_id = ? AND message.session_id = part.session_id AND length(part.data) < ?
     AND CASE WHEN json_valid(part.data) THEN json_extract(part.data, '$.type') = 'text' END
 ORDER BY message.time_created, message.id, part.id
 """
@@ -57,10 +57,10 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
         with closing(_connect(source.path)) as database:
             database.execute("BEGIN")
             listed = database.execute(_MESSAGES, (source.session,))
-            messages = {identity: (number, *rest) for number, (identity, *rest) in enumerate(listed, 1)}
+            messages = {row[0]: (number, row[1:]) for number, row in enumerate(listed, 1)}
             texts = database.execute(_TEXTS, (source.session, rows.LINE_BYTES))
             for identity, found in groupby(texts, key=lambda part: part[0]):
-                number, time, role, is_summary = messages.get(identity, (0, "", "", False))
+                number, (time, role, is_summary) = messages[identity]
                 parts = [rows.parsed(data) for _, data in found]
                 text = rows.text_of([part for part in parts if not part.get("synthetic")])
                 if text and role in _SPEAKERS and not is_summary:

@@ -37,11 +37,11 @@ def rows(path: str, start: Place, marks: Sequence[bytes]) -> Iterator[tuple[Plac
                     break
 
 
-def first_row_with(path: str, key: str) -> dict[str, Any]:
-    """The first row that mentions `key`, if one comes early in the file."""
+def first_row_with(path: str, *keys: str) -> dict[str, Any]:
+    """The first row with a string under `keys`, if one comes early in the file."""
     with open(path, "rb") as file:
         for offset, _, line in lines(file, Place()):
-            if f'"{key}"'.encode() in line and (row := parsed(line)):
+            if keys[-1].encode() in line and string(row := parsed(line), *keys):
                 return row
             if offset > _HEAD_BYTES:
                 break
