@@ -2,7 +2,28 @@
 
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError, WhysoError
-from whyso.operations import browse, candidates, daily, promote, recall, record, rulings, wrap
+from whyso.operations import (
+    backfill,
+    browse,
+    candidates,
+    check,
+    daily,
+    doctor,
+    drafts,
+    handoff,
+    merge,
+    promote,
+    recall,
+    record,
+    redact,
+    resume,
+    rulings,
+    session,
+    setup,
+    why,
+    wrap,
+)
+from whyso.operations.assist import own_session
 from whyso.operations.workspace import Workspace
 
 __all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError"]
@@ -29,3 +50,18 @@ class Project(Workspace):
     wrap = wrap.wrap
     candidates = candidates.candidates
     promote = promote.promote
+    backfill = backfill.backfill
+    accept = drafts.accept
+    dismiss = drafts.dismiss
+    session_start = own_session.start
+    session_round = session.add_round
+    session_save = session.save
+    session_close = session.close
+    resume = resume.resume
+    handoff = handoff.handoff
+    check = check.check
+    merge = merge.merge
+    redact = redact.redact
+    why = why.why
+    init = setup.init
+    doctor = doctor.doctor

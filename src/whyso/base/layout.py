@@ -53,7 +53,13 @@ def locate(start: str) -> Layout:
             return Layout(folder, _main_worktree(folder, git_dir), git_dir)
         if is_generic_agent(folder):
             return Layout(folder, folder, "")
-        if not marked and any(os.path.exists(os.path.join(folder, name)) for name in (".whyso", JOURNAL)):
+        # A marker in the home folder would claim every loose folder below it.
+        is_home = folder != start and folder == os.path.realpath(os.path.expanduser("~"))
+        if (
+            not marked
+            and not is_home
+            and any(os.path.exists(os.path.join(folder, name)) for name in (".whyso", JOURNAL))
+        ):
             marked = folder
     return Layout(marked or start, marked or start, "")
 

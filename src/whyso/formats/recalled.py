@@ -1,6 +1,7 @@
 """Recalled text as an agent gets it: labelled with how far to trust it, in a frame that it cannot leave."""
 
 import re
+from collections.abc import Sequence
 
 from whyso.base.entries import Entry
 from whyso.base.text import one_line, shorten
@@ -77,3 +78,14 @@ def brief(entry: Entry, length: int = 300) -> str:
     place = " ".join(filter(None, (entry.date, f"{entry.path}:{entry.line}")))
     head = f"- {entry.id} [{standing(entry)}] {shorten(entry.title, length)} ({place})"
     return "\n".join([head, *(f"  {name}: {value}" for name, value in details(entry, length))])
+
+
+def caution(hits: Sequence[Entry]) -> str:
+    """A line to go above hits of which none is good."""
+    return "Nothing fits well. These share some words with the question:\n" * all(hit.weak for hit in hits)
+
+
+def written(entry: Entry, what: str) -> str:
+    line = f"{what}: {entry.id} at {entry.path}:{entry.line}"
+    stale = entry.fields.get("Makes stale")
+    return f"{line}\nThis long-term text is now stale; update it: {defused(stale)}" if stale else line

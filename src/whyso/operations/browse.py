@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso.base.entries import OPEN_STATES, Entry
+from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry
 from whyso.base.errors import UsageError
 from whyso.operations import inputs
 from whyso.operations.workspace import Workspace
-from whyso.search.catalog import Filter
+from whyso.search.catalog import Filter, unknown
 
 
 class Shown(NamedTuple):
@@ -35,18 +35,40 @@ def list_entries(
     if "raw" in wanted.layers:
         raise UsageError("Transcripts are searched, not listed. Use `whyso recall --raw`.")
     with workspace.index.open() as catalog:
-        return catalog.newest(wanted, inputs.how_many(n), offset)
+        entries = catalog.newest(wanted, inputs.how_many(n), offset)
+    return with_dates(workspace, entries)
 
 
 def show(workspace: Workspace, id: str) -> Shown:
     """One entry, by id or label, with its chain."""
     with workspace.index.open() as catalog:
-        entry = catalog.find(id)
-        return Shown(entry, catalog.chain(entry), catalog.in_force(entry))
+        entry = catalog.find(id) if catalog.named(id) else None
+        found = [entry, catalog.in_force(entry), *catalog.chain(entry)] if entry else []
+    entry, in_force, *chain = with_dates(workspace, found) or [_exchange(workspace, id)] * 3
+    return Shown(entry, chain, in_force)
 
 
 def review(workspace: Workspace) -> list[Entry]:
     """What waits for a person: escalations, rivals and then assumptions, each oldest first."""
     with workspace.index.open() as catalog:
         waiting = reversed(catalog.newest(Filter(states=OPEN_STATES)))
-        return sorted(waiting, key=lambda entry: OPEN_STATES.index(entry.state))
+    return with_dates(workspace, sorted(waiting, key=lambda entry: OPEN_STATES.index(entry.state)))
+
+
+def with_dates(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """An entry with no date gets git's. Call it with the index closed, since git may be slow."""
+    if not workspace.layout.git_dir or all(
+        entry.date or entry.layer not in REVIEWED_LAYERS for entry in entries
+    ):
+        return entries
+    from whyso.operations.dating import dated
+
+    return dated(workspace, entries)
+
+
+def _exchange(workspace: Workspace, id: str) -> Entry:
+    from whyso.operations import transcripts
+
+    if exchange := transcripts.find(workspace, id):
+        return exchange
+    raise unknown(id)

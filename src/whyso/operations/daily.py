@@ -79,7 +79,7 @@ def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: s
         if target:
             meta["supersedes"] = ", ".join(entry.id for entry in _replaced_with(catalog, target))
         identity, path = new_id(), staging.daily_file(workspace, moment[:10])
-        text = daily.render(content, identity, moment, chinese=_wants_chinese(workspace, content), **meta)
+        text = daily.render(content, identity, moment, chinese=wants_chinese(workspace, content), **meta)
         if path.startswith(DAILY_LOGS) and not os.path.lexists(os.path.join(workspace.root, _RULES_PAGE)):
             files.append(workspace.root, _RULES_PAGE, daily.RULES_PAGE)
         files.append(workspace.root, path, text)
@@ -104,7 +104,7 @@ def _as_written(given: Note) -> Note:
     )
 
 
-def _wants_chinese(workspace: Workspace, content: Note) -> bool:
+def wants_chinese(workspace: Workspace, content: Note) -> bool:
     language = workspace.settings.language
     return is_chinese(f"{content.topic}\n{content.prose}") if language == "auto" else language == "zh"
 

@@ -16,10 +16,11 @@ def host_session() -> str:
     return next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
 
 
-def mark(workspace: Workspace) -> None:
+def mark(workspace: Workspace, session: str = "") -> None:
     try:
-        with open(_marker(workspace, host_session()), "w", encoding="utf-8") as file:
-            file.write(str(time.time()))
+        path = _marker(workspace, session or host_session())
+        with open(path, "wb"):
+            os.utime(path, (time.time(),) * 2)  # the disk's own clock lags
     except (OSError, WhysoError):
         return  # in a read-only project the reminder is merely given once more
 
@@ -31,4 +32,4 @@ def last_made(workspace: Workspace, session: str) -> float:
 
 
 def _marker(workspace: Workspace, session: str) -> str:
-    return state_file(workspace.root, f"judged-{zlib.crc32(session.encode()):08x}")
+    return state_file(workspace.root, f"judged-{zlib.crc32(session.encode(errors='replace')):08x}")

@@ -6,7 +6,7 @@ from whyso.base import limits
 from whyso.base.entries import LAYERS, LONG_TERM_LAYERS, REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import tidy
-from whyso.operations import inputs
+from whyso.operations import asking, browse, inputs
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog, Filter
 from whyso.search.ranking import rank
@@ -41,17 +41,31 @@ def recall(
         raise UsageError("Give a question, or some words to look for.")
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n) or _EVERYTHING
-    return _from_records(workspace, query, n, wanted, by_chain=not all, prefix=prefix)[:n]
+    subject = asking.exact_words_subject(query)
+    may_quote = "raw" in (wanted.layers or LAYERS) and not prefix
+    first: list[Entry] = []
+    if may_quote and (subject == "" or asking.is_about_just_now(query)):
+        first = _just_now(workspace, n)
+    elif raw or (may_quote and subject):
+        first = _from_transcripts(workspace, subject or query, n, wanted._replace(layers=()))
+    good, weak = _from_records(workspace, subject or query, n, wanted, by_chain=not all, prefix=prefix)
+    if may_quote and not (first or good or raw or subject):
+        # Only a question that no record answers pays for the transcripts.
+        good, weak_words = _split(_from_transcripts(workspace, query, n, wanted))
+        weak += weak_words
+    unique: dict[str, Entry] = {}
+    for hit in first + good + weak:
+        unique.setdefault(hit.id, hit)
+    return browse.with_dates(workspace, list(unique.values())[:n])
 
 
 def _from_records(
     workspace: Workspace, query: str, n: int, wanted: Filter, *, by_chain: bool, prefix: bool
-) -> list[Entry]:
-    """A lower tier's good hits come after a higher tier's good ones, and before anyone's weak ones."""
-    good: list[Entry] = []
+) -> tuple[list[Entry], list[Entry]]:
+    """The good hits and the weak ones, each in the order of trust."""
     weak: list[Entry] = []
     with workspace.index.open() as catalog:
-        good += _named_by(catalog, query, wanted)
+        good = _named_by(catalog, query, wanted)
         present = catalog.layers()
         for tier in _TIERS:
             layers = [layer for layer in tier if layer in present and layer in (wanted.layers or LAYERS)]
@@ -59,13 +73,31 @@ def _from_records(
                 # A filter that admits everything only slows the search.
                 narrowed = wanted._replace(layers=() if len(layers) == len(present) else layers)
                 hits = rank(workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix)
-                last_good = max((at for at, hit in enumerate(hits, 1) if not hit.weak), default=0)
-                good += hits[:last_good]
-                weak += hits[last_good:]
-    unique: dict[str, Entry] = {}
-    for hit in good + weak:
-        unique.setdefault(hit.id, hit)
-    return list(unique.values())
+                shows_dismissed = not by_chain or wanted.states or layers != ["backfill"]
+                better, worse = _split([hit for hit in hits if shows_dismissed or hit.state != "rejected"])
+                good += better
+                weak += worse
+    return good, weak
+
+
+def _split(hits: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """At the last good hit, so that a layer's own order stands."""
+    last_good = max((at for at, hit in enumerate(hits, 1) if not hit.weak), default=0)
+    return hits[:last_good], hits[last_good:]
+
+
+def _from_transcripts(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Entry]:
+    from whyso.operations import transcripts
+
+    return transcripts.search(workspace, query, n, wanted)
+
+
+def _just_now(workspace: Workspace, n: int) -> list[Entry]:
+    """The current transcript's last exchanges; without one, the latest session summary."""
+    from whyso.operations import transcripts
+
+    latest = transcripts.current(workspace, n) or browse.list_entries(workspace, layers=["session"], n=1)
+    return [entry._replace(score=entry.score or 1.0) for entry in latest]
 
 
 def _named_by(catalog: Catalog, query: str, wanted: Filter) -> list[Entry]:

@@ -6,13 +6,14 @@ follow by row numbers alone. `whyso.search.intake` is the only writer.
 
 import marshal
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from whyso.base import secrets
 from whyso.base.entries import LAYERS, Entry, Link
 from whyso.base.errors import RefusedError
-from whyso.base.text import folded
+from whyso.base.text import folded, shorten, tidy
 from whyso.formats import mentions
 
 SCHEMA = """
@@ -55,7 +56,6 @@ _COMPUTED = _SELECT.format(state="state", remarks="remarks")
 _CLAIMED = _SELECT.format(state="claimed", remarks="NULL")
 _OLDEST_FIRST = "ORDER BY moment, path, line"
 _NEWEST_FIRST = "ORDER BY moment DESC, path DESC, line DESC"
-_BATCH = 5_000
 
 
 class Filter(NamedTuple):
@@ -80,6 +80,11 @@ def question_key(question: str) -> int:
     return zlib.crc32(folded(question).encode())
 
 
+def unknown(name: str) -> RefusedError:
+    shown = shorten(secrets.mask(name[:10_000]), 80)
+    return RefusedError(f"No entry has the id or label {shown!r}. `whyso list` shows the ids.")
+
+
 class Catalog:
     def __init__(self, database: Connection) -> None:
         self.database = database
@@ -90,12 +95,12 @@ class Catalog:
         if len(found) == 1:
             return found[0]
         if not found:
-            raise RefusedError(f"No entry has the id or label {name[:80]!r}. `whyso list` shows the ids.")
+            raise unknown(name)
         choices = ", ".join(f"{entry.id} ({entry.path}:{entry.line})" for entry in found[:5])
         raise RefusedError(f"{len(found)} entries are called {name!r}. Give one of their ids: {choices}.")
 
     def named(self, name: str) -> list[Entry]:
-        name = name.strip()
+        name = tidy(name)
         if name.endswith(")"):  # as cited: Q7 (3fv8w1tc)
             name = name[:-1].rpartition("(")[2]
         return self.select("id IN (?, ?) AND NOT is_copy", name, name.lower()) or self.select(
@@ -178,20 +183,6 @@ class Catalog:
         """Entries by row, oldest first."""
         query = f"{_CLAIMED if as_claimed else _COMPUTED} WHERE row IN ({listed(rows)}) {_OLDEST_FIRST}"
         return self._load(query, ())
-
-    def after_row(self, row: int) -> Iterator[tuple[int, Entry]]:
-        """The entries added since `row`, a batch at a time."""
-        while batch := self._load(f"{_CLAIMED} WHERE row > ? ORDER BY row LIMIT {_BATCH}", (row,)):
-            yield from batch.items()
-            row = max(batch)
-
-    def heads(self, rows: Iterable[int]) -> dict[int, int]:
-        """For each row, that of the entry which stands for it."""
-        return dict(
-            self.database.execute(
-                f"SELECT row, coalesce(head, row) FROM entries WHERE row IN ({listed(rows)})"
-            )
-        )
 
     def history(self, head: int) -> tuple[str, ...]:
         query = f"SELECT id FROM entries WHERE head = ? AND listed AND NOT is_copy {_OLDEST_FIRST}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from whyso.search import question
 
-_ALIKE = 0.45
+_ALIKE = 0.4
 _FEWEST_SHARED = 3
 # Comparing only statements that share a rare term keeps the cost linear.
 _RAREST_TERMS = 5

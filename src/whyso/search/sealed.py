@@ -12,7 +12,7 @@ from whyso import __version__
 from whyso.base.files import fingerprint
 
 # Raise this when a change alters what is stored for the same files.
-_REVISION = 4
+_REVISION = 5
 _MAKER = f"{__version__}/{_REVISION}/{sys.implementation.cache_tag}"
 
 

@@ -44,9 +44,7 @@ def table(entries: Sequence[Entry]) -> str:
 
 
 def written(entry: Entry, what: str) -> str:
-    line = f"{what}: {styled(entry.id, 'cyan')} at {entry.path}:{entry.line}"
-    stale = entry.fields.get("Makes stale")
-    return f"{line}\nThis long-term text is now stale; update it: {stale}" if stale else line
+    return recalled.written(entry, what).replace(entry.id, styled(entry.id, "cyan"), 1)
 
 
 def width(text: str) -> int:

@@ -6,6 +6,7 @@ examples:
   whyso recall src/lib/i18n.ts --layer journal --since 30d
 """
 
+from whyso.formats import recalled
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
@@ -22,9 +23,8 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     hits = recall(workspace, " ".join(options.pop("query")), **options)
-    caution = "Nothing fits well. These share some words with the question:\n" * all(hit.weak for hit in hits)
     return shared.entries_reply(
         hits,
-        lambda: caution + display.cards(hits),
+        lambda: recalled.caution(hits) + display.cards(hits),
         "Nothing found. Try other words, or browse with `whyso list`.",
     )

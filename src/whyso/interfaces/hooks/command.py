@@ -1,0 +1,15 @@
+"""Answer an agent host's hook: the event comes as JSON on stdin. It always exits with status 0.
+
+`whyso init` registers it. A failure is left in .whyso/state/hook-failures.log, for `whyso doctor`.
+
+example:
+  whyso hook claude-code < event.json
+"""
+
+from whyso.interfaces.hooks.hosts import HOSTS
+from whyso.interfaces.parser import Parser
+
+
+def arguments(parser: Parser) -> None:
+    """For help and completion only: `entry.answer` runs before any parser could refuse a call."""
+    parser.add_argument("host", choices=list(HOSTS), metavar="HOST", help=", ".join(HOSTS))

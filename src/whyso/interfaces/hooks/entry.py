@@ -1,0 +1,88 @@
+"""One hook call, from stdin to stdout.
+
+Whatever happens, the agent goes on: a failure gives an empty answer, and is left for `doctor`.
+"""
+
+import json
+import os
+import sys
+
+from whyso.base import limits
+from whyso.interfaces.hooks import hosts
+from whyso.operations.assist.events import Answer
+
+FAILURE_LOG = "hook-failures.log"
+_PATIENCE_SECONDS = 0.5
+_LONGEST_LOG = 64 * limits.KB
+
+
+def answer(folder: str, arguments: list[str]) -> None:
+    """Arguments after the host are ignored: a Windows shell passes on the rest of the line."""
+    label = next((argument.rstrip(";") for argument in arguments if not argument.startswith("-")), "")
+    reply = {}
+    try:
+        if label == "warm-up":
+            from whyso.operations.assist.impatient import warm_up
+            from whyso.operations.workspace import Workspace
+
+            return warm_up(Workspace(folder))
+        payload = _payload()
+        folder = _start_folder(folder, hosts.folder_of(payload))
+        reply = _reply(folder, label, payload)
+    except BaseException as error:
+        _report(folder, label, error)
+    # Cursor takes silence for a refusal.
+    if reply or label == "cursor" or "CURSOR_VERSION" in os.environ:
+        print(json.dumps(reply, ensure_ascii=False))
+    return None
+
+
+def _payload() -> hosts.Payload:
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
+    if len(data) > limits.HOOK_INPUT_BYTES:
+        raise ValueError(f"the event is over {limits.HOOK_INPUT_BYTES // limits.MB} MB")
+    payload = json.loads(data)
+    if not isinstance(payload, dict):
+        raise ValueError("the event is not a JSON object")
+    return payload
+
+
+def _start_folder(pinned: str, given: str) -> str:
+    """The agent's own folder, which its paths start from, unless that is outside the project named by -C."""
+    is_within = (
+        (os.path.realpath(given) + os.sep).startswith(os.path.realpath(pinned) + os.sep) if pinned else True
+    )
+    return given if given and is_within else pinned
+
+
+def _reply(folder: str, label: str, payload: hosts.Payload) -> dict[str, object]:
+    if label not in hosts.HOSTS:
+        raise ValueError(f"the host must be one of {', '.join(hosts.HOSTS)}")
+    host = hosts.true_host(label, payload)
+    event = hosts.read(label, host, payload)
+    said = Answer()
+    if event.kind:
+        from whyso.operations.assist.respond import respond
+        from whyso.operations.workspace import Workspace
+
+        workspace = Workspace(folder or ".", patience=_PATIENCE_SECONDS)
+        said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
+    return hosts.HOSTS[host].shape(hosts.event_name(payload), event.kind, said)
+
+
+def _report(folder: str, doing: str, error: BaseException) -> None:
+    import time
+
+    from whyso.base import layout, secrets
+    from whyso.base.errors import WhysoError
+    from whyso.base.text import shorten, tidy
+
+    line = shorten(secrets.mask(tidy(f"hook {doing}: {type(error).__name__}: {error}"[:5000])), 400)
+    print(f"whyso: {line}", file=sys.stderr)
+    try:
+        path = layout.state_file(layout.locate(folder if os.path.isdir(folder) else ".").root, FAILURE_LOG)
+        is_full = os.path.exists(path) and os.path.getsize(path) > _LONGEST_LOG
+        with open(path, "w" if is_full else "a", encoding="utf-8") as log:
+            log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {line}\n")
+    except (OSError, WhysoError):
+        return  # it is on stderr

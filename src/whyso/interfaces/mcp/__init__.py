@@ -1,0 +1,1 @@
+"""`whyso mcp`: the operations as tools, over stdio."""

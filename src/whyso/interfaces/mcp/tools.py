@@ -1,0 +1,160 @@
+"""The tools: what the model is told of each, and the operation behind it. Every word costs context."""
+
+from typing import Any, NamedTuple
+
+from whyso.formats import recalled
+from whyso.operations import browse, daily, recall, record, resume, rulings, session, wrap
+from whyso.operations.assist import own_session
+from whyso.operations.workspace import Workspace
+
+_MOST_HITS = 20
+_LONGEST_TEXT = 20_000
+
+TEXT, TEXTS, FLAG = (str, ""), (list, ""), (bool, "")
+
+
+class Tool(NamedTuple):
+    description: str
+    parameters: dict[str, tuple[type, str]]
+    required: tuple[str, ...] = ()
+    only_reads: bool = False
+
+
+def catalogue() -> dict[str, Tool]:
+    return {
+        "record": Tool(
+            "Log a call that the spec left open, before acting. The verdict is decide, assume or escalate"
+            " (stop and ask a person).",
+            {
+                **{"question": TEXT, "options": TEXTS, "chosen": TEXT, "why": TEXT, "reversible": FLAG},
+                "evidence": (list, "links, issues, commits, files, sections, entry ids"),
+                "impact": (str, "small|large"),
+                "risks": (list, "data-loss|spend|send|breaks-others"),
+                **{"in_spec": FLAG, "by": (str, "agent|human"), "context": (str, "task or area")},
+                **{"refs": (list, "files touched"), "supersedes": TEXT},
+            },
+            ("question",),
+        ),
+        "note": Tool(
+            "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
+            {
+                **{"topic": TEXT, "conclusion": TEXT, "background": TEXT, "decisions": TEXTS, "why": TEXT},
+                **{"next": TEXTS, "rules": TEXTS, "tags": TEXTS, "upgrade": (str, "none|L1|L2|L3")},
+                "supersedes": TEXT,
+            },
+            ("topic", "conclusion"),
+        ),
+        "recall": Tool(
+            "Find the decision in force. Ask in plain English or Chinese, or give a path.",
+            {
+                **{
+                    "query": TEXT,
+                    "n": (int, ""),
+                    "layers": TEXTS,
+                    "since": (str, "date or 14d"),
+                    "until": TEXT,
+                },
+                "raw": (bool, "exact words from transcripts"),
+            },
+            ("query",),
+            only_reads=True,
+        ),
+        "show": Tool("Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True),
+        "save": Tool(
+            "Add to this session's summary. Ends a hard pause.",
+            {
+                **{"summary": (str, "goal and work so far"), "intent": (str, "dev|fix|analyze|audit|chat")},
+                **{
+                    "decisions": (list, "texts or entry ids"),
+                    "followups": TEXTS,
+                    "tasks": TEXTS,
+                    "done": TEXTS,
+                },
+                **{"files": TEXTS, "close": FLAG, "id": (str, "only for another session")},
+            },
+        ),
+        "resume": Tool("Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True),
+        "wrap": Tool(
+            "End-of-task judgment. Returns the closing lines for your reply.",
+            {
+                "logged": (str, "entry id"),
+                "skip": (str, "or why nothing was logged"),
+                "doing": TEXT,
+                "next": TEXT,
+            },
+        ),
+        "answer": Tool(
+            "Relay what a person ruled on an entry; never your own view. Omit chosen to confirm an assumption.",
+            {"id": TEXT, "chosen": TEXT, "why": TEXT},
+            ("id",),
+        ),
+    }
+
+
+class Tools:
+    """A method for each tool. `agent` and `host_session` say who is calling."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.agent = self.host_session = ""
+        self._own_summary = ""  # opened here, where no hook keeps one
+
+    def record(self, **arguments: Any) -> str:
+        recorded = record.record(self.workspace, **arguments, relayed=True)
+        lines = [f"{recorded.verdict}: {recorded.ground}."]
+        if recorded.entry:
+            lines.append(
+                recalled.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
+            )
+        return "\n".join([*lines, recorded.next_step])
+
+    def note(self, **arguments: Any) -> str:
+        noted = daily.note(self.workspace, **arguments)
+        return "\n".join(
+            [recalled.written(noted.entry, "Noted" if noted.is_new else "Already noted"), *noted.advice]
+        )
+
+    def recall(self, n: int = 5, **arguments: Any) -> str:
+        hits = recall.recall(self.workspace, n=min(n or _MOST_HITS, _MOST_HITS), **arguments)
+        if not hits:
+            return "Nothing found. Try other words."
+        return recalled.caution(hits) + recalled.frame("\n".join(map(recalled.brief, hits)))
+
+    def show(self, id: str) -> str:
+        shown = browse.show(self.workspace, id)
+        others = [
+            recalled.brief(entry, 120) for entry in shown.chain[-_MOST_HITS:] if entry.id != shown.entry.id
+        ]
+        text = shown.entry.text[:_LONGEST_TEXT] + "\n(cut; the file has the rest)" * (
+            len(shown.entry.text) > _LONGEST_TEXT
+        )
+        return recalled.frame(
+            "\n".join([recalled.brief(shown.entry), text, f"In force: {shown.in_force.id}", *others])
+        )
+
+    def save(self, id: str = "", close: bool = False, **arguments: Any) -> str:
+        if id.lower() in ("", own_session.CURRENT):
+            id = own_session.kept_by_hooks(self.workspace, self.agent, self.host_session) or self._own_summary
+        if not id:
+            opening = (arguments.get("intent", ""), arguments.get("summary", ""))
+            id = self._own_summary = session.start(self.workspace, self.agent, *opening).id
+        kept = session.save(self.workspace, id, **arguments)
+        if close:
+            session.close(self.workspace, id)
+            self._own_summary = ""
+        return f"{'Closed' if close else 'Saved'} {kept.id} at {kept.path}:{kept.line}"
+
+    def resume(self, id: str = "") -> str:
+        return resume.resume(self.workspace, id).text
+
+    def wrap(self, **arguments: Any) -> str:
+        return "\n".join(wrap.wrap(self.workspace, **arguments).lines)
+
+    def answer(self, id: str, chosen: str = "", why: str = "") -> str:
+        if not chosen:
+            return recalled.written(
+                rulings.confirm(self.workspace, id, why=why, relayed=True)[0], "Confirmed"
+            )
+        return recalled.written(
+            rulings.revise(self.workspace, id, chosen=chosen, why=why, relayed=True), "Ruling recorded"
+        )

@@ -1,0 +1,1 @@
+"""What whyso does by itself while an agent works: the same few events, whichever host sends them."""

@@ -1,0 +1,103 @@
+"""What the hooks remember of one conversation between events. Losing it costs at most a repeated hint."""
+
+import json
+import os
+import time
+import zlib
+
+from whyso.base.layout import state_file
+
+_PREFIX = "conversation-"
+_LIVE_SECONDS = 12 * 3600
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Conversation:
+    def __init__(self, path: str = "") -> None:
+        self.agent = ""
+        self.summary = ""  # the id of its session summary, while that is open
+        self.has_ended = False
+        self.senders: dict[str, tuple[str, float]] = {}  # by kind of event: who sent it last, and when
+        self.owes_briefing = False
+        self.shown: list[str] = []  # ids of the decisions that were pointed out
+        self.looked_up: list[str] = []  # files that were searched for in decisions
+        self.existed: dict[str, bool] = {}  # by file, before its first edit
+        self.noted: dict[str, str] = {}  # the changes that the summary already lists
+        # The turn in progress.
+        self.prompt = ""
+        self.reply = ""
+        self.turn_began = 0.0
+        self.turn_files: dict[str, str] = {}
+        self.denials: dict[str, int] = {}
+        self.asks = 0
+        self.turn_log_size = -1
+        # Work since the last judgment or reminder.
+        self.unjudged: list[str] = []
+        self.has_committed = False
+        self.settled_at = 0.0
+        self.settled_log_size = -1
+        self.was_reminded = False
+        self._stored = self._restore(path) if path else ""
+        self._path = path
+
+    @classmethod
+    def of(cls, root: str, session: str) -> "Conversation":
+        return cls(state_file(root, f"{_PREFIX}{zlib.crc32(session.encode(errors='replace')):08x}.json"))
+
+    @property
+    def is_kept(self) -> bool:
+        """Without memory there is no loop guard, so nothing may be denied or asked."""
+        return bool(self._path)
+
+    def store(self) -> None:
+        text = json.dumps({name: value for name, value in vars(self).items() if name[0] != "_"})
+        if self._path and text != self._stored:
+            sibling = f"{self._path}.{os.urandom(4).hex()}"
+            with open(sibling, "x", encoding="utf-8") as file:
+                file.write(text)
+            os.replace(sibling, self._path)
+            self._stored = text
+
+    def _restore(self, path: str) -> str:
+        try:
+            with open(path, encoding="utf-8") as file:
+                text = file.read(10_000_000)
+            stored = dict(json.loads(text))
+        except (OSError, ValueError, TypeError):
+            return ""
+        vars(self).update(
+            {
+                name: stored[name]
+                for name, usual in vars(self).items()
+                if type(stored.get(name)) is type(usual)
+            }
+        )
+        return text
+
+
+def live(root: str, session: str, agent: str = "") -> Conversation | None:
+    """The conversation that a command or an MCP call belongs to, if hooks are following it."""
+    if session:
+        named = Conversation.of(root, session)
+        # A server that outlived its conversation still has the old id in its environment.
+        if not named.has_ended:
+            return named if named.agent else None
+        agent = named.agent
+    for age, path in _by_age(root):
+        found = Conversation(path) if age < _LIVE_SECONDS and path.endswith(".json") else None
+        if found and found.agent and not found.has_ended and agent in ("", found.agent):
+            return found
+    return None
+
+
+def forget_old(root: str) -> None:
+    for age, path in _by_age(root):
+        if age > _KEPT_SECONDS:
+            os.unlink(path)
+
+
+def _by_age(root: str) -> list[tuple[float, str]]:
+    now = time.time()
+    with os.scandir(os.path.dirname(state_file(root, _PREFIX))) as scan:
+        ours = [item for item in scan if item.name.startswith((_PREFIX, "judged-")) and not item.is_symlink()]
+        return sorted((now - item.stat().st_mtime, item.path) for item in ours if item.is_file())

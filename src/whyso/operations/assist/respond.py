@@ -1,0 +1,91 @@
+"""Answering one event. A behaviour that fails is reported and skipped, and the others still run."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+from whyso.base.errors import BusyError, UnreadableError, WhysoError
+from whyso.base.layout import state_file
+from whyso.base.locks import Lock
+from whyso.operations.assist.conversation import Conversation
+from whyso.operations.assist.events import VOICE, Answer, Event
+from whyso.operations.workspace import Workspace
+
+Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]
+
+# For each event, in order: the setting that turns it off, the module and the function. A module is imported
+# only when it runs, since most events need few of them.
+_BEHAVIOURS = {
+    "start": [("", "turns", "begin"), ("briefing", "briefing", "brief")],
+    "prompt": [
+        ("session", "summary", "open_round"),
+        ("", "turns", "begin_turn"),
+        ("briefing", "briefing", "brief_if_owed"),
+        ("prompt", "pointers", "for_prompt"),
+    ],
+    "before": [
+        ("protect", "protect", "deny_rewrite"),
+        ("pause", "summary", "deny_while_paused"),
+        ("", "turns", "expect_edits"),
+        ("mention", "pointers", "before_edit"),
+    ],
+    "after": [
+        ("", "turns", "note_work"),
+        ("session", "summary", "note_files"),
+        ("mention", "pointers", "after_edit"),
+    ],
+    "reply": [("", "turns", "note_reply")],
+    "compacting": [("", "turns", "expect_amnesia")],
+    "stop": [("stop", "turns", "remind"), ("session", "summary", "close_round"), ("", "turns", "end_turn")],
+    "end": [("session", "summary", "close"), ("", "turns", "end")],
+}
+_TWIN_SECONDS = 5
+_LOCK_SECONDS = 2
+
+
+def respond(workspace: Workspace, event: Event, report: Callable[[Exception], object]) -> Answer:
+    if event.kind == "prompt" and event.text.startswith(VOICE):
+        return Answer()
+    run = partial(_run, workspace, event, report)
+    try:
+        with Lock(state_file(workspace.root, "hooks.lock"), _LOCK_SECONDS):
+            conversation = Conversation.of(workspace.root, event.session)
+            answer = Answer() if _is_twin(conversation, event) else run(conversation)
+            conversation.store()
+            return answer
+    except (OSError, UnreadableError, BusyError) as error:
+        report(error)
+        return Answer(context=run(Conversation()).context)
+
+
+def _run(
+    workspace: Workspace, event: Event, report: Callable[[Exception], object], conversation: Conversation
+) -> Answer:
+    try:
+        turned_off = workspace.settings.hooks_off
+    except WhysoError as error:
+        # The settings may have been turning something off.
+        report(error)
+        return Answer()
+    conversation.agent, conversation.has_ended = event.agent, False
+    answers = []
+    for setting, module, function in _BEHAVIOURS[event.kind]:
+        try:
+            if setting not in turned_off:
+                behaviour: Behaviour = getattr(import_module(f"{__package__}.{module}"), function)
+                answers.append(behaviour(workspace, conversation, event) or Answer())
+        except Exception as error:
+            report(error)
+        if answers and answers[-1].deny:
+            return answers[-1]
+    return Answer(*("\n".join(filter(None, parts)) for parts in zip(*answers, strict=True)))
+
+
+def _is_twin(conversation: Conversation, event: Event) -> bool:
+    """A plugin and a project's settings, or Cursor's and Claude Code's, may each deliver the same event."""
+    sender, when = conversation.senders.get(event.kind, ("", 0.0))
+    if sender != event.sender and time.time() - when < _TWIN_SECONDS:
+        return True
+    conversation.senders[event.kind] = (event.sender, time.time())
+    return False

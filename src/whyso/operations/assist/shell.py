@@ -1,0 +1,77 @@
+"""The files that a shell command plainly overwrites or removes. It is a guard rail; `check` is the gate."""
+
+import glob
+import os
+import re
+import shlex
+from itertools import pairwise
+
+_DESTROY_ALL = {
+    "rm",
+    "unlink",
+    "truncate",
+    "shred",
+    "mv",
+    "del",
+    "remove-item",
+    "set-content",
+    "clear-content",
+}
+_DESTROY_UNLESS_APPENDING = {"tee", "out-file"}
+_EDIT_IN_PLACE = {"sed", "gsed", "perl", "ruby"}
+_WRAPPERS = {"sudo", "env", "command", "git", "then", "do", "time"}
+_HERE_DOCUMENT = r"(?ms)<<-?\s*['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:^\s*\1$|\Z)"
+_LONGEST = 200_000
+
+
+def overwritten(command: str, folder: str) -> list[str]:
+    """Absolute paths, with a folder's Markdown files in its place."""
+    names: list[str] = []
+    for words in _simple_commands(command):
+        if words[0] == "cd" and len(words) == 2:
+            folder = os.path.join(folder, words[1])
+        names += [os.path.join(glob.escape(folder), name) for name in _targets(words)]
+    paths = [path for name in names[:100] for path in glob.glob(name)]
+    inner = (
+        glob.glob(os.path.join(glob.escape(path), pattern))
+        for path in paths
+        for pattern in ("*.md", "*/*.md")
+    )
+    return paths + [path for found in inner for path in found]
+
+
+def _simple_commands(command: str) -> list[list[str]]:
+    lexer = shlex.shlex(
+        re.sub(_HERE_DOCUMENT, r"\2", command)[:_LONGEST], posix=True, punctuation_chars="();<>|&\n"
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    commands: list[list[str]] = [[]]
+    try:
+        for word in lexer:
+            if word and not word.strip("();|&\n"):
+                commands.append([])
+            elif commands[-1] or word not in _WRAPPERS:
+                commands[-1].append(word)
+    except ValueError:  # a quote that never closes; the shell will refuse it too
+        return []
+    return [words for words in commands if words]
+
+
+def _targets(words: list[str]) -> list[str]:
+    redirected = [target for word, target in pairwise(words) if word in (">", ">|", "&>")]
+    name, rest = os.path.basename(words[0]).lower(), words[1:]
+    flags = [word.lower() for word in rest if word.startswith("-")]
+    operands = [word for before, word in pairwise(words) if word[:1] not in "-<>" and before[:1] not in "<>"]
+    is_in_place = any(re.match(r"-[a-z0]{0,4}i|--in-place", flag) for flag in flags)
+    is_appending = not {"-a", "--append", "-append"}.isdisjoint(flags)
+    if name in ("cp", "mv") and operands and not operands[-1].lower().endswith(".md"):
+        return redirected + operands[:-1] * (name == "mv")  # into a folder, whose other files are safe
+    if name == "cp":
+        return redirected + operands[-1:]
+    if (
+        name in _DESTROY_ALL
+        or (name in _EDIT_IN_PLACE and is_in_place)
+        or (name in _DESTROY_UNLESS_APPENDING and not is_appending)
+    ):
+        return redirected + operands
+    return redirected

@@ -1,0 +1,71 @@
+"""Plays a host's part: sends its documented payloads to the real hook command."""
+
+import json
+
+NAMES = {
+    "claude-code": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
+    "codex": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
+    "gemini": ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"),
+    "cursor": ("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "stop", "sessionEnd"),
+    "opencode": ("start", "prompt", "before", "after", "stop", "end"),
+    "generic-agent": ("start", "prompt", "before", "after", "stop", "end"),
+}
+EDIT_TOOLS = {
+    "claude-code": ("Edit", "file_path", "old_string", "new_string"),
+    "gemini": ("replace", "file_path", "old_string", "new_string"),
+    "cursor": ("Write", "file_path", "old_string", "new_string"),
+    "opencode": ("edit", "filePath", "oldString", "newString"),
+    "generic-agent": ("file_patch", "path", "old_content", "new_content"),
+}
+
+
+class Host:
+    def __init__(self, scratch, name="claude-code", session="s1", label=None):
+        self.scratch, self.name, self.session, self.label = scratch, name, session, label or name
+
+    def payload(self, step, **details):
+        event = NAMES[self.name][NAMES["opencode"].index(step)]
+        if self.name == "cursor":
+            place = {"cursor_version": "3.0", "workspace_roots": [str(self.scratch.root)]}
+            return {"hook_event_name": event, "conversation_id": self.session, **place, **details}
+        key = "event" if event == step else "hook_event_name"
+        return {key: event, "session_id": self.session, "cwd": str(self.scratch.root), **details}
+
+    def send(self, step, **details):
+        done = self.scratch.run("hook", self.label, stdin=json.dumps(self.payload(step, **details)))
+        assert done.stderr == ""
+        return json.loads(done.stdout or "{}")
+
+    def context(self, step, **details):
+        return _context(self.send(step, **details))
+
+    def tool_call(self, path, old, new):
+        if self.name == "codex":
+            hunk = "".join(f"-{line}\n" for line in old.splitlines())
+            hunk += "".join(f"+{line}\n" for line in new.splitlines())
+            patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n{hunk}*** End Patch\n"
+            return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+        tool, *keys = EDIT_TOOLS[self.name]
+        return {"tool_name": tool, "tool_input": dict(zip(keys, (path, old, new), strict=True))}
+
+    def denial(self, **call):
+        reply = self.send("before", **call)
+        inner = reply.get("hookSpecificOutput", {})
+        reasons = (inner.get("permissionDecisionReason"), reply.get("reason"), reply.get("agent_message"))
+        return next(filter(None, reasons), reply.get("deny", ""))
+
+    def edit(self, path):
+        """Change a file as the agent would, and give what the hooks said meanwhile."""
+        call = self.tool_call(path, "a", "b")
+        before = self.send("before", **call)
+        self.scratch.write(path, "b")
+        return _context(before) + self.context("after", **call)
+
+    def stop(self, **details):
+        reply = self.send("stop", **details)
+        return reply.get("reason") or reply.get("followup_message") or reply.get("followup", "")
+
+
+def _context(reply):
+    inner = reply.get("hookSpecificOutput", {})
+    return inner.get("additionalContext") or reply.get("additional_context") or reply.get("context", "")
