@@ -84,7 +84,7 @@ def test_facts_and_procedures_keep_the_pointers_in_step(scratch, project):
     assert scratch.read(
         RULES
     ) == f"{expected}\n2. Gauge port: Never assume port 502 (source: {identity})\n".replace("\n", "\r\n")
-    assert [hit.layer for hit in project.recall("gauge port")][0] == "daily"
+    assert project.recall("gauge port")[0].layer == "daily"
 
 
 def test_generic_agent_gets_to_write_its_own_rules_first(scratch, project):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -124,14 +125,19 @@ class _Chains:
                 self.successors[source] += self.successors.get(copy, [])
 
     def _newest_first(self) -> list[int]:
-        try:
-            return list(
-                TopologicalSorter({row: self.successors.get(row, ()) for row in self.entries}).static_order()
-            )
-        except CycleError:
-            for old, newer in self.successors.items():
-                newer[:] = [new for new in newer if self.age[new] > self.age[old]]
-            return list(reversed(list(self.entries)))
+        """Each entry after its successors. In a loop, the links that point back in time are dropped."""
+        sorter = TopologicalSorter({row: self.successors.get(row, ()) for row in self.entries})
+        with suppress(CycleError):
+            sorter.prepare()
+        order: list[int] = []
+        while ready := sorter.get_ready():
+            order += ready
+            sorter.done(*ready)
+        looped = self.entries.keys() - set(order)
+        for old in looped:
+            newer = self.successors[old]
+            newer[:] = [new for new in newer if new not in looped or self.age[new] > self.age[old]]
+        return order + sorted(looped, key=self.age.__getitem__, reverse=True)
 
     def _follow_successors(self) -> dict[int, int]:
         entries, states = self.entries, self.states

@@ -17,8 +17,9 @@ _PLACES = (
     _SESSIONS,
 )
 _REMEDIES = {
-    "journal": "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's ruling"
-    " `{0} confirm`, `{0} revise` or `{0} answer`. `{0} redact` removes a secret, and `{0} merge` mends a conflict.",
+    "journal": "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
+    " ruling `{0} confirm`, `{0} revise` or `{0} answer`. `{0} redact` removes a secret, and `{0} merge`"
+    " mends a conflict.",
     "daily": 'To correct a note, add one: `{0} note "TOPIC" --conclusion "..." --supersedes ID`.',
     "session": "Add to it with `{0} session save`, or finish it with `{0} session close`.",
 }

@@ -16,8 +16,8 @@ _MOST_ASKS_IN_A_TURN = 3
 _MOST_DENIALS = 3
 _OWN_FILES = (layout.JOURNAL, layout.STAGED_JOURNAL, layout.DAILY_LOGS, ".whyso/", ".memory/", ".devcodex/")
 _REMINDER = (
-    "{voice} work was done, and no end-of-task judgment was made. If it reached a lasting conclusion, log that"
-    ' with `{whyso} note "TOPIC" --conclusion "..."` and run `{whyso} wrap --logged ID`; if not, run'
+    "{voice} work was done, and no end-of-task judgment was made. If it reached a lasting conclusion,"
+    ' log that with `{whyso} note "TOPIC" --conclusion "..."` and run `{whyso} wrap --logged ID`; if not, run'
     ' `{whyso} wrap --skip "REASON"`. End your reply with its lines, and with any assumptions and escalations'
     " that `{whyso} handoff` lists."
 )
