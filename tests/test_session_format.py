@@ -228,3 +228,10 @@ def test_shortening_never_leaves_the_start_of_a_secret():
     for length in range(10, 70):
         shortened = words(f"the token is {token} and more follows here", length)
         assert "ghp_" not in shortened and not secrets.find(shortened)
+
+
+def test_masking_across_cells_leaves_the_row_its_four_cells(scratch):
+    workspace = Workspace(scratch.root)
+    identity = session.start(workspace, "codex", "dev").id
+    kept = session.add_round(workspace, identity, user="=  secret ", did="是hunter2Xy9!|rest")
+    assert len(re.findall(r"(?<!\\)\|", kept.block.text.splitlines()[-1])) == 5

@@ -85,7 +85,8 @@ def screened(line: str) -> str:
     for _ in range(3):
         for start, end, kind in reversed(found := secrets.find(line)):
             cells = line[start:end].count(" | ") + 1
-            closing = " |" if line[start:end].endswith(" |") else ""
+            # A cell's border, or the backslash that keeps a pipe from being one.
+            closing = next((mark for mark in (" |", "\\") if line.endswith(mark, start, end)), "")
             line = line[:start] + " | ".join([f"[redacted:{kind}]"] * cells) + closing + line[end:]
         if not found:
             break

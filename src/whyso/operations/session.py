@@ -16,7 +16,7 @@ from whyso.base.errors import RefusedError
 from whyso.base.text import without_controls
 from whyso.formats import session as session_format
 from whyso.formats import session_index
-from whyso.formats.session import Item, Session
+from whyso.formats.session import Session
 from whyso.formats.session_blocks import COMPLETED, Block, SessionId, blocks, next_number
 from whyso.formats.session_edit import Editor, link, new_block
 from whyso.formats.session_text import words
@@ -24,6 +24,7 @@ from whyso.operations import session_guard, session_inputs
 from whyso.operations.session_guard import Guard, guard
 from whyso.operations.session_inputs import LONGEST, Files
 from whyso.operations.session_intent import checked, guess_intent
+from whyso.operations.session_items import add_items
 from whyso.operations.session_store import Store, agent_name, block_in, daily_file, index_file, session_id
 from whyso.operations.workspace import Workspace
 
@@ -139,7 +140,7 @@ def save(
             editor.summary(summary)
         editor.reports([each for each in links if each not in session.reports])
         editor.decisions([each for each in decided if each not in session.decisions])
-        _add_items(session, editor, *map(session_inputs.texts, (tasks, followups, done)))
+        add_items(session, editor, *map(session_inputs.texts, (tasks, followups, done)))
         if routing:
             from whyso.formats import session_routing
 
@@ -261,43 +262,6 @@ def _note_save(session: Session, editor: Editor, changed: Mapping[str, str]) -> 
     is_long = before.round > session_guard.SAVE_AFTER and before.round != session.saved_at
     if before.paused or (is_long and before.is_open):
         editor.note_save(before.round, before.paused)
-
-
-def _add_items(
-    session: Session, editor: Editor, tasks: list[str], followups: list[str], done: list[str]
-) -> None:
-    for given in tasks:
-        text = given.rstrip("✅🔄 ")
-        known = _item_called(text, session.tasks)
-        label = f"T{max((int(label[1:]) for label in session.tasks), default=0) + 1}"
-        item = (known or Item(label, text.removeprefix(f"{label} "), False))._replace(
-            done=given.endswith("✅")
-        )
-        if not known or (item != known and text != given):
-            editor.task(item, is_new=not known)
-            session.tasks[item.label] = item
-    for text in followups:
-        known = session.followups.get(text)
-        if not known or known.done:
-            session.followups[text] = Item(
-                (known and known.label) or str(len(session.followups) + 1), text, False
-            )
-            editor.followups([session.followups[text]])
-    for name in done:
-        task, followup = _item_called(name, session.tasks), _item_called(name, session.followups)
-        if task and not task.done:
-            editor.task(task._replace(done=True), is_new=False)
-        if followup and not followup.done:
-            editor.followups([followup._replace(done=True)])
-        if not task and not followup:
-            raise RefusedError(f"No task or follow-up is called {name[:80]!r}. `whyso resume ID` lists them.")
-
-
-def _item_called(name: str, items: Mapping[str, Item]) -> Item | None:
-    return next(
-        (item for item in items.values() if name in (item.label, item.text, f"{item.label} {item.text}")),
-        None,
-    )
 
 
 def _closing_event(store: Store, identity: SessionId, session: Session) -> str:
