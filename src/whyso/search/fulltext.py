@@ -12,12 +12,13 @@ import tantivy
 
 from whyso.base.entries import LAYERS, REVIEWED_LAYERS
 from whyso.search import terms
+from whyso.search.catalog import Filter
 from whyso.search.sealed import Sealed
 
 if TYPE_CHECKING:
     from whyso.search.index import Index
 
-PASSAGE = 200
+PASSAGE = 250
 _OTHER_LAYERS = [layer for layer in LAYERS if layer not in REVIEWED_LAYERS]
 _LONG_ENTRY = 1_500
 _WRITER_BYTES = 64_000_000
@@ -83,8 +84,7 @@ class Store:
         gone = self._gone(index, stored)
         if index.most_bytes is None and self._is_skewed(stored, gone):
             return self._follow(index, sealed, True)
-        query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
-        last_row, last_removal = (number or 0 for number in execute(query).fetchone())
+        last_row, last_removal = last_changes(index)
         level = _Mark(index.generation, max(last_row, stored.row), last_removal, stored.characters)
         if level != stored:
             self._mark = _Mark()
@@ -187,6 +187,13 @@ def _shelf(name: str, layers: Sequence[str]) -> Shelf:
     )
 
 
+def last_changes(index: "Index") -> tuple[int, int]:
+    """The open catalog's last row and last removal. One of them moves whenever its texts change."""
+    query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
+    last_row, last_removal = index.catalog.database.execute(query).fetchone()
+    return last_row or 0, last_removal or 0
+
+
 def is_engine_failure(error: BaseException) -> bool:
     """tantivy reports most faults as ValueError, and damaged postings as a panic that is no Exception."""
     return isinstance(error, (ValueError, OSError)) or type(error).__name__ == "PanicException"
@@ -202,6 +209,11 @@ def open_engine(schema: tantivy.Schema, folder: str | None) -> tantivy.Index:
 
 def day_number(date: str) -> int:
     return int(date.replace("-", "").ljust(8, "0")) if date else 0
+
+
+def day_range(wanted: Filter) -> tuple[int, int]:
+    """The day numbers that a filter may admit. An entry dated by its month alone comes before the first."""
+    return day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
 
 
 def _schema(*, with_positions: bool) -> tantivy.Schema:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from whyso.base.text import one_line
 from whyso.search import question, terms
-from whyso.search.fulltext import PASSAGE
 
+_EXCERPT = 150  # to twice that, which is what a hit has room for
 _WORD = r"\b(?:[Cc]\+\+|[CcF]#)|[^\W_]+"
 _WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
@@ -50,7 +50,7 @@ def excerpt(text: str, weights: Mapping[str, float]) -> str:
         passage = (terms.simplified(passage) if has_han else passage).lower()
         return sum([weight for needle, weight in needles if needle in passage])
 
-    return one_line(max(terms.passages(text, PASSAGE * 3 // 4), key=worth, default=""))
+    return one_line(max(terms.passages(text, _EXCERPT), key=worth, default=""))
 
 
 def _word_spans(text: str, stems: set[str], typed: str) -> list[tuple[int, int]]:

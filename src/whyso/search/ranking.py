@@ -18,7 +18,7 @@ _TELLING = 1.55
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
-_DATE_BOOST = 1.0
+_EXACT_DAY = 1.5
 _FIRST_DEPTH = 24
 _LONGEST_READ = 50_000
 _PROMPT_PART = 400
@@ -101,7 +101,7 @@ class _Search:
 
     def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
         """Each hit as the row and the entry that matched, and the entry to show."""
-        depth = max(_FIRST_DEPTH, limit * 3)
+        depth = max(_FIRST_DEPTH, limit * 3) * (4 if self.meaning else 1)
         while True:
             is_all = self._match(depth)
             ranked, scores = self._ranked(depth, reorder=by_chain)
@@ -165,17 +165,22 @@ class _Search:
                     FROM entries WHERE row IN ({listed(scores)})"""
         ranked = sorted(map(Candidate._make, self.catalog.database.execute(query)), reverse=True)
         for each in ranked:
-            boost = 1 + _DATE_BOOST * self.period.nearness(each.date) if self.period else 1
+            score = scores[each.row]
+            if self.period:
+                # Someone who names a very day has looked it up; a month or a year is only a hint.
+                bonus = score + _EXACT_DAY / ((self.period.last - self.period.first).days + 1) ** 0.5
+                score += bonus * self.period.nearness(each.date)
             is_aside = not each.listed and each.head == each.row
-            scores[each.row] = round(scores[each.row] * boost * (_ASIDE_FACTOR if is_aside else 1), 4)
+            scores[each.row] = round(score * (_ASIDE_FACTOR if is_aside else 1), 4)
         ranked.sort(key=lambda each: -scores[each.row])  # stable, so of equals the newest is first
-        if reorder and not self.period:
-            best, own = ranked[: succession.CONTENDERS], scores.copy()
-            for new, old in succession.overtakers(
-                self.catalog, best, own, self.weights, about_now=self.asked.about_now
+        if reorder and ranked and not self.period and self.strengths.get(ranked[0].row, 0) >= _GOOD:
+            first, best = ranked[0].row, ranked[: succession.CONTENDERS]
+            about_now = self.asked.about_now
+            for row in set(
+                succession.overtakers(self.catalog, best, scores, self.weights, about_now=about_now)
             ):
-                scores[new] = max(scores[new], scores[old] + own[new] / 100)
-                self.strengths[new] = max(self.strengths.get(new, 0), self.strengths.get(old, 0))
+                scores[row] = round(scores[first] + scores[row] / 100, 4)
+                self.strengths[row] = max(self.strengths.get(row, 0), self.strengths[first])
             ranked.sort(key=lambda each: -scores[each.row])
         return ranked, scores
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from tantivy import FieldType, Occur, Query, Searcher
 
 from whyso.search.catalog import Filter
-from whyso.search.fulltext import Shelf, Store, day_number
+from whyso.search.fulltext import Shelf, Store, day_range
 from whyso.search.question import Question
 
 _TITLE_WEIGHT = 0.2
 _PHRASE_WEIGHT = 0.5
-_PASSAGE_WEIGHT = 1.4
+_PASSAGE_WEIGHT = 1.2
 _MINOR_WEIGHT = 0.5  # of a single Chinese character, and of the words of a date
 _FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is
 _MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and tell little
@@ -42,13 +42,13 @@ class Scorer:
     def strengths(self, wanted: Filter, depth: int) -> tuple[dict[int, float], bool]:
         """By row, for about `depth` of the best entries; and whether those are all that match."""
         whole, best_passages = self._entries.best(wanted, depth), self._passages.best(wanted, depth * 3)
-        is_all = len(whole) < depth
-        floor = min(whole.values(), default=0.0)
+        # An entry or passage that missed its list scores no more than the last one on it.
+        least_whole, least_passage = (min(each.values(), default=0.0) for each in (whole, best_passages))
         found = whole.copy()
-        for row, passage in best_passages.items():
-            own = whole.get(row, floor)
-            found[row] = (own + max(own, _PASSAGE_WEIGHT * passage)) / 2
-        return found, is_all
+        for row in {*best_passages, *filter(self._passages.holds, whole)}:
+            passage = _PASSAGE_WEIGHT * best_passages.get(row, least_passage)
+            found[row] = (whole.get(row, least_whole) + passage) / 2
+        return found, len(whole) < depth
 
 
 class _Search:
@@ -79,6 +79,9 @@ class _Search:
         rows = self._searcher.fast_field_values("row", [address for _, address in hits])
         pairs = zip(reversed(rows), reversed(hits), strict=True)  # an entry's best passage is set last
         return {int(row or 0): score / self._unit for row, (score, _) in pairs}
+
+    def holds(self, row: int) -> bool:
+        return bool(self._searcher and self._searcher.doc_freq("row", row))
 
     def _rarity(self, count: int) -> float:
         return _idf(max(self._documents, _FEWEST_DOCUMENTS), min(max(count, 1), self._documents))
@@ -123,8 +126,7 @@ class _Search:
         if wanted.layers and any(self._searcher.doc_freq("layer", layer) for layer in others):
             required.append(Query.term_set_query(schema, "layer", list(wanted.layers)))
         if wanted.since or wanted.until:
-            first, last = day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
-            required.append(Query.range_query(schema, "day", FieldType.Integer, first, last))
+            required.append(Query.range_query(schema, "day", FieldType.Integer, *day_range(wanted)))
         filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]
         return Query.boolean_query([(Occur.Must, self._query), *filters]) if filters else self._query
 

@@ -7,21 +7,18 @@ logs that change their mind without naming the old entry. It only reorders: the 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from whyso.base.entries import AMENDED_BY, AMENDS, Entry
+from whyso.base.entries import AMENDED_BY, AMENDS
 from whyso.search import matches
-from whyso.search.catalog import Catalog, listed
+from whyso.search.catalog import Catalog
 
 CONTENDERS = 10
-_CHALLENGED = 3
-# How much of the earlier entry's score the later one needs.
-_CLOSE = 0.6
-_RELATED = 0.15
-_SAME_SUBJECT = 0.4  # of the question's terms that the earlier entry holds
+_CLOSE = 0.7  # of the earlier entry's score
+_SAME_SUBJECT = 0.3  # of the question's terms that the earlier entry holds
 _STANDING = ("applied", "assumed", "confirmed", "amended")
 _FREE_FORM = ("log", "adr")  # whyso's own formats say what they supersede
 _CHANGE_WORDS = (
     *("no longer", "anymore", "supersed", "replac", "revers", "revert", "deprecat", "remov", "delet", "drop"),
-    *("retir", "switch", "moved", "migrat", "renam"),
+    *("retir", "amend", "switch", "moved", "migrat", "renam"),
     *"不再 改为 改成 改用 改回 取代 替代 删除 移除 取消 撤销 废止 废弃 迁移".split(),
 )
 _LONGEST_READ = 20_000
@@ -48,44 +45,49 @@ def overtakers(
     weights: Mapping[str, float],
     *,
     about_now: bool,
-) -> list[tuple[int, int]]:
-    """The pairs of rows among `best` that belong in the order (later, earlier), the oldest challenged first."""
-    rows = listed(each.row for each in best)
-    query = f"SELECT row, kind, target FROM links WHERE row IN ({rows}) AND +target IN ({rows})"
-    amended = {
-        (target, row) if kind == AMENDS else (row, target)
-        for row, kind, target in catalog.database.execute(query)
-        if kind in (AMENDS, AMENDED_BY)
-    }
-    pairs = []
-    for old in sorted(best[:_CHALLENGED]):
-        rivals = [new for new in best if new.listed and new.state in _STANDING and new.head != old.head]
-        close = [new for new in rivals if scores[new.row] >= _CLOSE * scores[old.row]]
-        related = [new for new in rivals if scores[new.row] >= _RELATED * scores[old.row]]
-        later = [new.row for new in (related if about_now else close) if (old.row, new.row) in amended]
-        if about_now and old.layer in _FREE_FORM and old.row == old.head:
-            later += _changing(catalog, old.row, [new.row for new in close if new > old], weights)
-        pairs += [(row, old.row) for row in later]
-    return pairs
+) -> list[int]:
+    """The rows among `best` that belong ahead of its first.
+
+    Asked how or why, the first entry holds the answer unless an amendment is about that very point. Asked
+    whether something holds, it gives way to any related amendment, and to a later change that names none.
+    """
+    old = best[0]
+    rivals = [new for new in best if new.listed and new.state in _STANDING and new.head != old.head]
+    close = [new for new in rivals if scores[new.row] >= _CLOSE * scores[old.row]]
+    query = """SELECT row FROM links WHERE target = :old AND kind = :amends
+               UNION SELECT target FROM links WHERE row = :old AND kind = :amended_by"""
+    found = catalog.database.execute(query, {"old": old.row, "amends": AMENDS, "amended_by": AMENDED_BY})
+    amending = {row for (row,) in found}
+    if not about_now:
+        return _changing(catalog, old.row, [new.row for new in close if new.row in amending], weights)
+    stated = [new.row for new in rivals if new.row in amending]
+    if old.layer not in _FREE_FORM or old.row != old.head:
+        return stated
+    return stated + _changing(catalog, old.row, [new.row for new in close if new > old], weights)
 
 
 def _changing(catalog: Catalog, old: int, later: list[int], weights: Mapping[str, float]) -> list[int]:
-    """The later entries whose title, or a sentence of theirs that tells of a change, is on the old subject."""
+    """The later entries that take up the old subject, in their title or in a sentence about a change."""
     if not later:
         return []
     entries = catalog.by_rows([old, *later])
     subject = matches.held(entries[old].text[:_LONGEST_READ], weights)
-    needed = _SAME_SUBJECT * sum(subject.values())
+
+    def share(text: str) -> float:
+        return sum(matches.held(text, subject).values()) / (sum(subject.values()) or 1)
+
+    in_title = max(_SAME_SUBJECT, share(entries[old].title))
     return [
         row
         for row in later
-        if any(sum(matches.held(each, subject).values()) > needed for each in _statements(entries[row]))
+        if share(entries[row].title) >= in_title
+        or any(share(sentence) >= _SAME_SUBJECT for sentence in _changes(entries[row].text))
     ]
 
 
-def _statements(entry: Entry) -> list[str]:
-    text = entry.text[:_LONGEST_READ].lower()
+def _changes(text: str) -> list[str]:
+    text = text[:_LONGEST_READ].lower()
     said = [word for word in _CHANGE_WORDS if word in text]
     for mark in (". ", ".\n", "。", "；", "|", "\n\n", "\n-", "\n*", "\n#") if said else ():
         text = text.replace(mark, "\0")
-    return [entry.title, *(each for each in text.split("\0") if any(word in each for word in said))]
+    return [sentence for sentence in text.split("\0") if any(word in sentence for word in said)]

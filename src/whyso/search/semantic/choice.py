@@ -1,0 +1,37 @@
+"""Which model the user has turned on. This is kept in the user's own folder, since a clone is untrusted."""
+
+import os
+import sys
+from typing import NamedTuple
+
+
+class Choice(NamedTuple):
+    name: str  # as the user gave it
+    folder: str
+
+
+def load() -> Choice | None:
+    try:
+        with open(_path(), "rb") as file:
+            name, _, folder = os.fsdecode(file.read()).removesuffix("\n").partition("\n")
+    except OSError:
+        return None
+    return Choice(name, folder) if os.path.isabs(folder) else None
+
+
+def save(choice: Choice) -> None:
+    from whyso.base import files
+
+    files.replace(_path(), os.fsencode(f"{choice.name}\n{choice.folder}\n"))
+
+
+def clear() -> None:
+    if os.path.lexists(_path()):
+        os.unlink(_path())
+
+
+def _path() -> str:
+    named = os.environ.get("XDG_CONFIG_HOME") or (sys.platform == "win32" and os.environ.get("APPDATA")) or ""
+    return os.path.join(
+        named if os.path.isabs(named) else os.path.expanduser("~/.config"), "whyso", "semantic"
+    )
