@@ -132,13 +132,13 @@ def measure(home: Path, size: int, share: float) -> None:
         file.write(row("claude-code", project, "user", "One more prompt"))
     report("raw recall after one more prompt", project, *raw, times=1)
     report(f"raw recall among {OTHER_SESSIONS:,} other projects' sessions only", empty, *raw)
-    report("backfill", project, "backfill", "--dry-run", times=1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--dialogue", type=float, default=0.3, help="the share that is not tool output")
+    parser.add_argument("--backfill", action="store_true", help="time that too")
     parser.add_argument("--into", type=Path, help="only generate, in this home folder")
     options = parser.parse_args()
     size = options.megabytes * 10**6
@@ -150,6 +150,8 @@ def main() -> None:
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path)
         measure(Path(home).resolve(), size, options.dialogue)
+        if options.backfill:
+            report("backfill", Path(home, "project"), "backfill", "--dry-run", times=1)
 
 
 if __name__ == "__main__":

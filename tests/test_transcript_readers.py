@@ -80,6 +80,17 @@ def test_odd_rows_and_a_half_written_line_are_skipped(scratch, host):
     assert [words for _, words in said(scratch.root)] == ["First ?", "One.", "Second", "Two."]
 
 
+def test_words_typed_while_claude_code_works_are_read(scratch):
+    queued = [{"prompt": "Keep the old API"}, {"prompt": "From a peer", "origin": {"kind": "peer"}}]
+    with say("claude-code", scratch.root, "Start").open("a") as file:
+        for each in queued:
+            print(
+                json.dumps({"type": "attachment", "attachment": {"type": "queued_command", **each}}),
+                file=file,
+            )
+    assert said(scratch.root) == [("User", "Start"), ("User", "Keep the old API")]
+
+
 def test_a_huge_line_is_skipped_without_being_held(scratch):
     path = say("claude-code", scratch.root, "Before", "One.")
     with path.open("ab") as file:

@@ -259,6 +259,15 @@ def test_current_is_the_named_session_or_else_the_newest(scratch, monkeypatch, h
     assert not os.path.exists(layout.user_cache())
 
 
+def test_recall_and_show_reach_transcripts_only_when_they_must(scratch):
+    say("claude-code", scratch.root, "Pick a queue", "RabbitMQ.", "缓存多久？", "先别超过五分钟。")
+    scratch.run("note", "Queue", "--conclusion", "The queue is RabbitMQ.")
+    assert [hit["layer"] for hit in scratch.json("recall", "queue")["entries"]] == ["daily"]
+    assert index_files(scratch) == []
+    hit = scratch.json("recall", "缓存的原话")["entries"][0]
+    assert scratch.json("show", hit["id"])["text"] == "User: 缓存多久？\n\nAgent: 先别超过五分钟。"
+
+
 def test_current_reads_only_the_end_and_agrees_with_the_index(scratch, exchanges_read):
     install_sample("codex", scratch.root)
     path = say(

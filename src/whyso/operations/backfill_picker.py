@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zhconv_rs import zhconv
 
-from whyso.base.text import length_in_words, shorten
+from whyso.base.text import shorten
 from whyso.formats.daily import Note
 from whyso.operations import backfill_cues as cues
 
@@ -19,6 +19,7 @@ _FULL_REPORT = 8
 _NOT_PROSE = re.compile(
     r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^(?:[ \t]*[>|#$]| {4}(?! *[-*] )|\t)[^\n]*"
 )
+_HAN = re.compile("[\u3400-\u9fff]")
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:[-*+•✅]|\d+[.)]) +(?:\[x\] )?|\*\*")
 _SENTENCE_END = re.compile(r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +")
 
@@ -27,8 +28,8 @@ class _Sentence(NamedTuple):
     text: str
     plain: str  # as the cues are written
 
-    def has(self, *found: re.Pattern[str]) -> bool:
-        return any(cue.search(self.plain) for cue in found)
+    def has(self, *found: cues.Cue) -> bool:
+        return any(cue.is_in(self.plain) for cue in found)
 
     @property
     def is_question(self) -> bool:
@@ -97,21 +98,23 @@ def _settles_a_choice(asked: list[_Sentence], answer: list[_Sentence]) -> bool:
     )
 
 
-def _first(sentences: list[_Sentence], *wanted: re.Pattern[str]) -> _Sentence | None:
+def _first(sentences: list[_Sentence], *wanted: cues.Cue) -> _Sentence | None:
     return next((each for each in sentences if each.has(*wanted)), None)
 
 
 def _note(lead: _Sentence, asked: list[_Sentence], answer: list[_Sentence]) -> Note:
     unused = [each for each in answer if each is not lead and each.is_statement]
 
-    def take(most: int, *wanted: re.Pattern[str]) -> tuple[str, ...]:
+    def take(most: int, *wanted: cues.Cue) -> tuple[str, ...]:
         taken = [each for each in unused if each.has(*wanted)][:most]
         unused[:] = [each for each in unused if each not in taken]
         return tuple(shorten(each.text, _SENTENCE_CHARACTERS) for each in taken)
 
     next_steps = take(2, cues.NEXT)
     decisions = take(4, cues.DECISION, cues.CHANGE)
-    why = take(3, cues.REASON, cues.CAUSE, cues.PROOF)
+    why = take(2, cues.REASON, cues.CAUSE) + (
+        take(1, cues.PROOF) if lead.has(cues.CHANGE, cues.CAUSE) else ()
+    )
     conclusion = shorten(lead.text, _SENTENCE_CHARACTERS)
     subject = next((each for each in asked[:3] if _length(each.text) >= _FEWEST_WORDS), lead)
     return Note(
@@ -137,5 +140,5 @@ def _plain(text: str) -> str:
 
 def _length(text: str) -> float:
     """In words, taking a Chinese one as two characters."""
-    han, words = length_in_words(text[:100])
-    return han / 2 + words
+    spaced, han = _HAN.subn(" ", text[:100])
+    return han / 2 + sum(word[0].isalnum() or word[0].isascii() for word in spaced.split())

@@ -122,4 +122,5 @@ def _best_start(speaker: str, words: str, weights: dict[_Term, float]) -> tuple[
         key=lambda each: each[0],
         default=(0.0, 0),
     )
+    start = start if start > _EXCERPT // 4 else 0
     return held, f"{speaker}: {'…' * bool(start)}{words[start : start + 2 * _EXCERPT]}"

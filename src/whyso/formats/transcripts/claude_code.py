@@ -36,12 +36,24 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
-    for place, row in rows.rows(source.path, start, (b'"user"', b'"text"', b'"assistant"')):
-        speaker = _SPEAKERS.get(rows.string(row, "type"))
+    for place, row in rows.rows(source.path, start, (b'"user"', b'"assistant"', b'"queued_command"')):
+        speaker, content = _SPEAKERS.get(rows.string(row, "type")), rows.dig(row, "message", "content")
+        if _is_typed_meanwhile(row.get("attachment")):
+            speaker, content = USER, row["attachment"].get("prompt")
         if not speaker or any(map(row.get, _NOT_SAID)) or rows.dig(row, "message", "model") == "<synthetic>":
             continue
-        if text := rows.text_of(rows.dig(row, "message", "content")):
+        if text := rows.text_of(content):
             yield Turn(speaker, text, rows.string(row, "timestamp"), place, rows.string(row, "cwd"))
+
+
+def _is_typed_meanwhile(attachment: object) -> bool:
+    """What the user types while the agent works is kept as an attachment, beside other agents' messages."""
+    return (
+        rows.string(attachment, "type") == "queued_command"
+        and rows.string(attachment, "commandMode") in ("", "prompt")
+        and rows.string(attachment, "origin", "kind") in ("", "human")
+        and not rows.dig(attachment, "isMeta")
+    )
 
 
 def _letters(path: str) -> bytes:
