@@ -236,6 +236,15 @@ def test_the_agents_own_saves_go_to_the_hooks_session(host, repository, project)
     assert all(words in session.text for words in ("hello there", "Export tides", "Add a test", "a.py"))
 
 
+def test_files_are_named_from_the_root_when_the_agent_is_in_a_subfolder(repository, project):
+    repository.write("web/index.js", "")
+    host = Host(repository.at(repository.root / "web"))
+    host.send("prompt", prompt="Add a page")
+    host.edit("page.js")
+    host.stop()
+    assert project.resume().session.files == {"web/page.js": "new"}
+
+
 def test_a_secret_in_a_prompt_reaches_no_file(host, repository):
     secret = "zx81" + "Qw7pLm42"
     host.send("prompt", prompt=f"Log in, 密码：{secret}")

@@ -1,13 +1,14 @@
 """whyso: the decision memory for projects on which AI agents work."""
 
+from whyso.base.version import VERSION as __version__
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from whyso.base.entries import Entry
     from whyso.base.errors import RefusedError, UsageError, WhysoError
     from whyso.project import Project
 
-__version__ = "0.1.0"
-__all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError"]
+__all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError", "__version__"]
 
 
 def __getattr__(name: str) -> object:

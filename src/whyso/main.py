@@ -95,9 +95,9 @@ def main(arguments: list[str]) -> int:
         )
         return 0 if verb else 2
     if verb in ("-V", "--version"):
-        from whyso import __version__
+        from whyso.base.version import VERSION
 
-        print(f"whyso {__version__}")
+        print(f"whyso {VERSION}")
         return 0
     return _run_command(folder, verb, rest)
 

@@ -18,6 +18,7 @@ from whyso.operations import (
     redact,
     resume,
     rulings,
+    semantic,
     session,
     setup,
     why,
@@ -63,5 +64,8 @@ class Project(Workspace):
     merge = merge.merge
     redact = redact.redact
     why = why.why
+    semantic_on = semantic.turn_on
+    semantic_off = semantic.turn_off
+    semantic_status = semantic.status
     init = setup.init
     doctor = doctor.doctor

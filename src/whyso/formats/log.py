@@ -4,7 +4,9 @@ From the first dated or journal entry on, each second-level section is read by i
 the index read only the end of a file that has grown.
 """
 
+from whyso.base import limits
 from whyso.base.entries import Entry, derived_id
+from whyso.base.errors import UnreadableError
 from whyso.formats import journal, labels, markdown
 
 
@@ -15,7 +17,7 @@ def parse_journal(text: str, path: str, first_line: int = 1) -> list[Entry]:
 def parse(text: str, path: str, first_line: int = 1, journal_layer: str = "log") -> list[Entry]:
     entries: list[Entry] = []
     opening: list[markdown.Section] | None = []
-    among_journal = text.startswith(journal.HEADER)
+    among_journal, links = text.startswith(journal.HEADER), 0
     for section in markdown.sections(text, first_line, deepest=2):
         entry = journal.parse_entry(section, path, journal_layer) if section.level == 2 else None
         if not entry and among_journal and journal.is_torn_opening(section):
@@ -27,6 +29,11 @@ def parse(text: str, path: str, first_line: int = 1, journal_layer: str = "log")
             entries += _opening(opening, path, dated_entries_follow=not entry)
             opening = None
         among_journal = entry is not None
+        links += len(entry.links) if entry else 0
+        if links > limits.LINKS_IN_A_STRETCH:
+            raise UnreadableError(
+                f"{path}:{section.line} takes `Supersedes` past {links:,} targets. Mend its range."
+            )
         entries += [entry] if entry else _free_form(section, path)
     return entries + _opening(opening or [], path, dated_entries_follow=False)
 

@@ -8,7 +8,8 @@ _EXACT_WORDS = (
 )
 _JUST_NOW = (
     r"(?i)\bwhat (?:were we|was i|were you|did we|did you|did i) "
-    r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)|\bwhere (?:were we|did we leave off)\b"
+    r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)"
+    r"|\bwhere (?:were we|did we leave off)\b"
     r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|哪)|(?:做|聊|说|說)到哪"
 )
 # Looked for first, to spare compiling the patterns.

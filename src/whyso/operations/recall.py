@@ -6,7 +6,7 @@ from whyso.base import limits
 from whyso.base.entries import LAYERS, LONG_TERM_LAYERS, REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import tidy
-from whyso.operations import asking, browse, inputs
+from whyso.operations import asking, browse, inputs, semantic
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog, Filter
 from whyso.search.ranking import rank
@@ -64,6 +64,7 @@ def _from_records(
 ) -> tuple[list[Entry], list[Entry]]:
     """The good hits and the weak ones, each in the order of trust."""
     weak: list[Entry] = []
+    meaning = None if prefix else semantic.meaning_of(workspace, query)
     with workspace.index.open() as catalog:
         good = _named_by(catalog, query, wanted)
         present = catalog.layers()
@@ -72,7 +73,9 @@ def _from_records(
             if layers and len(good) < n:
                 # A filter that admits everything only slows the search.
                 narrowed = wanted._replace(layers=() if len(layers) == len(present) else layers)
-                hits = rank(workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix)
+                hits = rank(
+                    workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
+                )
                 shows_dismissed = not by_chain or wanted.states or layers != ["backfill"]
                 better, worse = _split([hit for hit in hits if shows_dismissed or hit.state != "rejected"])
                 good += better

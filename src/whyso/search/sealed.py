@@ -8,12 +8,12 @@ The caller holds a lock for as long as it uses one.
 import os
 import sys
 
-from whyso import __version__
 from whyso.base.files import fingerprint
+from whyso.base.version import VERSION
 
 # Raise this when a change alters what is stored for the same files.
 _REVISION = 5
-_MAKER = f"{__version__}/{_REVISION}/{sys.implementation.cache_tag}"
+_MAKER = f"{VERSION}/{_REVISION}/{sys.implementation.cache_tag}"
 
 
 class Sealed:

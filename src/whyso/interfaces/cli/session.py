@@ -11,6 +11,7 @@ from whyso.formats.session_index import INTENTS
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
 from whyso.operations import session
+from whyso.operations.assist import own_session
 from whyso.operations.workspace import Workspace
 
 _INTENT_HELP = f"{', '.join(INTENTS)}; join several with +"
@@ -34,7 +35,7 @@ def arguments(parser: Parser) -> None:
     save.repeated("--routing", "routing", "a field of the routing reference", "KEY=VALUE")
     close = actions.add_parser("close", help="mark the session as finished")
     for action in (round, save, close):
-        action.add_argument("id", metavar="ID", help="the session's id")
+        action.add_argument("id", metavar="ID", help="the session's id, or `current` for the hooks' own")
     for action in (round, save):
         action.repeated("--file", "files", "a changed file; add :new or :deleted to say how", "PATH")
     for action in (start, save, close):
@@ -43,8 +44,10 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     action = options.pop("action")
+    if action != "start":
+        options["id"] = own_session.named(workspace, options["id"])
     if action == "start":
-        kept = session.start(workspace, **options)
+        kept = own_session.start(workspace, **options)
         text = kept.id
     elif action == "round":
         kept = session.add_round(workspace, **options)

@@ -11,10 +11,10 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from whyso import __version__
 from whyso.base import secrets
 from whyso.base.errors import UsageError, WhysoError
 from whyso.base.text import without_controls
+from whyso.base.version import VERSION
 from whyso.interfaces.mcp.tools import Tool, Tools, catalogue
 from whyso.operations.workspace import Workspace
 
@@ -59,7 +59,7 @@ def serve(workspace: Workspace) -> None:
 
     server = Server(
         "whyso",
-        version=__version__,
+        version=VERSION,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

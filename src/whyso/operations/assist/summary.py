@@ -31,7 +31,7 @@ def note_files(workspace: Workspace, conversation: Conversation, event: Event) -
     if conversation.summary and not changed.items() <= conversation.noted.items():
         from whyso.operations import session
 
-        session.save(workspace, conversation.summary, files=changed, automatic=True)
+        session.save(workspace, conversation.summary, files=_absolute(workspace, changed), automatic=True)
         conversation.noted |= changed
 
 
@@ -70,8 +70,17 @@ def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> 
         # The agent may have closed it during the turn.
         if guard and guard.is_open:
             session.add_round(
-                workspace, conversation.summary, user=prompt, did=reply, files=conversation.turn_files
+                workspace,
+                conversation.summary,
+                user=prompt,
+                did=reply,
+                files=_absolute(workspace, conversation.turn_files),
             )
+
+
+def _absolute(workspace: Workspace, changes: dict[str, str]) -> dict[str, str]:
+    """Ours start from the root, and a session takes relative paths to start from the agent's folder."""
+    return {f"{workspace.root}/{path}": change for path, change in changes.items()}
 
 
 def _how_to_save(conversation: Conversation) -> str:
