@@ -83,6 +83,15 @@ def contents(root: str, names: Sequence[str]) -> list[bytes]:
     return found
 
 
+def starts_with_blob(data: bytes, blob: str, size: int) -> bool:
+    """Hashing the start of a file that has only grown is far quicker than having git unpack the old one."""
+    import hashlib
+
+    digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size, usedforsecurity=False)
+    digest.update(memoryview(data)[:size])
+    return digest.hexdigest() == blob
+
+
 def cut_off_commits(root: str) -> set[str]:
     """The commits at which a shallow clone's history stops."""
     path = os.path.join(root, ask(root, "rev-parse", "--git-path", "shallow"))

@@ -15,6 +15,9 @@ from whyso.base.entries import Entry
 from whyso.base.text import without_controls
 from whyso.formats import journal, markdown
 
+MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
+ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
+
 _NUMBER = re.compile(r"##[ \t]+[\[*`]{0,3}Q(\d{1,6})(?![\w.]\w|\w)")
 _OWN_ID = re.compile(r"\n(?:\*\*Id:\*\*|  id:) ([0-9a-z]{8})\n")
 _LONGEST_RANGE = 2_000
@@ -40,7 +43,10 @@ class Block:
     @cached_property
     def body(self) -> str:
         """The text without the blank lines and the rule that part it from the next block."""
-        end = self.text.find("\n", len(markdown.trimmed(self.text)))
+        text = markdown.trimmed(self.text)
+        if text.endswith(("\n\n#", "\n\n##")):  # all that a torn entry left of itself
+            text = text.rstrip("#").rstrip()
+        end = self.text.find("\n", len(text))
         return self.text[:end] if end >= 0 else self.text
 
     @cached_property
@@ -53,8 +59,11 @@ class Block:
 
     @cached_property
     def entry(self) -> Entry | None:
-        """The protected entry as readers get it; None for free-form text."""
-        text = readable(self.text)
+        """The protected entry as readers get it, less its links; None for free-form text."""
+        text = self.text
+        if "Supersedes" in text and "Supersedes" in self._fields:  # a range makes thousands of links
+            text = text[: self._fields["Supersedes"][1]] + text[self._fields["Supersedes"][2] :]
+        text = readable(text)
         section = self.section if text == self.text else markdown.sections(text, self.section.line, 2)[0]
         if not self.is_daily:
             return journal.parse_entry(section, self.ledger.path) if section.level == 2 else None
@@ -98,7 +107,9 @@ class Block:
             for match, _ in journal.target_matches(self.body[offset:end]):
                 if match[2] in ("Q", "q"):
                     first = int(match[3])
-                    last = max(first, min(int(match[4] or first), first + _LONGEST_RANGE))
+                    last = int(match[4] or first)
+                    if match[4] and not first <= last <= min(first + _LONGEST_RANGE, self.number or last):
+                        continue
                     stop = match.end(5) + 1 if match[5] else match.end(4 if match[4] else 3)
                     cited = "" if match[4] else (match[5] or "").lower()
                     found.append(
@@ -117,7 +128,7 @@ class Block:
 
     @cached_property
     def masked_essence(self) -> str:
-        return readable(self.essence)
+        return _blurred(self.essence)
 
     def target(self, number: int, cited_id: str = "") -> "Block | None":
         """The block that this one means: by id, else the nearest above, else the first below."""
@@ -136,7 +147,7 @@ class Block:
         """The body with spans replaced, under another number or none."""
         edits = sorted(edits)
         if self.number is not None and number != self.number and (numbered := _NUMBER.match(self.body)):
-            edits.insert(0, (*numbered.span(1), "" if number is None else str(number)))
+            edits.insert(0, (*numbered.span(1), "?" if number is None else str(number)))
         pieces, done = [], 0
         for start, end, text in edits:
             pieces += [self.body[done:start], text]
@@ -181,6 +192,11 @@ def readable(text: str) -> str:
     return secrets.mask(without_controls(text))
 
 
+def _blurred(text: str) -> str:
+    """The same before and after a redaction, whoever made it."""
+    return re.sub(MARKER, "[redacted]", readable(re.sub(ALLOWANCE, "", text)))
+
+
 def conflict_lines(text: str) -> list[int]:
     """The first line of each conflict that git marked, or of what is left of its markers."""
     if not any(mark in text for mark in ("<<<<<<<", ">>>>>>>", "\n=======\n")):
@@ -218,8 +234,10 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
 
     def of_like_heading() -> list[Block]:
         # Parsing is the cost, and only a redaction changes the heading of an entry that stays the same.
-        redacted = any("[redacted" in block.section.title for block in (*old, *new)) if old else False
-        spelled = readable if redacted else str
+        titles = "\n".join(block.section.title for block in (*old, *new)).lower() if old else ""
+        spelled = (
+            _blurred if any(word in titles for word in ("[redacted", "not a secret", "非机", "非機")) else str
+        )
         headings = {spelled(block.heading) for block in old}
         return [block for block in new if headings and spelled(block.heading) in headings]
 
@@ -235,4 +253,4 @@ def _subject(block: Block) -> Hashable:
     if block.own_id and block.entry:
         return None
     question = block.entry.fields.get("Question", "") if block.entry else ""
-    return block.section.level, readable(block.heading), question
+    return block.section.level, _blurred(block.heading), _blurred(question)

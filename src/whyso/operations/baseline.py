@@ -1,6 +1,5 @@
 """The records as they were at a base commit, and what has been added to them or changed in them since."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -87,12 +86,10 @@ class Baseline:
         versions: dict[str, tuple[bytes | None, bytes]] = {}
         for path, (blob, size) in self._blobs.items():
             data = self._read(path)
-            digest = hashlib.new(
-                "sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size, usedforsecurity=False
-            )
-            digest.update(memoryview(data)[:size])
-            if digest.hexdigest() != blob or len(data) > size:
-                versions[path] = (data[:size] if digest.hexdigest() == blob else None, data)
+            if not git.starts_with_blob(data, blob, size):
+                versions[path] = (None, data)
+            elif len(data) > size:
+                versions[path] = (data[:size], data)
         unknown = [path for path, (old, _) in versions.items() if old is None]
         fetched = dict(
             zip(unknown, git.contents(self.root, [f"{self.commit}:{p}" for p in unknown]), strict=True)

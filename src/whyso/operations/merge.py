@@ -18,6 +18,8 @@ from whyso.operations import merge_driver, staging
 from whyso.operations.merge_join import Joining
 from whyso.operations.workspace import Workspace
 
+_KEEPER = f"{TEAM_STAGING}/.gitkeep"
+
 
 class Folded(NamedTuple):
     id: str
@@ -49,6 +51,11 @@ def merge(workspace: Workspace) -> Report:
         paths = [*(() if own_file else team_files), STAGED_JOURNAL]
         sources = {path: text for path in paths if (text := _staged_text(root, path))}
         folded = _fold(root, sources, own_file)
+        if any(path in sources for path in team_files):
+            # Git would take a vanished folder for renamed, and other branches' files would conflict.
+            files.rewrite(
+                root, _KEEPER, lambda text: text or "Branches stage their entries in this folder.\n"
+            )
         for path, text in sources.items():
             _clear(workspace, path, text)
         return Report(folded, waiting=team_files if own_file else ())

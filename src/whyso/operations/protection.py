@@ -13,12 +13,11 @@ from whyso.base import secrets
 from whyso.base.files import plain_newlines
 from whyso.base.text import shorten, without_controls
 from whyso.formats.kinds import APPEND_ONLY
-from whyso.formats.ledger import Block, Ledger, paired
+from whyso.formats.ledger import ALLOWANCE, MARKER, Block, Ledger, paired
 
 _CHUNK = 16_384
 _HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
-_MARKERS = r"(?i)\[redacted(?::[\w-]{1,30})?\](?:\n[\s>]*+\[redacted:[\w-]{1,30}\])*+"
-_ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
+_MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
 
 
 class Change(NamedTuple):
@@ -95,7 +94,7 @@ def is_redaction(old: str, new: str) -> bool:
     """Whether all that changed is that some secrets became markers, or were declared to be none."""
     found = secrets.find(old)
     if new == redacted(old) or (
-        len(secrets.find(new)) < len(found) and re.sub(_ALLOWANCE, "", old) == re.sub(_ALLOWANCE, "", new)
+        len(secrets.find(new)) < len(found) and re.sub(ALLOWANCE, "", old) == re.sub(ALLOWANCE, "", new)
     ):
         return True
     done = at = 0
@@ -149,7 +148,8 @@ def _completion(torn: Block, new: Ledger, was: Mapping[Block, Block]) -> Block |
 def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
     """`merge` moves an entry up to a free number, and only when another entry has come to hold its own."""
     if old.number is None or new.number is None or old.number == new.number:
-        return old.section.title == new.section.title or old.heading != new.heading
+        is_respelled = old.section.title != new.section.title and old.heading == new.heading  # Q7 as Q07
+        return old.number == new.number and not is_respelled
     holders = new.ledger.numbered.get(old.number, [])
     is_taken = any(holder not in was or was[holder].number != old.number for holder in holders[:2])
     return is_taken and new.number > old.number and len(new.ledger.numbered[new.number]) == 1

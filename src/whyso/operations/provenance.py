@@ -4,16 +4,21 @@ import os
 import time
 from collections.abc import Collection
 from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
 from whyso import git
+from whyso.base import files, limits
 from whyso.base.entries import REVIEWED_LAYERS
+from whyso.base.errors import UnreadableError
 from whyso.formats import kinds
 from whyso.operations import remembered
 from whyso.operations.workspace import Workspace
 
 # A commit that brings more, such as an import, says nothing about any one line.
 MOST_ENTRIES_IN_A_COMMIT = 50
+_MOST_BYTES_IN_A_COMMIT = 512 * limits.KB
+_TOO_MANY = ""
 _DECISION_KINDS = (*kinds.APPEND_ONLY, "log", "adr")
 
 
@@ -62,63 +67,96 @@ def earlier_names(root: str, path: str) -> list[str]:
 
 def entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str, list[str]]:
     """The ids of the entries that each commit added."""
-    known = remembered.load(workspace, "commits")
+    root, known = workspace.root, remembered.load(workspace, "commits")
     if unknown := [commit for commit in commits if commit not in known]:
-        known |= {commit: [] for commit in unknown}
-        for commit, paths in _records_changed(workspace.root, unknown).items():
-            known[commit] = _ids_added(workspace.root, commit, paths)
-        if not git.cut_off_commits(workspace.root).intersection(unknown):
+        changes = _records_changed(root, unknown)
+        additions = _Additions(root, [change for each in changes.values() for change in each])
+        for commit in unknown:
+            ids = [each for change in changes.get(commit, ()) for each in additions.ids(change)]
+            is_import = len(ids) > MOST_ENTRIES_IN_A_COMMIT or _TOO_MANY in ids
+            known[commit] = [] if is_import else ids
+        if not git.cut_off_commits(root).intersection(unknown):
             remembered.store(workspace, "commits", known)
     return {commit: known[commit] for commit in commits}
 
 
-def _records_changed(root: str, commits: list[str]) -> dict[str, list[str]]:
+class _Change(NamedTuple):
+    commit: str
+    path: str
+    kind: str
+    old_blob: str  # empty for a new file
+    blob: str
+
+
+def _records_changed(root: str, commits: list[str]) -> dict[str, list[_Change]]:
     asked = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--diff-filter=AM", "--", ":(icase)*.md")
-    items = iter(
-        os.fsdecode(git.run(root, *asked, stdin="".join(f"{c}\n" for c in commits).encode())).split("\0")
-    )
-    changed: dict[str, list[str]] = {}
+    items = iter(os.fsdecode(git.run(root, *asked, stdin=_listed(commits))).split("\0"))
+    changed: dict[str, list[_Change]] = {}
     commit = ""
     for item in items:
         if not item.startswith(":"):
             commit = item
             continue
-        path = next(items)
+        path, (_, _, old_blob, blob, status) = next(items), item.split()
         kind = kinds.kind_of(path)
-        if kind in _DECISION_KINDS and (kind != "adr" or item.endswith("A")):
-            changed.setdefault(commit, []).append(path)
-    return changed
+        if kind in _DECISION_KINDS and (kind != "adr" or status == "A"):
+            change = _Change(commit, path, kind, old_blob if status == "M" else "", blob)
+            changed.setdefault(commit, []).append(change)
+    return {commit: each for commit, each in changed.items() if len(each) <= MOST_ENTRIES_IN_A_COMMIT}
 
 
-def _ids_added(root: str, commit: str, paths: list[str]) -> list[str]:
+class _Additions:
+    """What commits added to record files."""
+
+    def __init__(self, root: str, changes: list[_Change]) -> None:
+        self._root = root
+        blobs = [blob for change in changes for blob in (change.old_blob, change.blob) if blob]
+        sizes = (
+            git.run(root, "cat-file", "--batch-check=%(objectsize)", stdin=_listed(blobs)) if blobs else b""
+        )
+        self._sizes = {"": 0} | {
+            b: int(n) if n.isdigit() else 0 for b, n in zip(blobs, sizes.splitlines(), strict=True)
+        }
+        self._current = cache(self._read)
+        self._is_start = cache(
+            lambda path, blob: git.starts_with_blob(self._current(path), blob, self._sizes[blob])
+        )
+
+    def ids(self, change: _Change) -> list[str]:
+        if self._sizes[change.blob] - self._sizes[change.old_blob] > _MOST_BYTES_IN_A_COMMIT:
+            return [_TOO_MANY]
+        text = added = _as_text(self._added(change))
+        if change.kind == "log" and change.old_blob:  # a table's row cannot be read without the table
+            text = _as_text(git.contents(self._root, [change.blob])[0])
+        lines = set(added.split("\n"))
+        return [
+            entry.id
+            for entry in kinds.distinct(kinds.parse(change.kind, text, change.path))
+            if entry.listed and entry.layer in REVIEWED_LAYERS and entry.text.partition("\n")[0] in lines
+        ]
+
+    def _added(self, change: _Change) -> bytes:
+        if all(self._is_start(change.path, blob) for blob in (change.blob, change.old_blob) if blob):
+            return self._current(change.path)[self._sizes[change.old_blob] : self._sizes[change.blob]]
+        asked = ("diff-tree", "--root", "-r", "-U0", "--ignore-cr-at-eol", change.commit)
+        hunks = git.run(self._root, *asked, "--", f":(literal){change.path}").partition(b"\n@@")[2]
+        return b"".join(line[1:] + b"\n" for line in hunks.split(b"\n") if line.startswith(b"+"))
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return files.read_bytes(self._root, path)
+        except UnreadableError:
+            return b""
+
+
+def _listed(names: list[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
+
+
+def _as_text(data: bytes) -> str:
     from whyso.formats.ledger import readable
 
-    if len(paths) > MOST_ENTRIES_IN_A_COMMIT:
-        return []
-    ids = []
-    for path in paths:
-        asked = ("diff-tree", "--root", "-r", "-U0", "--ignore-cr-at-eol", commit, "--", f":(literal){path}")
-        hunks = git.run(root, *asked).partition(b"\n@@")[2]
-        kind = kinds.kind_of(path)
-        if kind != "adr" and hunks.count(b"\n+## ") > MOST_ENTRIES_IN_A_COMMIT:
-            return []
-        added = (
-            line[1:].rstrip("\r") for line in hunks.decode(errors="replace").split("\n") if line[:1] == "+"
-        )
-        text = "\n".join(added) + "\n"
-        if kind == "log" and text.strip():
-            text, wanted = _whole_log(root, commit, path), set(text.split("\n"))
-            found = kinds.distinct(kinds.parse(kind, readable(text), path))
-            entries = [entry for entry in found if entry.text.partition("\n")[0] in wanted]
-        else:
-            entries = kinds.parse(kind, readable(text), path)
-        ids += [entry.id for entry in entries if entry.listed and entry.layer in REVIEWED_LAYERS]
-    return ids if len(ids) <= MOST_ENTRIES_IN_A_COMMIT else []
-
-
-def _whole_log(root: str, commit: str, path: str) -> str:
-    """A table's row cannot be read without the table."""
-    return git.contents(root, [f"{commit}:{path}"])[0].decode(errors="replace").replace("\r\n", "\n")
+    return readable(files.plain_newlines(data.decode("utf-8-sig", "replace")))
 
 
 def _day(seconds: int, zone: str) -> str:
