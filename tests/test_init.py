@@ -11,6 +11,7 @@ import pytest
 from whyso import RefusedError, UsageError
 from whyso.formats import daily
 from whyso.operations.setup import hosts, init, jsonc
+from whyso.operations.setup.plan import Plan
 from whyso.operations.workspace import Workspace
 
 CODING_HOSTS = ["claude-code", "codex", "cursor", "gemini", "opencode"]
@@ -259,7 +260,6 @@ def test_an_upgrade_shows_what_changed_in_the_rules(scratch, monkeypatch):
         older.setattr(hosts, "asset", lambda name: asset(name).replace("Never ask", "Always ask"))
         older.setattr(daily, "RULES_PAGE", daily.RULES_PAGE + "An old rule.\n")
         set_up(scratch, "codex")
-    scratch.write(".codex/hooks.json", scratch.read(".codex/hooks.json").replace("|apply_patch", ""))
     scratch.append(".agents/skills/summary/SKILL.md", "Mine.\n")
     said = scratch.run("init").stdout
     assert "-- Log when you make the call, in the user's language. Always ask" in said
@@ -268,7 +268,28 @@ def test_an_upgrade_shows_what_changed_in_the_rules(scratch, monkeypatch):
     assert "Kept your own .agents/skills/summary/SKILL.md" in said
     assert "Always ask" not in scratch.read("AGENTS.md") + scratch.read(".agents/skills/daily-log/SKILL.md")
     assert "Mine." in scratch.read(".agents/skills/summary/SKILL.md")
-    assert scratch.read(".codex/hooks.json").count("|apply_patch") == 2
+
+
+def test_a_hook_that_the_user_tuned_stays_so(scratch):
+    set_up(scratch, "codex")
+    scratch.write(
+        ".codex/hooks.json", scratch.read(".codex/hooks.json").replace("Bash|", "").replace("10", "30")
+    )
+    assert set_up(scratch, "codex").changes == []
+
+
+def test_a_file_that_changes_meanwhile_is_not_overwritten(scratch):
+    plan = Plan(str(scratch.root))
+    plan.write("DECISIONS.md", "Empty\n", "journal")
+    scratch.write("DECISIONS.md", "An entry\n")
+    with pytest.raises(RefusedError, match="changed meanwhile"):
+        plan.carry_out()
+    assert scratch.read("DECISIONS.md") == "An entry\n"
+
+
+def test_removing_nothing_leaves_nothing(scratch):
+    assert "Nothing to remove" in scratch.run("init", "--remove").stdout
+    assert os.listdir(scratch.root) == []
 
 
 def test_an_inline_table_of_servers_gets_one_more(scratch):

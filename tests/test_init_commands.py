@@ -166,8 +166,11 @@ def test_the_workflow_installs_from_where_this_whyso_came(repository, tmp_path, 
     site.write("whyso-1.dist-info/METADATA", "Name: whyso\nVersion: 1\n")
     origin = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
     site.write("whyso-1.dist-info/direct_url.json", json.dumps(origin))
-    monkeypatch.syspath_prepend(site.root)
-    setup = init(Workspace(repository.root), team=True)
+    with monkeypatch.context() as installed:
+        installed.syspath_prepend(site.root)
+        setup = init(Workspace(repository.root), team=True)
+    if not program.remote_source():
+        assert init(Workspace(repository.root), team=True).changes == []
     assert re.findall(r"vars\.WHYSO_SOURCE(?: \|\| '(.*)')? }}", repository.read(WORKFLOW)) == [expected]
     assert any("WHYSO_SOURCE" in note.message for note in setup.notes) != bool(expected)
     assert not re.search(r"hunter2|pip install whyso", repository.read(WORKFLOW))

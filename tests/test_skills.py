@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -80,5 +79,4 @@ def test_the_plugin_has_the_hooks_and_server_that_init_writes(scratch):
     plugin = manifest(".claude-plugin/plugin.json")
     assert manifest(plugin["hooks"]) == json.loads(scratch.read(".claude/settings.json"))
     assert manifest(plugin["mcpServers"]) == json.loads(scratch.read(".mcp.json"))
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert plugin["version"] == project["version"] == whyso.__version__
+    assert plugin["version"] == whyso.__version__

@@ -53,7 +53,7 @@ class Client:
         """Run one session, and give the text of each request that the model got."""
         self.model.play(*steps)
         self.converse(prompt)
-        assert not self.model.steps, f"the client stopped before {self.model.steps}"
+        assert len(self.model.requests) == len(steps), "the client took more or fewer turns than the script"
         return [json.dumps(request, ensure_ascii=False) for request in self.model.requests]
 
     def run(self, *arguments):

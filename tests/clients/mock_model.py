@@ -15,6 +15,7 @@ class Call(NamedTuple):
     name: str
     arguments: dict | str
     namespace: str = ""
+    prompt_tokens: int = 10  # OpenCode compacts when told that the context is full
 
 
 class Model:
@@ -49,11 +50,9 @@ class _Handler(BaseHTTPRequestHandler):
         if not speak:
             self.send_error(404)
             return
-        reply = speak(self.server.model.step_for(request), f"mock{next(_IDS)}", request)
-        is_stream = isinstance(reply, str)
-        body = (reply if is_stream else json.dumps(reply)).encode()
+        body = speak(self.server.model.step_for(request), f"mock{next(_IDS)}", request).encode()
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
+        self.send_header("Content-Type", "text/event-stream")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -120,7 +119,8 @@ def _chat(step, identity, request):
         message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
     else:
         message, reason = {"role": "assistant", "content": step}, "stop"
-    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+    tokens = step.prompt_tokens if isinstance(step, Call) else 10
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
     events = _stream(
         {"id": identity, "choices": [{"index": 0, "delta": message}]},
         {"id": identity, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},

@@ -56,7 +56,9 @@ export const Whyso = async ({ client, directory }) => {
       await session.start
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       if (!typed.length) return
-      const { context } = await send("prompt", sessionID, { prompt: typed.map((part) => part.text).join("\n") })
+      // `opencode run` wraps its argument in quotes.
+      const prompt = typed.map((part) => part.text.replace(/^"([^"]*)"$/, "$1")).join("\n")
+      const { context } = await send("prompt", sessionID, { prompt })
       if (!context) return
       const id = parts.at(-1).id + "z"
       parts.push({ id, sessionID, messageID: message.id, type: "text", text: context, synthetic: true })

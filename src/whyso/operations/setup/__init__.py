@@ -7,10 +7,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import files, layout, secrets
+from whyso.base import layout, secrets
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import without_controls
 from whyso.formats import daily, journal
+from whyso.operations.assist.impatient import warm_up
 from whyso.operations.setup import hosts as known
 from whyso.operations.setup import merging, program
 from whyso.operations.setup import team as team_mode
@@ -67,23 +68,21 @@ def _named(root: str, names: Sequence[str]) -> list[Host]:
 def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     branch = team_mode.default_branch(workspace) if team else ""
     root, in_git = workspace.root, bool(workspace.layout.git_dir)
-    with files.write_lock(root):
-        plan = Plan(root)
-        hosts = named or _in_use(plan)
-        _add_records(plan)
-        approvals = _add_hosts(plan, hosts)
-        if in_git:
-            merging.ATTRIBUTES.add(plan)
-        for piece in team_mode.pieces(root, branch) if team else ():
-            piece.add(plan)
-        plan.carry_out()
-        changes = plan.changes() + (merging.register(root) if in_git else [])
-    for advice in team_mode.advice(branch) if team else ():
+    plan = Plan(root)
+    hosts = named or _in_use(plan)
+    _add_records(plan)
+    approvals = _add_hosts(plan, hosts)
+    if in_git:
+        merging.ATTRIBUTES.add(plan)
+    for piece in team_mode.pieces(plan, branch) if team else ():
+        piece.add(plan)
+    plan.carry_out()
+    changes = plan.changes() + (merging.register(root) if in_git else [])
+    for advice in team_mode.advice(plan, branch) if team else ():
         plan.note(advice)
     if hosts and any(problem := program.reach_problem()):
         plan.note(" ".join(problem))
-    with workspace.index.open():
-        workspace.index.full_text()
+    warm_up(workspace)  # no hook waits for a first index
     return Setup([host.name for host in hosts], changes, approvals, plan.notes)
 
 
@@ -140,17 +139,16 @@ def _for_any_agent() -> list[Piece]:
 def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     root, is_all = workspace.root, not named and not team
     hosts = list(HOSTS.values()) if is_all else named
-    with files.write_lock(root):
-        plan = Plan(root)
-        present = [host for host in HOSTS.values() if host.is_set_up(plan.root)]
-        pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
-        pieces += team_mode.pieces(root) if team or is_all else []
-        pieces += [merging.ATTRIBUTES] if is_all else []
-        for piece in pieces:
-            if known.is_present(root, piece):
-                piece.remove(plan)
-        plan.carry_out()
-        changes = plan.changes() + (merging.unregister(root) if is_all and workspace.layout.git_dir else [])
+    plan = Plan(root)
+    present = [host for host in HOSTS.values() if host.is_set_up(plan.root)]
+    pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
+    pieces += team_mode.pieces(plan) if team or is_all else []
+    pieces += [merging.ATTRIBUTES] if is_all else []
+    for piece in pieces:
+        if known.is_present(root, piece):
+            piece.remove(plan)
+    plan.carry_out()
+    changes = plan.changes() + (merging.unregister(root) if is_all and workspace.layout.git_dir else [])
     staging = os.path.join(root, layout.TEAM_STAGING)
     if (team or is_all) and os.path.isdir(staging) and os.listdir(staging):
         plan.note(

@@ -56,10 +56,6 @@ class Document:
         self._text = jsonc.append(self._text, path, value, key, self._newline)
         self._save()
 
-    def replace(self, path: jsonc.Path, value: object) -> None:
-        self._text = jsonc.replace(self._text, path, value)
-        self._save()
-
     def remove(self, path: jsonc.Path) -> None:
         self._text, parent = jsonc.remove(self._text, path), path[:-1]
         is_skeleton = not parent and self.get((), dict) == dict(self._file.skeleton)
@@ -116,7 +112,7 @@ class Server(NamedTuple):
 
 
 class Hooks(NamedTuple):
-    """One entry for each event: a group of handlers, or for Cursor the handler itself."""
+    """One entry for each event: a group of handlers, or for Cursor the handler itself. A tuned one stays."""
 
     file: JsonFile
     command: str
@@ -130,14 +126,8 @@ class Hooks(NamedTuple):
         document = Document(plan, self.file, "hooks")
         for event, entry in self.entries.items():
             groups = document.get(("hooks", event), list) or []
-            found = [(at, command) for at, command in _commands(groups) if _runs_whyso(command)]
-            if not found:
+            if not any(_runs_whyso(command) for _, command in _commands(groups)):
                 document.add(("hooks", event), entry)
-            for at, command in found:
-                group = groups[at[0]]
-                is_ours_alone = command == self.command and len(group.get("hooks", ())) < 2
-                if is_ours_alone and "matcher" in group and "matcher" in entry:
-                    document.replace(("hooks", event, at[0], "matcher"), entry["matcher"])
 
     def remove(self, plan: Plan) -> None:
         document = Document(plan, self.file, "hooks")

@@ -48,11 +48,6 @@ def append(text: str, path: Path, value: object, key: str | None = None, newline
     return f"{text[:last]},{text[last:at]}{added}{text[at:]}"
 
 
-def replace(text: str, path: Path, value: object) -> str:
-    item = _find(_plain(text), path)
-    return text[: item.value] + json.dumps(value) + text[item.end :]
-
-
 def remove(text: str, path: Path) -> str:
     """Take out one member or element with its comma. Comments beside it stay."""
     plain, uncommented = _plain(text), _without(_COMMENT, text)

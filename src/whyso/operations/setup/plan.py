@@ -87,15 +87,21 @@ class Plan:
         return changes
 
     def carry_out(self) -> None:
-        for path in self._changed():
-            try:
-                self._store(path)
-            except OSError as error:
-                raise RefusedError(
-                    f"Cannot write {self._reasons[path][0].path}: {error.strerror}. "
-                    "Mend that and run the command again; it goes on where it stopped."
-                ) from error
-            finally:
+        if not (paths := self._changed()):
+            return
+        with files.write_lock(self.root):
+            for path in paths:
+                name = self._reasons[path][0].path
+                if files.read_bytes(self.root, name) != (self._before[path] or b""):
+                    raise RefusedError(f"{name} changed meanwhile, so nothing was written. Run it again.")
+            for path in paths:
+                try:
+                    self._store(path)
+                except OSError as error:
+                    raise RefusedError(
+                        f"Cannot write {self._reasons[path][0].path}: {error.strerror}. "
+                        "Mend that and run the command again; it goes on where it stopped."
+                    ) from error
                 self._save_found()
 
     def _changed(self) -> list[str]:

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-from whyso import __version__
+from whyso.base.version import VERSION
 
 _SECONDS = 60
 _GREETING = {
@@ -16,7 +16,7 @@ _GREETING = {
     "params": {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
-        "clientInfo": {"name": "whyso-doctor", "version": __version__},
+        "clientInfo": {"name": "whyso-doctor", "version": VERSION},
     },
 }
 
@@ -32,8 +32,8 @@ def fault_of(program: str) -> str:
             "cwd": folder,
         }
         try:
-            if _first_line(folder, [program, "--version"], "").strip() != f"whyso {__version__}":
-                return f"does not run, or is another version than this one ({__version__})."
+            if _first_line(folder, [program, "--version"], "").strip() != f"whyso {VERSION}":
+                return f"does not run, or is another version than this one ({VERSION})."
             if "additionalContext" not in _first_line(folder, [program, "hook", "claude-code"], start):
                 return "gives no briefing when a session starts."
             if "serverInfo" not in _first_line(folder, [program, "mcp"], _GREETING, stays_open=True):

@@ -6,7 +6,9 @@ import re
 import shlex
 import sys
 from importlib import metadata
+from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from whyso.base import secrets
 
@@ -46,15 +48,17 @@ def reach_problem() -> tuple[str, str]:
         )
     else:
         return "", ""
-    source = shlex.quote(remote_source()) if remote_source() else "<whyso's folder>"
+    url = urlsplit(_origin().get("url", ""))
+    source = shlex.quote(
+        remote_source() or (url2pathname(url.path) if url.scheme == "file" else "./path/to/whyso")
+    )
     start = f"Start the host with {folder} on its PATH, or install" if folder else "Install"
     return cause, f"{start} whyso for your user: `uv tool install {source}` (or `pipx install`)."
 
 
 def remote_source() -> str:
     """Where pip on another machine can get this very version; empty if it came from a local folder."""
-    distribution = next(iter(metadata.distributions(name="whyso")), None)
-    origin = json.loads((distribution and distribution.read_text("direct_url.json")) or "{}")
+    origin = _origin()
     url, vcs = urlsplit(origin.get("url", "")), origin.get("vcs_info")
     if not vcs or url.scheme == "file" or not url.hostname:
         return ""
@@ -64,3 +68,9 @@ def remote_source() -> str:
         source += f"#subdirectory={origin['subdirectory']}"
     is_plain = re.fullmatch(r"[\w+:/@.#=%~-]+", source) and not secrets.find(source)
     return source if is_plain else ""
+
+
+def _origin() -> Any:
+    """What the installer noted of where this whyso came from."""
+    distribution = next(iter(metadata.distributions(name="whyso")), None)
+    return json.loads((distribution and distribution.read_text("direct_url.json")) or "{}")

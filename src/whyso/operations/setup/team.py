@@ -10,6 +10,7 @@ from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS
 from whyso.operations.setup import program
 from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
+from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.toml_pieces import TeamSettings
 from whyso.operations.workspace import Workspace
 
@@ -17,8 +18,8 @@ WORKFLOW = ".github/workflows/whyso.yml"
 _TEMPLATE = "pull_request_template.md"
 
 
-def pieces(root: str, branch: str = "") -> list[Piece]:
-    source = program.remote_source()
+def pieces(plan: Plan, branch: str = "") -> list[Piece]:
+    source = _source(plan) if branch else ""
     workflow = (
         asset("workflow.yml")
         .replace("vars.WHYSO_SOURCE", f"vars.WHYSO_SOURCE || '{source}'" if source else "vars.WHYSO_SOURCE")
@@ -27,13 +28,13 @@ def pieces(root: str, branch: str = "") -> list[Piece]:
     return [
         TeamSettings(SETTINGS, branch),
         OwnFile(WORKFLOW, "workflow that checks and folds", workflow),
-        Block(_template(root), "checkbox for assumptions", asset("pull_request.md")),
+        Block(_template(plan.root), "checkbox for assumptions", asset("pull_request.md")),
     ]
 
 
-def advice(branch: str) -> list[str]:
+def advice(plan: Plan, branch: str) -> list[str]:
     lines = [f"The workflow pushes to {branch}. If that branch is protected, let GitHub Actions push to it."]
-    if not program.remote_source():
+    if not _source(plan):
         lines.append(
             "Set the repository variable WHYSO_SOURCE to an address that pip can install whyso from "
             "(`gh variable set WHYSO_SOURCE --body git+https://HOST/OWNER/whyso@COMMIT`). "
@@ -59,6 +60,12 @@ def default_branch(workspace: Workspace) -> str:
     if current := workspace.layout.branch():
         return current
     raise RefusedError(f'Cannot tell the default branch. Write default_branch = "NAME" in {SETTINGS}.')
+
+
+def _source(plan: Plan) -> str:
+    """A teammate whose whyso came from a local folder keeps the address that the workflow has."""
+    present = re.search(r"vars\.WHYSO_SOURCE \|\| '([^'\n]*)'", plan.read(WORKFLOW))
+    return program.remote_source() or (present[1] if present else "")
 
 
 def _template(root: str) -> str:
