@@ -7,12 +7,15 @@ kept inside the project and synced to disk before it is acknowledged. A failed w
 import codecs
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from operator import attrgetter
 
 from whyso.base import limits, secrets
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.layout import inside, state_file
 from whyso.base.locks import Lock
+
+_SIGNS_OF_CHANGE = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def write_lock(root: str) -> Lock:
@@ -25,7 +28,19 @@ def write_lock(root: str) -> Lock:
 
 def fingerprint(status: os.stat_result) -> int:
     """Differs whenever a file's content does. A copy or a clone never has the original's."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hash(_SIGNS_OF_CHANGE(status))
+
+
+def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
+    """By path, for those that exist. Every command asks this of every record, so no Python runs for each."""
+    found: dict[str, int] = {}
+    names, statuses = iter(paths), map(os.stat, map(f"{root}/".__add__, paths))
+    while True:
+        try:
+            found.update(zip(names, map(hash, map(_SIGNS_OF_CHANGE, statuses)), strict=True))
+        except OSError:
+            continue  # both iterators go on after the missing file
+        return found
 
 
 def decode(data: bytes, name: str, first_line: int = 1) -> str:

@@ -20,11 +20,15 @@ SECTIONS = {
     "Future rules": "未来规则",
     "Upgrade candidate": "候选升级",
 }
-_SPELLINGS = {label.lower(): name for name, chinese in SECTIONS.items() for label in (name, chinese)}
-_META_FIELDS = {"id", "topic", "tags", "status", "upgrade", "supersedes", "accepts", "dismisses", "source"}
+_SPELLINGS = {label: name for name, chinese in SECTIONS.items() for label in (name, chinese)}
+_META_FIELDS = {
+    key: key.capitalize()
+    for key in "id topic tags status upgrade supersedes accepts dismisses source".split()
+}
 _LINKS = {"Supersedes": SUPERSEDES, "Accepts": ACCEPTS, "Dismisses": DISMISSES}
 _EMPTY = "—"
 _HEADING = re.compile(r"(?:(\d{4}-\d\d-\d\d)[ T]+)?(\d\d[:：]\d\d(?:[:：]\d\d)?)\s*[|｜]?\s*")
+_META = re.compile(r"\n(?i:meta) ?[:：]")
 _META_LINE = re.compile(r"\n[ \t-]*([A-Za-z]+) ?[:：][ \t]*([^\n]*)")
 
 RULES_PAGE = """\
@@ -181,28 +185,26 @@ def _bullets(items: tuple[str, ...]) -> str:
 
 def _fields(text: str) -> dict[str, str]:
     opening, *parts = text.split("\n### ")
-    fields = {}
-    if meta := re.search(r"(?i)\nmeta ?[:：]", opening[:1000]):
-        for key, value in _META_LINE.findall(opening, meta.end()):
-            if key.lower() in _META_FIELDS:
-                fields[key.capitalize()] = value.strip()
-        if "Tags" in fields:
-            fields["Tags"] = fields["Tags"].strip("[]")
+    meta = _META.search(opening, 0, 1000)
+    pairs = _META_LINE.findall(opening, meta.end()) if meta else []
+    fields = {_META_FIELDS[key.lower()]: value.strip() for key, value in pairs if key.lower() in _META_FIELDS}
+    if "Tags" in fields:
+        fields["Tags"] = fields["Tags"].strip("[]")
     bodies: dict[str, list[str]] = {}
     body: list[str] = []
     for part in parts:
         heading, _, rest = part.partition("\n")
-        if (name := _SPELLINGS.get(heading.strip(" :：").lower())) and name not in bodies:
+        name = _SPELLINGS.get(heading) or _SPELLINGS.get(heading.strip(" :：").capitalize())
+        if name and name not in bodies:
             body = bodies[name] = [rest]
         else:
             body.append(part)
     for name, pieces in bodies.items():
-        if (value := "\n### ".join(pieces).strip()) not in ("", _EMPTY):
-            fields[name] = markdown.unescape(value, first_line=True)
-    nominated = fields.get("Upgrade candidate", "").strip("-`* ")[:2].upper()
-    said = fields.get("Upgrade", "").upper()
-    if nominated in UPGRADES or said:
-        fields["Upgrade"] = next((layer for layer in (nominated, said) if layer in UPGRADES), "none")
+        if (value := "\n### ".join(pieces).strip()) and value != _EMPTY:
+            fields[name] = markdown.unescape(value, first_line=True) if "\\" in value else value
+    said = (fields.get("Upgrade candidate", "").strip("-`* ")[:2].upper(), fields.get("Upgrade", "").upper())
+    if said[0] in UPGRADES or said[1]:
+        fields["Upgrade"] = said[0] if said[0] in UPGRADES else said[1] if said[1] in UPGRADES else "none"
     return fields
 
 

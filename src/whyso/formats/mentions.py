@@ -4,7 +4,11 @@ import re
 
 from whyso.base.entries import Entry
 
-_PATH = r"(?<![\w.@+/:-])[\w.@+/-]{3,300}(?![\w.@+/-])"
+# From the dot of a file's ending or a slash, to the end of the name. A leading literal makes a search quick.
+_TAILS = (re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII), re.compile(r"/[\w.@+/-]{1,300}", re.ASCII))
+_IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+/-"
+_REF_SEPARATORS = str.maketrans(",;，；、`()[]:#\\", " " * 12 + "/")
+_COMMIT = re.compile(r"(?<![\da-zA-Z])([\da-f]{7})[\da-f]{0,33}(?![\da-zA-Z])")
 
 
 def paths_named(entry: Entry) -> set[str]:
@@ -12,13 +16,17 @@ def paths_named(entry: Entry) -> set[str]:
 
     A commit that is cited is given as its first seven digits.
     """
-    likely = [word for word in entry.text.split() if ("/" in word or "." in word[:-1]) and "://" not in word]
-    words = [word.rstrip("./") for word in re.findall(_PATH, " ".join(likely), re.ASCII)] if likely else []
-    named = {word for word in words if "/" in word or ("." in word and word.rpartition(".")[2][:1].isalpha())}
-    if "Ref" in entry.fields:
-        named.update(re.split(r"[\s,;，；、`()\[\]:#]+", entry.fields["Ref"].replace("\\", "/")))
-    if cited := " ".join(entry.fields[name] for name in ("Ref", "Evidence") if name in entry.fields):
-        named.update(re.findall(r"(?<![\da-zA-Z])([\da-f]{7})[\da-f]{0,33}(?![\da-zA-Z])", cited))
+    text, fields, named = entry.text, entry.fields, []
+    for tail in _TAILS:
+        for found in tail.finditer(text):
+            before = text[max(0, found.start() - 200) : found.start()]
+            word = before[len(before.rstrip(_IN_NAMES)) :] + found[0]
+            if not word.startswith("//"):  # the rest of a URL
+                named.append(word.rstrip("./"))
+    if "Ref" in fields:
+        named += fields["Ref"].translate(_REF_SEPARATORS).split() + _COMMIT.findall(fields["Ref"])
+    if "Evidence" in fields:
+        named += _COMMIT.findall(fields["Evidence"])
     return {name.lower().removeprefix("./").strip("/") for name in named if len(name) > 2}
 
 

@@ -32,6 +32,8 @@ CREATE TABLE names (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
 CREATE TABLE links (row INT, kind TEXT, name TEXT, scoped TEXT, fallback TEXT, target INT);
 CREATE TABLE mentions (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
 CREATE TABLE removed (sequence INTEGER PRIMARY KEY, row INT);
+CREATE INDEX files_with_problems ON files (problem) WHERE problem != '';
+CREATE INDEX files_by_kind ON files (kind, fingerprint);
 CREATE INDEX entries_by_id ON entries (id);
 CREATE INDEX entries_by_place ON entries (path, line);
 CREATE INDEX entries_by_age ON entries (moment, path, line);

@@ -55,10 +55,7 @@ def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
         found.update(listing[1])
     if RULES not in found and FACTS not in found and DAILY_LOGS not in listings:
         # `memory/` may be a source package.
-        for path in [
-            path for path in {*listings.get("memory", (0, ()))[1], *tracked[1]} if found[path] == "sop"
-        ]:
-            del found[path]
+        found = {path: kind for path, kind in found.items() if kind != "sop"}
     if layout.is_linked_worktree:
         for path, kind in _list(layout.main_root, DRAFTS, "")[0].items():
             found[layout.relative(os.path.join(layout.main_root, path))] = kind

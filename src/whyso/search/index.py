@@ -48,6 +48,7 @@ class Index:
         self._sealed: Sealed | None = None
         self._catalog: Catalog | None = None
         self._sources = Sources({}, {})
+        self._seen: tuple[object, Memo, dict[str, int]] = (None, {}, {})
         self._full_text: FullText | None = None
 
     def open(self, kinds: Collection[str] = ()) -> "_Opened":
@@ -165,7 +166,7 @@ class Index:
             return
         if self._catalog:
             self._catalog.database.close()
-        self.generation = ""
+        self.generation, self._seen = "", (None, {}, {})
         if sealed and not is_built:
             sealed.start_afresh()
         path = os.path.join(sealed.folder, "catalog.db") if sealed else ":memory:"
@@ -182,25 +183,41 @@ class Index:
         self.generation = sealed.generation if sealed else os.urandom(4).hex()
 
     def _refresh(self, kinds: Collection[str]) -> None:
-        execute = self.catalog.database.execute
-        stored = self.catalog.kept("discovery")
-        memo = marshal.loads(stored) if stored else {}
+        memo, known = self._last_seen(tuple(kinds))
         self._sources, new_memo = discover(self.layout, memo)
-        found, query = self._sources.kinds, "SELECT path, fingerprint FROM files"
-        if kinds:
-            found = {path: kind for path, kind in found.items() if kind in kinds}
-            query += f" WHERE kind IN ({','.join('?' * len(kinds))})"
-        known = dict(execute(query, tuple(kinds)))
-        changed, prefix = [], self.layout.root + "/"
-        for path in found:
-            try:
-                if files.fingerprint(os.stat(prefix + path)) != known.get(path):
-                    changed.append(path)
-                known.pop(path, None)
-            except OSError:
-                continue  # gone, though git still lists it
-        if changed or known or new_memo != memo:
-            self._take_in(sorted(changed), list(known), new_memo)
+        paths = (
+            [path for path, kind in self._sources.kinds.items() if kind in kinds]
+            if kinds
+            else self._sources.kinds
+        )
+        now = files.fingerprints(self.layout.root, paths)
+        if now != known or new_memo != memo:
+            changed = sorted(path for path, fingerprint in now.items() if known.get(path) != fingerprint)
+            self._take_in(
+                changed, [path for path in known if path not in now], new_memo if new_memo != memo else None
+            )
+
+    def _last_seen(self, kinds: tuple[str, ...]) -> tuple[Memo, dict[str, int]]:
+        """What the catalog knows of the folders and files. A server keeps it until someone writes."""
+        database = self.catalog.database
+        version = (
+            self.generation,
+            database.execute("PRAGMA data_version").fetchone(),
+            database.total_changes,
+            kinds,
+        )
+        if self._seen[0] != version:
+            stored = self.catalog.kept("discovery")
+            query = (
+                "SELECT path, fingerprint FROM files"
+                + f" WHERE kind IN ({','.join('?' * len(kinds))})" * bool(kinds)
+            )
+            self._seen = (
+                version,
+                marshal.loads(stored) if stored else {},
+                dict(database.execute(query, kinds)),
+            )
+        return self._seen[1:]
 
     def _take_in(
         self, changed: list[str], gone: list[str], memo: Memo | None, *, only_appended: bool = False
