@@ -1,8 +1,8 @@
 """The full-text indexes. They follow the catalog by row numbers, and store no text of their own.
 
-Reviewed records have a shelf to themselves, so that a session's upkeep costs their readers no commit and moves
-none of their scores. A shelf holds whole entries and, apart, the passages of the long ones: in one index each
-kind would distort the other's statistics. The next reader, not the writer, pays for a commit.
+Reviewed records have a shelf to themselves, so that a session's upkeep costs their readers no commit and
+moves none of their scores. A shelf holds whole entries and, apart, the passages of the long ones: in one
+index each kind would distort the other's statistics. The next reader, not the writer, pays for a commit.
 """
 
 from collections.abc import Collection, Iterator, Sequence

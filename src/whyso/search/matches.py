@@ -8,7 +8,6 @@ from whyso.search import question, terms
 
 _EXCERPT = 150  # to twice that, which is what a hit has room for
 _WORD = r"\b(?:[Cc]\+\+|[CcF]#)|[^\W_]+"
-_WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
 
 def spans(text: str, asked: str, *, prefix: bool = False) -> list[tuple[int, int]]:
@@ -41,13 +40,13 @@ def excerpt(text: str, weights: Mapping[str, float]) -> str:
     """The passage that holds most of a question, leaving out front matter and headings."""
     if text.startswith("---\n"):
         text = text.partition("\n---")[2]
-    text = "\n".join(line for line in text.split("\n") if not line.startswith("#"))
+    text = "\n".join([line for line in text.split("\n") if not line.startswith("#")])
     # A stem is the start of its word, but for a last letter that stemming may have changed.
     needles = [(term[:-1] if len(term) > 4 else term, weight) for term, weight in weights.items()]
     has_han = not all(map(str.isascii, weights))
 
     def worth(passage: str) -> float:
-        passage = (terms.simplified(passage) if has_han else passage).lower()
+        passage = (" ".join(terms.by_script(passage)) if has_han else passage).lower()
         return sum([weight for needle, weight in needles if needle in passage])
 
     return one_line(max(terms.passages(text, _EXCERPT), key=worth, default=""))
@@ -65,7 +64,7 @@ def _word_spans(text: str, stems: set[str], typed: str) -> list[tuple[int, int]]
         if is_wanted(word[0]):
             found.append(word.span())
         elif word[0].isascii() and not word[0][1:].islower():
-            parts = (part.span() for part in re.finditer(_WORD_PART, word[0]) if is_wanted(part[0]))
+            parts = (part.span() for part in re.finditer(terms.WORD_PART, word[0]) if is_wanted(part[0]))
             found += [(word.start() + start, word.start() + end) for start, end in parts]
     return found
 

@@ -21,12 +21,13 @@ _NAMED_DAYS = {"today": 0, "yesterday": 1}
 _ENGLISH_CUES = frozenset((*_MONTH_NUMBERS, *_NAMED_DAYS, "ago", "week", "month", "year"))
 
 _NUMERIC = (
-    r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/.]|年 ?)(?P<month>\d\d?)(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?"
-    r"(?!\d)"
+    r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/.]|年 ?)(?P<month>\d\d?)"
+    r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)"
 )
 _BARE_YEAR = r"\b(?:in|during|of) (?P<year>(?:19|20)\d\d)\b"
 _ENGLISH = (
-    r"\b(?:(?P<lead>last|this|in|since|during|of|early|late|mid)[ -])?(?:(?P<early_day>\d\d?)(?:st|nd|rd|th)? )?"
+    r"\b(?:(?P<lead>last|this|in|since|during|of|early|late|mid)[ -])?"
+    r"(?:(?P<early_day>\d\d?)(?:st|nd|rd|th)? )?"
     rf"(?:of )?(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?\b)?"
     r"(?:,? ?(?P<year>(?:19|20)\d\d)\b)?",
     r"\b(?P<back>this|last) (?P<unit>week|month|year)\b",

@@ -22,6 +22,9 @@ _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
 _YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
 _JOINED = r"[^\W_]+(?:(?:[-_./\\]|::)[^\W_]+)*"
 _MOST_PHRASES = 3
+_SHORT_PROMPT = 400
+_BARE_REPLY = 16  # bytes: "continue", "yes, do it", "继续吧"
+_SENTENCE_END = r"(?<=[.?!])\s|(?<=[。？！])|\n"
 
 
 class Question(NamedTuple):
@@ -64,8 +67,28 @@ def _is_about_now(words: list[str], han: str) -> bool:
     return bool(words) and (words[0] in _YES_OR_NO_OPENERS or "still" in words or "currently" in words)
 
 
+def own_words(prompt: str) -> list[str]:
+    """The parts of a prompt that are worth a search each. People write above or below what they paste."""
+    prompt = prompt.strip()
+    if len(prompt.encode(errors="replace")) < _BARE_REPLY and not prompt.endswith(("?", "？")):
+        return []
+    if len(prompt) <= _SHORT_PROMPT:
+        asked = [each for each in _sentences(prompt) if each.endswith(("?", "？"))]
+        return list(dict.fromkeys([prompt, *asked[-1:]]))
+    opening, closing = _sentences(prompt[:_SHORT_PROMPT]), _sentences(prompt[-_SHORT_PROMPT:])
+    return list(dict.fromkeys([*opening[:2], *closing[-2:]]))
+
+
+def _sentences(text: str) -> list[str]:
+    return [
+        each.strip()
+        for each in re.split(_SENTENCE_END, text)
+        if len(each.strip().encode(errors="replace")) >= _BARE_REPLY
+    ]
+
+
 def last_word(text: str) -> str:
-    """The word that someone typing `text` may be in the middle of, in lower case; empty after a gap or Han."""
+    """The word that someone typing `text` may be in the middle of, in lower case. Chinese has none."""
     start = len(text)
     while start and text[start - 1].isalnum() and text[start - 1] < "\u3000":
         start -= 1

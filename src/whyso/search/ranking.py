@@ -14,14 +14,14 @@ from whyso.search.succession import Candidate
 
 # Strengths, as `scoring` defines them.
 _GOOD = 1.2
-_TELLING = 1.55
+_TELLING = 1.35
+_TELLING_AMONG_FEW, _MANY = 1.0, 30
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
 _EXACT_DAY = 1.5
 _FIRST_DEPTH = 24
 _LONGEST_READ = 50_000
-_PROMPT_PART = 400
 _NOT_IN_FORCE = ("superseded", "rejected", "proposed", "draft", "incomplete")
 
 
@@ -57,20 +57,16 @@ def rank(
 def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
     """The reviewed entries in force that really bear on a prompt, in an open index. Usually none."""
     found: dict[str, Entry] = {}
-    for part in _own_words(prompt):
+    for part in question.own_words(prompt):
         search = _Search(index, part, Filter(REVIEWED_LAYERS), subject_only=True)
-        for row, matched, hit in search.best(limit * 2, least=search.telling / 3):
-            if hit.listed and hit.state not in _NOT_IN_FORCE and search.is_telling(row, matched):
+        size = sum(scorer.size for scorer in search.scorers)
+        # Among few entries, words seldom meet by chance.
+        telling = _TELLING_AMONG_FEW + (_TELLING - _TELLING_AMONG_FEW) * min(1, size / _MANY)
+        for row, matched, hit in search.best(limit * 2, least=telling / 3):
+            is_telling = search.strengths[row] >= telling or search.share(matched.title) >= _WHOLE_QUESTION
+            if is_telling and hit.listed and hit.state not in _NOT_IN_FORCE:
                 found.setdefault(hit.id, search.with_excerpt(hit))
     return sorted(found.values(), key=lambda hit: -(hit.score or 0))[:limit]
-
-
-def _own_words(prompt: str) -> list[str]:
-    """People write above or below what they paste, so a long prompt is searched by its first and last lines."""
-    prompt = prompt.strip()
-    if len(prompt) <= _PROMPT_PART:
-        return [prompt]
-    return [prompt[:_PROMPT_PART].partition("\n")[0], prompt[-_PROMPT_PART:].rpartition("\n")[2]]
 
 
 class _Search:
@@ -97,7 +93,6 @@ class _Search:
         self.scorers = [Scorer(shelf, asked, of_date, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
         self.strengths: dict[int, float] = {}
-        self.telling = _TELLING
 
     def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
         """Each hit as the row and the entry that matched, and the entry to show."""
@@ -114,17 +109,14 @@ class _Search:
     def is_good(self, row: int, matched: Entry) -> bool:
         if self.strengths.get(row, 0) >= _GOOD or (self.meaning and self.meaning.stands_out(row)):
             return True
-        return self._share(matched.text) >= _WHOLE_QUESTION
-
-    def is_telling(self, row: int, matched: Entry) -> bool:
-        return self.strengths[row] >= self.telling or self._share(matched.title) >= _WHOLE_QUESTION
+        return self.share(matched.text) >= _WHOLE_QUESTION
 
     def with_excerpt(self, hit: Entry) -> Entry:
         if hit.choice or hit.reason:
             return hit
         return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(hit.text, self.weights)})
 
-    def _share(self, text: str) -> float:
+    def share(self, text: str) -> float:
         held = matches.held(text[:_LONGEST_READ], self.weights)
         return sum(held.values()) / (sum(self.weights.values()) or 1)
 

@@ -1,8 +1,8 @@
 """BM25 on a shelf, as a strength that means the same in a project of any size.
 
 Strength is the score over the geometric mean of two weights: the whole question's, and one unique word's. It
-grows both with the share of the question that an entry holds and with the rarity of what it holds. One mention
-of a unique word that is the whole question has a strength of about 1.
+grows both with the share of the question that an entry holds and with the rarity of what it holds. One
+mention of a unique word that is the whole question has a strength of about 1.
 """
 
 import math
@@ -21,6 +21,7 @@ _PASSAGE_WEIGHT = 1.2
 _MINOR_WEIGHT = 0.5  # of a single Chinese character, and of the words of a date
 _FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is
 _MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and tell little
+_QUICK_TO_SCORE = 1_000
 _MOST_TERMS = 100
 _MOST_COMPLETIONS = 12
 
@@ -37,11 +38,18 @@ class Scorer:
 
     def __init__(self, shelf: Shelf, asked: Question, aside: Collection[str], typed: str) -> None:
         self._entries, self._passages = (_Search(store, asked, aside, typed) for store in shelf)
+        self.size = self._entries.documents
         self.weights = {term.text: term.weight for term in self._entries.terms if term.text not in aside}
 
     def strengths(self, wanted: Filter, depth: int) -> tuple[dict[int, float], bool]:
         """By row, for about `depth` of the best entries; and whether those are all that match."""
-        whole, best_passages = self._entries.best(wanted, depth), self._passages.best(wanted, depth * 3)
+        whole = self._entries.best(wanted, depth)
+        scores = sorted(whole.values())
+        if len(scores) == depth and self.size <= _QUICK_TO_SCORE and scores[0] > scores[depth // 2] - 1e-4:
+            # Which of many equals tantivy keeps depends on the order of writing.
+            depth = self.size + 1
+            whole = self._entries.best(wanted, depth)
+        best_passages = self._passages.best(wanted, depth * 3)
         # An entry or passage that missed its list scores no more than the last one on it.
         least_whole, least_passage = (min(each.values(), default=0.0) for each in (whole, best_passages))
         found = whole.copy()
@@ -56,9 +64,10 @@ class _Search:
         self._store = store
         self._searcher = searcher = store.searcher()
         self.terms: list[Term] = []
+        self.documents = 0
         if not searcher:
             return
-        self._documents = store.counted_documents(searcher)
+        self.documents = store.counted_documents(searcher)
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
@@ -84,7 +93,7 @@ class _Search:
         return bool(self._searcher and self._searcher.doc_freq("row", row))
 
     def _rarity(self, count: int) -> float:
-        return _idf(max(self._documents, _FEWEST_DOCUMENTS), min(max(count, 1), self._documents))
+        return _idf(max(self.documents, _FEWEST_DOCUMENTS), min(max(count, 1), self.documents))
 
     def _completions(self, searcher: Searcher, typed: str) -> list[Term]:
         """The stems that a half-typed word may lead to. `cachi` has already gone past its stem."""
@@ -104,12 +113,12 @@ class _Search:
             if (postings := postings + term.count) > _MOST_POSTINGS and clauses:
                 break
             # tantivy multiplies by its own measure of rarity, which the boost undoes.
-            boost = term.weight / _idf(self._documents, term.count)
+            boost = term.weight / _idf(self.documents, term.count)
             clauses.append((Query.term_query(schema, f"body_{term.script}", term.text, "freq"), boost))
             field = f"title_{term.script}"
             if not self._store.of_passages and (count := searcher.doc_freq(field, term.text)):
                 share = term.weight / self._rarity(term.count) * _TITLE_WEIGHT
-                boost = share * self._rarity(count) / _idf(self._documents, count)
+                boost = share * self._rarity(count) / _idf(self.documents, count)
                 clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
         counts = {term.text: term.count for term in terms}
         for phrase in () if self._store.of_passages else phrases:

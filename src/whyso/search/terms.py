@@ -5,7 +5,7 @@ Entries and questions go through the same steps, so they meet whatever the scrip
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -13,8 +13,11 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 UNSPACED_RUN = r"([^\x00-\u303f\ufe00-\uffff]+)"
 # Names that punctuation alone tells apart.
 SPELLED_OUT = {"C++": "cplusplus", "c++": "cplusplus", "C#": "csharp", "c#": "csharp", "F#": "fsharp"}
+WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
+_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _CAMEL_HUMP = r"[A-Z](?<=[a-z\d][A-Z])[A-Za-z\d]*"
 _LONGEST_WORD = 80
+_ALSO_TRADITIONAL = "乾夥後徵拚摺於菸醣醯麴麽著瞭藉"  # in GB 2312, and yet converted
 
 
 @cache
@@ -34,7 +37,7 @@ def by_script(text: str) -> tuple[str, str]:
 
 
 def simplified(text: str) -> str:
-    if text.isascii():
+    if text.isascii() or _is_plainly_simplified(text):
         return text
     from zhconv_rs import zhconv
 
@@ -66,14 +69,26 @@ def passages(text: str, size: int) -> Iterator[str]:
         start = end
 
 
+def _is_plainly_simplified(text: str) -> bool:
+    """Loading the converter takes longer than a search, and most text has no need of it."""
+    return b"?" not in text.encode("gb2312", "replace") and not any(map(text.__contains__, _ALSO_TRADITIONAL))
+
+
 def _with_identifier_parts(text: str) -> str:
     """`cartPersister` is found whole, and as `cart` and `persister`."""
-    if "++" in text or "C#" in text or "c#" in text or "F#" in text:
+    if ("+" in text or "#" in text) and any(map(text.__contains__, SPELLED_OUT)):
         text = re.sub(r"\b(?:[Cc]\+\+|[CcF]#)", lambda name: f"{SPELLED_OUT[name[0]]} ", text)
-    parts = []
-    for hump in re.finditer(_CAMEL_HUMP, text):
-        start = hump.start()
-        while start and text[start - 1].isalnum() and hump.start() - start < _LONGEST_WORD:
-            start -= 1
-        parts += re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text[start : hump.end()][:_LONGEST_WORD])
+    parts = [
+        _parts(text[max(0, start - _LONGEST_WORD) : start], text[start:end])
+        for start, end in map(re.Match.span, re.finditer(_CAMEL_HUMP, text))
+    ]
     return f"{text} {' '.join(parts)}" if parts else text
+
+
+def _parts(before: str, from_hump: str) -> str:
+    return _split(before[len(before.rstrip(_ALPHANUMERIC)) :] + from_hump[:_LONGEST_WORD])
+
+
+@lru_cache(maxsize=4096)
+def _split(identifier: str) -> str:
+    return " ".join(re.findall(WORD_PART, identifier))

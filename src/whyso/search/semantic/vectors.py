@@ -1,4 +1,4 @@
-"""A project's vectors: one for each passage of each entry, cached in the user's folder by the entry's content.
+"""A project's vectors: one for each passage, cached in the user's folder by the content of its entry.
 
 The index is locked only to read texts, never while they are embedded, and each batch is committed by itself.
 """
@@ -62,8 +62,8 @@ class Vectors:
         """Embed some of what `missing` gave."""
         for batch in _batches(sizes):
             with index.open() as catalog:
-                query = f"SELECT digest, title, text FROM entries JOIN bodies USING (row) WHERE row IN ({listed(batch)})"
-                found = catalog.database.execute(query).fetchall()
+                query = "SELECT digest, title, text FROM entries JOIN bodies USING (row) WHERE row IN"
+                found = catalog.database.execute(f"{query} ({listed(batch)})").fetchall()
             made = [(digest, self._embedded(title, text)) for digest, title, text in found]
             with self._database() as database:
                 database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", made)
