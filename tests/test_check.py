@@ -4,7 +4,7 @@ import json
 from datetime import date
 
 import pytest
-from teamwork import DAY, HEADER, TOKEN, daily_entry, decide, entry, join_team, worktree
+from teamwork import DAY, HEADER, TOKEN, daily_entry, decide, entry, join_team, register_driver, worktree
 
 from whyso.base.errors import RefusedError
 from whyso.operations.check import check
@@ -140,6 +140,52 @@ def test_a_fault_of_form_is_an_error_until_the_base_has_it(branch, rule):
     branch.commit()
     assert found(branch, "main") == [rule]
     assert (found(branch), found(branch, severity="warning")) == ([], [rule])
+
+
+def test_a_split_log_may_be_moved_into_its_day(branch):
+    path = "memory/daily_logs/2026-08-12-port.md"
+    branch.write(path, daily_entry("port"))
+    branch.commit()
+    branch.git("rm", "-q", path)
+    branch.append(DAY, daily_entry("port"))
+    assert check(Workspace(branch.root)) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "rules"), [("the old one", ["dangling-supersedes"]), ("(none)", []), ("—", [])]
+)
+def test_a_supersedes_must_name_an_entry_unless_it_is_a_placeholder(branch, said, rules):
+    branch.append("DECISIONS.md", entry(4, "lock", Supersedes=said))
+    assert found(branch) == rules
+
+
+def test_a_merge_of_branches_that_disagree_on_order_is_no_tampering(branch):
+    register_driver(branch)
+    tips = {}
+    for name in ("main", "feature"):
+        branch.git("checkout", "-q", name)
+        branch.append("DECISIONS.md", entry(4, f"{name} lock"))
+        branch.commit()
+        tips[name] = branch.git("rev-parse", "HEAD")
+    for name, other in (("feature", tips["main"]), ("main", tips["feature"]), ("main", "feature")):
+        branch.git("checkout", "-q", name)
+        branch.git("merge", "--no-edit", other)
+    assert found(branch, "feature") == []
+    branch.write("DECISIONS.md", branch.read("DECISIONS.md").replace(FIRST + SECOND, SECOND + FIRST))
+    branch.commit()
+    assert found(branch, "feature") == ["entry-reordered"]
+
+
+def test_a_merge_commit_cannot_hide_a_reordering(branch):
+    branch.commit()
+    branch.git("checkout", "-q", "main")
+    branch.append("DECISIONS.md", entry(4, "lock"))
+    branch.commit()
+    branch.git("checkout", "-q", "feature")
+    branch.git("merge", "--no-commit", "main")
+    branch.write("DECISIONS.md", HEADER + entry(4, "lock") + FIRST + SECOND + THIRD)
+    branch.commit()
+    assert found(branch, "main") == ["entry-reordered"]
 
 
 def test_a_free_form_log_in_a_package_is_no_second_journal(branch):

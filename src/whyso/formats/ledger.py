@@ -15,6 +15,7 @@ from whyso.base.entries import Entry
 from whyso.base.text import without_controls
 from whyso.formats import journal, markdown
 
+HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
 ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
 
@@ -164,10 +165,31 @@ class Ledger:
 
     def __init__(self, kind: str, path: str, text: str, journal: "Ledger | None" = None) -> None:
         self.kind, self.path, self.text, self.journal = kind, path, text, journal
+        self._like: Ledger | None = None
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return [Block(self, section) for section in markdown.sections(self.text, deepest=2) if section.text]
+        return [Block(self, section) for section in self._sections() if section.text]
+
+    def version(self, text: str) -> "Ledger":
+        """Another version of this file. The start that both have is parsed once."""
+        other = Ledger(self.kind, self.path, text)
+        other._like = self
+        return other
+
+    def _sections(self) -> list[markdown.Section]:
+        shared, end = [], 0
+        for block in self._like.blocks if self._like else ():
+            if not self.text.startswith(block.text, end):
+                break
+            shared.append(block.section)
+            end += len(block.text)
+        if self._like and len(shared) > 1:
+            last = shared.pop()  # it may go on here
+            start = end - len(last.text)
+            if not any(re.search(HIDES_HEADINGS, text[start:]) for text in (self.text, self._like.text)):
+                return shared + markdown.sections(self.text[start:], last.line, deepest=2)
+        return markdown.sections(self.text, deepest=2)
 
     @cached_property
     def numbered(self) -> dict[int | None, list[Block]]:

@@ -9,7 +9,7 @@ from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
-from whyso.formats import kinds
+from whyso.formats import kinds, labels
 from whyso.formats.ledger import Block, Ledger, paired
 from whyso.operations import protection
 from whyso.operations.protection import Change
@@ -100,18 +100,23 @@ class Baseline:
         }
 
     def _follow_folded_entries(self) -> None:
-        """An entry may leave a staged file if it has arrived, intact, where `merge` puts it."""
-        gone = {(path, c.line) for path, c in self.changes if c.is_gone and is_staged(path)}
+        """An entry may leave a staged file or a split log if it has arrived, intact, where it belongs."""
+        gone = {
+            (path, c.line)
+            for path, c in self.changes
+            if c.is_gone and (is_staged(path) or is_split_log(path))
+        }
         if not gone:
             return
         old_journal = Ledger("journal", JOURNAL, self.text(JOURNAL))
         sources = [
-            Ledger("staged", path, self.text(path), old_journal) for path in sorted({p for p, _ in gone})
+            Ledger(kinds.kind_of(path), path, self.text(path), old_journal)
+            for path in sorted({p for p, _ in gone})
         ]
         left = [b for ledger in sources for b in ledger.blocks if (ledger.path, b.section.line) in gone]
         for path in self._new_files:
             self._added[path] = {block.section.line: block for block in self._ledger(path).blocks}
-        days = {f"{DAILY_LOGS}/{block.section.title[:10]}.md" for block in left if block.is_daily}
+        days = {f"{DAILY_LOGS}/{block.entry.date}.md" for block in left if block.is_daily and block.entry}
         places = sorted({JOURNAL, *days, *filter(is_staged, self._added)})
         ledgers = {path: self._ledger(path) for path in places}
         for path in filter(is_staged, ledgers):
@@ -138,6 +143,13 @@ class Baseline:
 
 def is_staged(path: str) -> bool:
     return path.lower() == STAGED_JOURNAL.lower() or kinds.kind_of(path) == "staged"
+
+
+def is_split_log(path: str) -> bool:
+    """Whether a file among the daily logs is dated, but not named for its day alone."""
+    if not path.lower().startswith(f"{DAILY_LOGS}/") or len(labels.date_in(path)) < 10:
+        return False
+    return not re.fullmatch(r"(?i)\d{4}-\d\d-\d\d\.md", path.rpartition("/")[2])
 
 
 def _append_only_blobs(root: str, commit: str) -> dict[str, tuple[str, int]]:

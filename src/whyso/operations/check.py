@@ -16,6 +16,7 @@ from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog, Filter
 
 _DAYS_FOR_REVIEW = 14
+_WHOLE = "listed AND NOT is_copy AND state != 'incomplete'"
 _REQUIRED_FIELDS = ("Question", "Chosen", "Decided-by", "Justification", "Outcome")
 
 
@@ -36,6 +37,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         known = _Base([Baseline(root, commit, records) for commit in commits], bool(base))
         problems = [Problem("unreadable", "error", path, 1, why) for path, why in catalog.problems().items()]
         problems += _dangling(catalog, known)
+        problems += _unnamed_targets(catalog, known)
         problems += _rivals(workspace, catalog, known)
         problems += _escalations(catalog, known)
         problems += _left_staged(catalog) if base else ()
@@ -75,6 +77,16 @@ def _dangling(catalog: Catalog, base: _Base) -> Iterator[Problem]:
         )
 
 
+def _unnamed_targets(catalog: Catalog, base: _Base) -> Iterator[Problem]:
+    rows = """SELECT row FROM entries JOIN bodies USING (row) WHERE layer = 'journal' AND instr(details, ?)
+              AND row NOT IN (SELECT row FROM links)"""
+    for entry in catalog.select(f"row IN ({rows}) AND {_WHOLE}", _stored("Supersedes")):
+        said = entry.fields.get("Supersedes", "").lower().strip("-—–_*`()（）. ")
+        if said and not said.startswith(("none", "n/a", "nothing", "无")):
+            advice = "has a Supersedes that names no entry. Start it with an id or a label."
+            yield about(entry, "dangling-supersedes", severity(base.is_new(entry)), advice)
+
+
 def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Problem]:
     rivals = {entry.id: entry for entry in catalog.newest(Filter(states=["conflict"]))}
     root = workspace.root
@@ -112,17 +124,18 @@ def _overdue(assumed: Sequence[Entry]) -> Iterator[Problem]:
 def _missing_fields(catalog: Catalog) -> Iterator[Problem]:
     for entry in catalog.select("state = 'incomplete' AND NOT is_copy AND layer IN ('journal', 'daily')"):
         yield about(entry, "incomplete", "warning", "was cut short, so it has no effect. Record it again.")
-    # Field names stand in the stored details as plain bytes, which spares loading every whole entry.
     lacks_one = " OR ".join("NOT instr(details, ?)" for _ in _REQUIRED_FIELDS)
     rows = f"SELECT row FROM entries JOIN bodies USING (row) WHERE layer = 'journal' AND ({lacks_one})"
-    names = [bytes([len(name)]) + name.encode() for name in _REQUIRED_FIELDS]
-    for entry in catalog.select(
-        f"row IN ({rows}) AND listed AND NOT is_copy AND state != 'incomplete'", *names
-    ):
+    for entry in catalog.select(f"row IN ({rows}) AND {_WHOLE}", *map(_stored, _REQUIRED_FIELDS)):
         # whyso itself leaves the reason out where the evidence or a person's word is the reason.
         needed = [name for name in _REQUIRED_FIELDS if name != "Justification" or "Id" not in entry.fields]
         if missing := [name for name in needed if name not in entry.fields]:
             yield about(entry, "missing-field", "warning", f"has no {', '.join(missing)}.")
+
+
+def _stored(field: str) -> bytes:
+    """A field's name as it stands in the catalog's details. Looking for that spares loading every entry."""
+    return bytes([len(field)]) + field.encode()
 
 
 def _numbering(catalog: Catalog) -> Iterator[Problem]:

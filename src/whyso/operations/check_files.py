@@ -1,7 +1,6 @@
 """The rules of `check` that look at whole files: secrets, conflict markers and misplaced records."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 
 from whyso import git
@@ -9,15 +8,19 @@ from whyso.base import files, limits
 from whyso.base.entries import LONG_TERM_LAYERS
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import DAILY_LOGS, JOURNAL
-from whyso.formats import kinds, labels
+from whyso.formats import kinds
 from whyso.formats.ledger import Ledger, conflict_lines
 from whyso.operations import remembered
-from whyso.operations.baseline import Baseline
+from whyso.operations.baseline import Baseline, is_split_log
 from whyso.operations.check_problem import Problem, severity
 from whyso.operations.redact import leaks_in
 from whyso.operations.workspace import Workspace
 
 _Scan = tuple[int, list[tuple[int, str]], list[int]]  # fingerprint, secrets by line, conflicts
+# `redact` leaves these kinds alone. GenericAgent keeps credentials in long-term memory on purpose.
+_REMEDIES = dict.fromkeys(LONG_TERM_LAYERS, "Have git ignore this file") | dict.fromkeys(
+    ("adr", "log", "diary"), "Take it out"
+)
 
 
 def problems(workspace: Workspace, records: Mapping[str, str], baseline: Baseline) -> Iterator[Problem]:
@@ -39,7 +42,7 @@ def problems(workspace: Workspace, records: Mapping[str, str], baseline: Baselin
     scanned = {path: kind for path, kind in records.items() if path in shared or kind in kinds.APPEND_ONLY}
     yield from _contents(workspace, scanned, baseline)
     for path in sorted(shared):
-        if _is_split_log(path) and os.path.exists(os.path.join(root, path)):
+        if is_split_log(path) and os.path.exists(os.path.join(root, path)):
             advice = f"A day has one log. Move these entries into {DAILY_LOGS}/YYYY-MM-DD.md."
             yield Problem("split-daily-log", severity(path not in baseline.paths), path, 1, advice)
         if _is_in_package(path) and _is_journal(path, _text(root, path)):
@@ -54,8 +57,7 @@ def _contents(workspace: Workspace, records: Mapping[str, str], baseline: Baseli
     if scans != stored:
         remembered.store(workspace, "scans", scans)
     for path, (_, leaks, conflicts) in scans.items():
-        # GenericAgent keeps credentials in long-term memory on purpose, and `redact` leaves them.
-        remedy = "Have git ignore this file" if records[path] in LONG_TERM_LAYERS else "Run `whyso redact`"
+        remedy = _REMEDIES.get(records[path], "Run `whyso redact`")
         for line, kind in leaks:
             yield Problem(
                 "secret", "error", path, line, f"A secret ({kind}). {remedy}, and rotate the secret."
@@ -79,12 +81,6 @@ def _text(root: str, path: str) -> str:
         return files.read(root, path, limits.FILE_BYTES)
     except UnreadableError:
         return ""  # the index names it
-
-
-def _is_split_log(path: str) -> bool:
-    if not path.lower().startswith(f"{DAILY_LOGS}/") or len(labels.date_in(path)) < 10:
-        return False
-    return not re.fullmatch(r"(?i)\d{4}-\d\d-\d\d\.md", path.rpartition("/")[2])
 
 
 def _is_in_package(path: str) -> bool:

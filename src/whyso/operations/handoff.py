@@ -17,7 +17,7 @@ from whyso.search.catalog import Catalog, Filter
 _OURS = "layer IN ('journal', 'daily') AND listed AND NOT is_copy"
 _SESSION_SECONDS = 24 * 3600
 # What Markdown, HTML or GitHub would act on anywhere in a line. An underscore inside a word is harmless.
-_ACTIVE = r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])"
+_ACTIVE = r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])"
 
 
 class Handoff(NamedTuple):

@@ -9,7 +9,7 @@ from whyso import git
 from whyso.base import files, limits
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.formats import kinds, markdown
-from whyso.formats.ledger import Block, Ledger, conflict_lines, paired
+from whyso.formats.ledger import HIDES_HEADINGS, Block, Ledger, conflict_lines, paired
 from whyso.operations.merge_join import Joining
 
 
@@ -43,7 +43,8 @@ def merged(root: str, path: str, base: str, ours: str, theirs: str) -> Merged:
         return Merged(theirs if ours == base else ours, True)
     kind = kinds.kind_of(path)
     kind = kind if kind == "daily" else "journal" if kind != "staged" and ".staged." not in path else "staged"
-    old, one, other = (Ledger(kind, path, text) for text in (base, ours, theirs))
+    old = Ledger(kind, path, base)
+    one, other = old.version(ours), old.version(theirs)
     joining = Joining(one)
     joining.take(other.blocks, old.blocks)
     text = joining.text()
@@ -58,11 +59,11 @@ def merged(root: str, path: str, base: str, ours: str, theirs: str) -> Merged:
 
 def reads_back(joining: Joining, text: str) -> bool:
     """A fence or comment that one side left open could swallow the other's entries."""
-    if not any(mark in text for mark in ("```", "~~~")) and text.count("<!--") < 2:
+    slots = joining.slots
+    has_marks = any(re.search(HIDES_HEADINGS, block.text) for block in joining.incoming)
+    if not has_marks and slots[: len(joining.ours.blocks)] == joining.ours.blocks:
         return True
-    return len([section for section in markdown.sections(text, deepest=2) if section.text]) == len(
-        joining.slots
-    )
+    return sum(bool(section.text) for section in markdown.sections(text, deepest=2)) == len(slots)
 
 
 def mend(root: str) -> dict[str, str]:
@@ -98,7 +99,7 @@ def _mend(root: str, path: str, versions: list[str], is_on_both_sides: bool) -> 
             raise RefusedError(f"{path} has been resolved by hand. Check it, and then run `git add {path}`.")
         known = {line for version in (*versions, text) for line in version.split("\n")}
         ledger = Ledger(kinds.kind_of(path), path, text)
-        blocks = Ledger(ledger.kind, path, current).blocks
+        blocks = ledger.version(current).blocks
         merged_in = set(paired(ledger.blocks, blocks).values())
         later: list[Block] = []
         while blocks and blocks[-1] not in merged_in and not conflict_lines(blocks[-1].text):
@@ -122,6 +123,8 @@ def _mend(root: str, path: str, versions: list[str], is_on_both_sides: bool) -> 
 
 def _moves_prose(old: Ledger, other: Ledger) -> bool:
     """Free-form sections may be rearranged, which a join by entries would undo."""
+    if other.text.startswith(old.text):
+        return False
     pairs = paired(old.blocks, other.blocks)
     kept = [block for block in old.blocks if block in pairs]
     moved = sorted(kept, key=lambda block: pairs[block].section.line)

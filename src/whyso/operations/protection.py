@@ -13,10 +13,9 @@ from whyso.base import secrets
 from whyso.base.files import plain_newlines
 from whyso.base.text import shorten, without_controls
 from whyso.formats.kinds import APPEND_ONLY
-from whyso.formats.ledger import ALLOWANCE, MARKER, Block, Ledger, paired
+from whyso.formats.ledger import ALLOWANCE, HIDES_HEADINGS, MARKER, Block, Ledger, paired
 
 _CHUNK = 16_384
-_HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 _MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
 
 
@@ -51,7 +50,7 @@ def compare(kind: str, path: str, old: str, new: str) -> Difference:
     """Compare two texts with plain newlines, parsing only the stretch in which they differ."""
     start, kept = _differing_stretch(old, new)
     before, after = old[start : len(old) - kept], new[start : len(new) - kept]
-    if (start or kept) and re.findall(_HIDES_HEADINGS, before) == re.findall(_HIDES_HEADINGS, after):
+    if (start or kept) and re.findall(HIDES_HEADINGS, before) == re.findall(HIDES_HEADINGS, after):
         ledgers = Ledger(kind, path, before), Ledger(kind, path, after)
         pairs = paired(ledgers[0].blocks, ledgers[1].blocks)
         # What a number means depends on the whole file.
@@ -62,11 +61,9 @@ def compare(kind: str, path: str, old: str, new: str) -> Difference:
                 [change._replace(line=change.line + above) for change in changes],
                 {line + above: block for line, block in added.items()},
             )
-    return compare_whole(Ledger(kind, path, old), Ledger(kind, path, new))
-
-
-def compare_whole(old: Ledger, new: Ledger) -> Difference:
-    return _judge(old, new, paired(old.blocks, new.blocks), ends_file=True)
+    whole = Ledger(kind, path, old)
+    now = whole.version(new)
+    return _judge(whole, now, paired(whole.blocks, now.blocks), ends_file=True)
 
 
 def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:

@@ -5,17 +5,19 @@ Long-term memory, where GenericAgent keeps credentials on purpose, and transcrip
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 from whyso.base import devcodex, files, limits, secrets
 from whyso.base.entries import LONG_TERM_LAYERS
 from whyso.base.errors import RefusedError
+from whyso.base.layout import is_within
 from whyso.base.text import shorten, without_controls
 from whyso.formats import kinds
 from whyso.operations.protection import redacted
 from whyso.operations.session_store import Store
 from whyso.operations.workspace import Workspace
+from whyso.search.discovery import discover
 
 _KINDS = (*kinds.APPEND_ONLY, "draft", "session")
 
@@ -41,9 +43,10 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
     """Find the secrets in the journal, daily logs, drafts and sessions, and replace them unless `dry_run`."""
     leaks: list[Leak] = []
     failures = []
-    sessions = Store(workspace)
-    boundaries = {"draft": workspace.layout.main_root, "session": sessions.home.boundary}
-    for path, kind in _targets(workspace, sessions).items():
+    own = Store(workspace)
+    stores = [own, *own.others()]
+    boundaries = {"draft": workspace.layout.main_root, "session": own.home.boundary}
+    for path, kind in _targets(workspace, stores).items():
         absolute = os.path.normpath(os.path.join(workspace.root, path))
         boundary = boundaries.get(kind, workspace.root)
         relative = os.path.relpath(absolute, boundary)
@@ -51,15 +54,20 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
             found = _leaks(path, files.read(boundary, relative, limits.FILE_BYTES))
             if found and not dry_run:
                 owner = workspace.layout.main_root if kind in boundaries else workspace.root
-                in_home = os.path.relpath(absolute, sessions.home.active_root).replace(os.sep, "/")
-                with sessions.locked(in_home) if kind == "session" else nullcontext():
+                with _session_lock(stores, absolute) if kind == "session" else nullcontext():
                     files.rewrite(owner, relative, redacted, boundary=boundary)
             leaks += found
         except RefusedError as error:
             failures.append(str(error))
     if not dry_run:
         # Also when nothing was found: it may have been taken out by hand, or by a run that was killed.
-        workspace.index.purge()
+        # Opening it for one small kind spares indexing the journal only to throw that away.
+        with workspace.index.open(["rules"]):
+            workspace.index.purge()
+    if leaks and not dry_run:
+        from whyso.operations import transcripts
+
+        transcripts.purge(workspace)
     return Redaction(leaks, bool(leaks) and not dry_run, failures)
 
 
@@ -86,14 +94,14 @@ def _around_marker(line: str) -> str:
     return ("…" if start else "") + shorten(line[start : start + 200], 140)
 
 
-def _targets(workspace: Workspace, sessions: Store) -> dict[str, str]:
+def _targets(workspace: Workspace, stores: Sequence[Store]) -> dict[str, str]:
     """The kind of each file, by its path from the root."""
     where = workspace.layout
-    with workspace.index.open() as catalog:
-        records = catalog.files()
+    records = discover(where, {})[0].kinds
     # A session's SUMMARY.md repeats its words, though the index does not read it.
-    for agent in devcodex.agents_in(sessions.home.active_root):
-        records[sessions.shown(f"{devcodex.CLIENTS}/{agent}/SUMMARY.md")] = "session"
+    for store in stores:
+        for agent in devcodex.agents_in(store.home.active_root):
+            records[store.shown(f"{devcodex.CLIENTS}/{agent}/SUMMARY.md")] = "session"
 
     def is_link_to_memory(path: str) -> bool:
         real = where.relative(os.path.realpath(os.path.join(where.root, path)))
@@ -102,3 +110,10 @@ def _targets(workspace: Workspace, sessions: Store) -> dict[str, str]:
     return {
         path: kind for path, kind in sorted(records.items()) if kind in _KINDS and not is_link_to_memory(path)
     }
+
+
+def _session_lock(stores: Sequence[Store], absolute: str) -> AbstractContextManager[object]:
+    """Homes may lie within each other, and a file belongs to the innermost."""
+    holders = [store for store in stores if is_within(store.home.active_root, absolute)]
+    store = max(holders, key=lambda store: len(store.home.active_root), default=stores[0])
+    return store.locked(os.path.relpath(absolute, store.home.active_root).replace(os.sep, "/"))

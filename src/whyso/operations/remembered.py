@@ -16,7 +16,10 @@ _PATIENCE_SECONDS = 1.0
 
 
 def load(workspace: Workspace, name: str) -> dict[str, Any]:
-    """What was stored under `name`, or nothing. The index must have been opened before."""
+    """What was stored under `name`, or nothing."""
+    if not workspace.index.generation:
+        with workspace.index.open():  # which settles where the cache is
+            pass
     folder = workspace.index.folder
     sealed = Sealed(folder, name)
     try:
@@ -29,6 +32,7 @@ def load(workspace: Workspace, name: str) -> dict[str, Any]:
 
 
 def store(workspace: Workspace, name: str, answers: dict[str, Any]) -> None:
+    """Replace what `load` gave."""
     if not (folder := workspace.index.folder):
         return
     sealed = Sealed(folder, name)

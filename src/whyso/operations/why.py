@@ -36,29 +36,21 @@ class Touched(NamedTuple):
 def why(workspace: Workspace, target: str) -> list[Entry]:
     """The decisions behind `PATH` or `PATH:LINE`, the most closely linked first."""
     path, line = _place(workspace, target)
-    commits, old_names = _history(workspace, path, line)
+    brought, old_names = _history(workspace, path, line)
+    what = "this line" if line else "lines of this file"
     with workspace.index.open() as catalog:
         named = [link for name in (path, *old_names) for link in _named(catalog, name, is_old=name != path)]
-        cited = list(_citing(catalog, commits))
-    brought: dict[str, list[str]] = {}
-    if commits:
-        from whyso.operations.provenance import entries_brought
-
-        brought = entries_brought(workspace, commits)
-    with workspace.index.open() as catalog:
-        by_commit = cited + [
-            (
-                entry,
-                f"commit {commit[:7]} brought both it and {'this line' if line else 'lines of this file'}",
-            )
+        named.sort(key=lambda link: link[1].startswith("text"))
+        by_commit = [
+            (entry, f"commit {commit[:7]} brought both it and {what}")
             for commit, ids in brought.items()
             for identity in ids
             for entry in catalog.named(identity)[:1]
         ]
-        present = [link for link in named + by_commit if catalog.named(link[0].id)]
-        present.sort(key=lambda link: (line and link not in by_commit, not link[1].startswith("Ref")))
-        found = _in_force(catalog, [*present, *_in_folders(catalog, path)])
-    if not found and not commits and not os.path.lexists(os.path.join(workspace.root, path)):
+        by_commit += _citing(catalog, brought)
+        links = by_commit + named if line else named + by_commit
+        found = _in_force(catalog, [*links, *_in_folders(catalog, path)])
+    if not found and not brought and not os.path.lexists(os.path.join(workspace.root, path)):
         raise RefusedError(f"There is no {path}, and no decision names it. Check the path.")
     return dated(workspace, found)
 
@@ -131,10 +123,10 @@ def _place(workspace: Workspace, target: str) -> tuple[str, str]:
     return path, f"{lines[0]},{lines[-1]}" if lines else ""
 
 
-def _history(workspace: Workspace, path: str, line: str) -> tuple[list[str], list[str]]:
-    """The commits that brought the lines, newest first, and the file's earlier names."""
+def _history(workspace: Workspace, path: str, line: str) -> tuple[dict[str, list[str]], list[str]]:
+    """The commits that brought the lines, newest first, with their entries; and the file's earlier names."""
     if not workspace.layout.git_dir or os.path.isdir(os.path.join(workspace.root, path)):
-        return [], []
+        return {}, []
     from threading import Thread
 
     from whyso.operations import provenance
@@ -144,7 +136,8 @@ def _history(workspace: Workspace, path: str, line: str) -> tuple[list[str], lis
     blaming.start()
     names = provenance.earlier_names(workspace.root, path)
     blaming.join()
-    return list(dict.fromkeys(run.commit for run in runs if run.commit)), names
+    commits = dict.fromkeys(run.commit for run in runs if run.commit)
+    return provenance.entries_brought(workspace, commits), names
 
 
 def _named(catalog: Catalog, path: str, *, is_old: bool) -> list[_Link]:
@@ -170,7 +163,7 @@ def _refers_to(entry: Entry, names: list[str]) -> bool:
     return not mentions.paths_named(only_ref).isdisjoint(names)
 
 
-def _citing(catalog: Catalog, commits: list[str]) -> Iterator[_Link]:
+def _citing(catalog: Catalog, commits: Iterable[str]) -> Iterator[_Link]:
     for commit in commits:
         for entry in catalog.naming(commit[:7]):
             if any(map(commit.startswith, _hashes_in(entry))):
