@@ -3,13 +3,15 @@
 Small indexes bound what a merge holds in memory, and what a kill during a commit can cost.
 """
 
+import sys
+
 import tantivy
 
 from whyso.base import limits
 from whyso.search import terms
 from whyso.search.fulltext import day_number, open_engine
 from whyso.search.sealed import Sealed
-from whyso.search.transcript_store import Advance, CheckCost, Store
+from whyso.search.transcript_store import SHARD_BYTES, Advance, CheckCost, Store
 
 _WRITER_BYTES = 48 * limits.MB
 
@@ -43,6 +45,8 @@ def searchers(store: Store, folder: str, check_cost: CheckCost) -> list[tantivy.
         if done != mark:
             _follow(store, shard, sealed.folder, done, advance)
             sealed.seal(" ".join(map(str, mark)))
+            if unindexed > SHARD_BYTES:
+                _release_memory()
     return [open_engine(schema(), sealed.folder).searcher() for _, sealed, _, _ in shards]
 
 
@@ -63,3 +67,12 @@ def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Adv
         advance(size)
     writer.commit()
     writer.wait_merging_threads()
+
+
+def _release_memory() -> None:
+    """glibc keeps what each writer's threads freed, which over ten shards triples the peak."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none, and needs none
+            trim(0)
