@@ -45,6 +45,7 @@ def register_driver(repository):
 
 def join_team(repository):
     repository.write(".whyso/config.toml", 'team = true\ndefault_branch = "main"\n')
+    repository.write(".whyso/staged/.gitkeep", "")
     repository.commit("Work as a team")
 
 

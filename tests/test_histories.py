@@ -18,18 +18,18 @@ from whyso.operations.rulings import revise
 from whyso.operations.workspace import Workspace
 
 # More histories, for a soak: WHYSO_HISTORIES=50 pytest tests/test_histories.py
-SEEDS = range(int(os.environ.get("WHYSO_HISTORIES", "1")))
+SEEDS = range(int(os.environ["WHYSO_HISTORIES"])) if "WHYSO_HISTORIES" in os.environ else (10,)
 STEPS = 40
 ALWAYS_WRONG = {"conflict-marker", "dangling-supersedes", "unreadable", "incomplete"}
 
 
 class Written(NamedTuple):
-    text: str  # with its numbers blanked
+    text: str  # with numbers and citations blanked; `targets` says what those mean
     targets: frozenset[str]
 
 
 def without_numbers(text):
-    return re.sub(r"\bQ\d+", "Q", text)
+    return re.sub(r"\bQ\d+(?: \(\w{8}\))?", "Q", text)
 
 
 class History:

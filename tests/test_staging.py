@@ -151,6 +151,19 @@ def test_a_teams_branch_goes_on_after_a_fold_without_a_conflict(repository, how)
     assert not list(repository.root.glob(".whyso/staged/*.md"))
 
 
+def test_git_never_takes_the_emptied_folder_for_a_renamed_one(repository):
+    join_team(repository)
+    repository.git("rm", "-q", ".whyso/staged/.gitkeep")
+    repository.commit()
+    tree = worktree(repository, "feature")
+    for topic in ("Cache", "Queue"):
+        write_note(tree, topic)
+        tree.commit()
+        repository.git("merge", "--no-edit", "feature")
+        assert len(merge(Workspace(repository.root)).folded) == 1
+        repository.commit()
+
+
 def test_a_daily_entry_is_folded_into_the_log_of_its_own_day(scratch):
     old = "## 2025-03-04 09:00:00 ｜Queue\n\n### Conclusion\nIt drains.\n"
     scratch.write(".whyso/staged/old.md", old)

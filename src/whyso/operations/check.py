@@ -33,7 +33,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
     root, in_git = workspace.root, bool(workspace.layout.git_dir)
     commits = merge_bases(workspace, base) if base else [git.commit_of(root, "HEAD") if in_git else ""]
     with workspace.index.open() as catalog:
-        records = catalog.files()
+        records, masked = catalog.files(), catalog.masked_files()
         known = _Base([Baseline(root, commit, records) for commit in commits], bool(base))
         problems = [Problem("unreadable", "error", path, 1, why) for path, why in catalog.problems().items()]
         problems += _dangling(catalog, known)
@@ -48,7 +48,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems += check_history.tampering(baseline)
     unreadable = {problem.path for problem in problems if problem.rule == "unreadable"}
     readable = {path: kind for path, kind in records.items() if path not in unreadable}
-    problems += check_files.problems(workspace, readable, known.baselines[0])
+    problems += check_files.problems(workspace, readable, masked, known.baselines[0])
     problems += _overdue(dated(workspace, assumed))
     problems = [each for each in problems if each.path not in unreadable or each.rule == "unreadable"]
     return sorted(

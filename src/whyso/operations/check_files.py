@@ -1,7 +1,7 @@
 """The rules of `check` that look at whole files: secrets, conflict markers and misplaced records."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from whyso import git
 from whyso.base import files, limits
@@ -10,20 +10,21 @@ from whyso.base.errors import UnreadableError
 from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.formats import kinds
 from whyso.formats.ledger import Ledger, conflict_lines
-from whyso.operations import remembered
 from whyso.operations.baseline import Baseline, is_split_log
 from whyso.operations.check_problem import Problem, severity
 from whyso.operations.redact import leaks_in
 from whyso.operations.workspace import Workspace
 
-_Scan = tuple[int, list[tuple[int, str]], list[int]]  # fingerprint, secrets by line, conflicts
 # `redact` leaves these kinds alone. GenericAgent keeps credentials in long-term memory on purpose.
 _REMEDIES = dict.fromkeys(LONG_TERM_LAYERS, "Have git ignore this file") | dict.fromkeys(
     ("adr", "log", "diary"), "Take it out"
 )
 
 
-def problems(workspace: Workspace, records: Mapping[str, str], baseline: Baseline) -> Iterator[Problem]:
+def problems(
+    workspace: Workspace, records: Mapping[str, str], masked: Container[str], baseline: Baseline
+) -> Iterator[Problem]:
+    """`masked` are the files in which the index met a secret or a control, so only they can have one."""
     root = workspace.root
     if workspace.layout.git_dir:
         # What git tracks, or would take with the next `git add`.
@@ -39,8 +40,10 @@ def problems(workspace: Workspace, records: Mapping[str, str], baseline: Baselin
         shared = set(git.paths(root, *listed))
     else:
         shared = {path for path, kind in records.items() if kind in (*kinds.APPEND_ONLY, "adr", "log")}
-    scanned = {path: kind for path, kind in records.items() if path in shared or kind in kinds.APPEND_ONLY}
-    yield from _contents(workspace, scanned, baseline)
+    for path, kind in records.items():
+        if path in shared or kind in kinds.APPEND_ONLY:
+            yield from _secrets(root, path, kind) if path in masked else ()
+            yield from _conflicts(root, path, baseline)
     for path in sorted(shared):
         if is_split_log(path) and os.path.exists(os.path.join(root, path)):
             advice = f"A day has one log. Move these entries into {DAILY_LOGS}/YYYY-MM-DD.md."
@@ -51,29 +54,17 @@ def problems(workspace: Workspace, records: Mapping[str, str], baseline: Baselin
             yield Problem("second-journal", severity(is_new), path, 1, advice)
 
 
-def _contents(workspace: Workspace, records: Mapping[str, str], baseline: Baseline) -> Iterator[Problem]:
-    stored = remembered.load(workspace, "scans")
-    scans = {path: _scan(workspace.root, path, stored.get(path)) for path in records}
-    if scans != stored:
-        remembered.store(workspace, "scans", scans)
-    for path, (_, leaks, conflicts) in scans.items():
-        remedy = _REMEDIES.get(records[path], "Run `whyso redact`")
-        for line, kind in leaks:
-            yield Problem(
-                "secret", "error", path, line, f"A secret ({kind}). {remedy}, and rotate the secret."
-            )
-        if conflicts:
-            level = severity(len(conflicts) > len(conflict_lines(baseline.text(path))))
-            advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
-            yield from (Problem("conflict-marker", level, path, line, advice) for line in conflicts)
+def _secrets(root: str, path: str, kind: str) -> Iterator[Problem]:
+    remedy = _REMEDIES.get(kind, "Run `whyso redact`")
+    for line, sort in leaks_in(_text(root, path)):
+        yield Problem("secret", "error", path, line, f"A secret ({sort}). {remedy}, and rotate the secret.")
 
 
-def _scan(root: str, path: str, known: _Scan | None) -> _Scan:
-    fingerprint = remembered.settled_fingerprint(os.path.join(root, path))
-    if known and fingerprint and known[0] == fingerprint:
-        return known
-    text = _text(root, path)
-    return fingerprint, leaks_in(text), conflict_lines(text)
+def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
+    if lines := conflict_lines(_text(root, path)):
+        level = severity(len(lines) > len(conflict_lines(baseline.text(path))))
+        advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
+        yield from (Problem("conflict-marker", level, path, line, advice) for line in lines)
 
 
 def _text(root: str, path: str) -> str:

@@ -51,11 +51,9 @@ def merge(workspace: Workspace) -> Report:
         paths = [*(() if own_file else team_files), STAGED_JOURNAL]
         sources = {path: text for path in paths if (text := _staged_text(root, path))}
         folded = _fold(root, sources, own_file)
-        if any(path in sources for path in team_files):
-            # Git would take a vanished folder for renamed, and other branches' files would conflict.
-            files.rewrite(
-                root, _KEEPER, lambda text: text or "Branches stage their entries in this folder.\n"
-            )
+        # Git would take a vanished folder for renamed, and other branches' files would conflict.
+        if sources.keys() & team_files and not os.path.lexists(os.path.join(root, _KEEPER)):
+            files.append(root, _KEEPER, "")
         for path, text in sources.items():
             _clear(workspace, path, text)
         return Report(folded, waiting=team_files if own_file else ())

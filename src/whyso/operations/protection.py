@@ -67,7 +67,7 @@ def compare(kind: str, path: str, old: str, new: str) -> Difference:
 
 
 def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
-    """Whether `new` says what `old` did, its own number aside."""
+    """Whether `new` says what `old` did, numbers aside."""
     if was_last and old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
         return True
     if old.is_daily and old.section.level != 2:  # a log with no headings can only grow by lines
@@ -75,7 +75,7 @@ def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
     if labels[0] and labels[0] != labels[1]:
         return False
-    return (old.essence == new.essence or is_redaction(old.essence, new.essence)) and _cites_alike(old, new)
+    return old.essence == new.essence or is_redaction(old.essence, new.essence)
 
 
 def redacted(text: str) -> str:
@@ -121,7 +121,7 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
             changes.append(Change("removed", block, block.section.line, is_gone=True))
         elif not is_intact(block, now, was_last=is_last):
             changes.append(Change("edited", block, now.section.line))
-        elif not _may_renumber(block, now, was):
+        elif not (_may_renumber(block, now, was) and _cites_alike(block, now)):
             changes.append(Change("renumbered", block, now.section.line))
     added = {block.section.line: block for block in new.blocks if block not in was}
     changes = [_as_edit(change, added) for change in changes] + _reordered(old, pairs)
@@ -154,6 +154,8 @@ def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
 
 def _cites_alike(old: Block, new: Block) -> bool:
     """A cited number changes only to the one that its entry now has."""
+    if old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
+        return True
     before, after = _cited(old), _cited(new)
     if before == after:
         spellings = [[block.body[c.start : c.end] for c in block.citations] for block in (old, new)]

@@ -2,14 +2,11 @@
 
 import marshal
 import os
-import time
 from typing import Any
 
 from whyso.base.errors import BusyError
-from whyso.base.files import fingerprint
 from whyso.base.locks import Lock
 from whyso.operations.workspace import Workspace
-from whyso.search.discovery import settling_time
 from whyso.search.sealed import Sealed
 
 _PATIENCE_SECONDS = 1.0
@@ -44,12 +41,3 @@ def store(workspace: Workspace, name: str, answers: dict[str, Any]) -> None:
             sealed.seal()
     except (OSError, BusyError):
         return  # they will be worked out again
-
-
-def settled_fingerprint(path: str) -> int:
-    """0 for a file that is gone, or so fresh that another edit could come in the same clock tick."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return 0
-    return fingerprint(status) if abs(time.time_ns() - status.st_mtime_ns) > settling_time(status) else 0
