@@ -1,7 +1,8 @@
 """What a free-form entry says of itself: its choice, reason and status, and the entries it replaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
 from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
 from whyso.formats import labels
@@ -34,9 +35,10 @@ _STATUSES = (
 )
 _HAN_WHOLE = "取代|替代|废止|废除|推翻|撤销"
 _HAN_PART = "修订|修正|更正|更新|收窄"
-_TRIGGERS = (
-    *"supersed superseed amend replace revise overrid overrul revers refine narrows narrowed".split(),
-    *("updates", "updated by", "promoted from", *_HAN_WHOLE.split("|"), *_HAN_PART.split("|")),
+# How each verb begins.
+_OPENINGS = (
+    *"superse amend replace revise overrid overrul revers refine narrow update".split(),
+    *("promoted from", "被", "由", *_HAN_WHOLE.split("|"), *_HAN_PART.split("|")),
 )
 _DONE = "superseded|superseeded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
 _VERB = (
@@ -44,6 +46,10 @@ _VERB = (
     r"|supersedes|replaces|overrides|overrules|reverses|amends|revises|refines|narrows|updates"
     rf"|amendment to|refinement of|promoted from|(?:{_HAN_WHOLE}|{_HAN_PART})了?"
 )
+_OF_A_TICKET = (
+    r"(?i)(?:(?:update|refine|narrow|revers)[sde]{0,2}(?: by)?|更新了?|撤销了?) ?#"  # `updates #12`
+)
+_NEGATIONS = ("not ", "never ", "n't ", "不", "未", "没有", "不会")
 _PART_VERB = rf"amend|revise|refine|narrow|update|{_HAN_PART}|部分| in | partly"
 # What follows a reference when the entry puts the older decision first: `D048 is superseded.`
 _SAID_OF_IT = (
@@ -89,24 +95,39 @@ def state_of(status: str) -> str:
 
 def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
     """The same verbs have everyday senses, so one counts only when a decision's label or file follows it."""
-    lowered = text.lower()
-    if not any(trigger in lowered for trigger in _TRIGGERS):
+    if not (starts := _verb_finder()(text.replace("İ", "I").lower())):  # only İ would lengthen
         return ()
     own_prefix = label.rstrip("0123456789.-_# ")
-    reference = re.compile(_REFERENCE.replace("PREFIX", own_prefix if own_prefix.isalpha() else "D"))
-    links = []
-    for verb in re.finditer(_VERB, text):
+    reference = _reference_pattern(own_prefix if own_prefix.isalpha() else "D")
+    links: list[Link] = []
+    for _, start, _ in starts:
+        links += _said_afterwards(reference, text, start, label)
+        if not (verb := re.compile(_VERB).match(text, start)) or not reference.match(text, verb.end()):
+            continue
         targets, end = _targets(reference, text, verb.end())
         before, after = text[max(0, verb.start() - 60) : verb.start()], text[end : end + 40]
-        if not targets or _has_other_subject(before, label):
+        if _has_other_subject(before, label):
+            continue
+        if before.endswith(_NEGATIONS) or re.match(_OF_A_TICKET, text[verb.start() : end]):
             continue
         if kind := _kind(verb, before, after, about_whole=_is_about_whole(text, verb, status)):
             links += [Link(kind, *names) for names in targets]
         if kind == AMENDS and re.match(_PART_AFTER, after):
             links += _further_parts(reference, text, end)
-    if "本" in text or re.search(rf" (?:is|are) (?:now |hereby )?(?:{_DONE})", text):
-        links += _said_afterwards(reference, text, label)
     return tuple(dict.fromkeys(links))
+
+
+@cache
+def _verb_finder() -> Callable[[str], list[tuple[int, int, int]]]:
+    """Many times quicker than a regular expression, on text that mostly has no such verb."""
+    from ahocorasick_rs import AhoCorasick
+
+    return AhoCorasick(_OPENINGS).find_matches_as_indexes
+
+
+@lru_cache(maxsize=64)
+def _reference_pattern(prefix: str) -> re.Pattern[str]:
+    return re.compile(_REFERENCE.replace("PREFIX", prefix))
 
 
 def _further_parts(reference: re.Pattern[str], text: str, at: int) -> Iterator[Link]:
@@ -118,10 +139,15 @@ def _further_parts(reference: re.Pattern[str], text: str, at: int) -> Iterator[L
         yield from (Link(AMENDS, *names) for names in targets)
 
 
-def _said_afterwards(reference: re.Pattern[str], text: str, label: str) -> Iterator[Link]:
+def _said_afterwards(reference: re.Pattern[str], text: str, verb: int, label: str) -> Iterator[Link]:
     """Such a sentence may only report what happened elsewhere, so it never hides the older entry."""
+    if not (
+        text.startswith(("被本", "由本"), verb)
+        or text.endswith((" is ", " are ", " now ", " hereby "), 0, verb)
+    ):
+        return
     said_of_it = re.compile(_SAID_OF_IT)
-    for found in reference.finditer(text):
+    for found in reference.finditer(text, max(0, verb - 50), verb):
         name = found["label"]
         if name and said_of_it.match(text, found.end()):
             names = labels.names_of(name)

@@ -24,7 +24,7 @@ _JOINED = r"[^\W_]+(?:(?:[-_./\\]|::)[^\W_]+)*"
 _MOST_PHRASES = 3
 _SHORT_PROMPT = 400
 _BARE_REPLY = 16  # bytes: "continue", "yes, do it", "继续吧"
-_SENTENCE_END = r"(?<=[.?!])\s|(?<=[。？！])|\n"
+_SENTENCE_END = r"(?<=[.?!:])\s|(?<=[。？！：])|\n"
 
 
 class Question(NamedTuple):
@@ -73,7 +73,7 @@ def own_words(prompt: str) -> list[str]:
     if len(prompt.encode(errors="replace")) < _BARE_REPLY and not prompt.endswith(("?", "？")):
         return []
     if len(prompt) <= _SHORT_PROMPT:
-        asked = [each for each in _sentences(prompt) if each.endswith(("?", "？"))]
+        asked = [each for each in _sentences(prompt) if each.endswith(("?", "？")) or "decide" in each]
         return list(dict.fromkeys([prompt, *asked[-1:]]))
     opening, closing = _sentences(prompt[:_SHORT_PROMPT]), _sentences(prompt[-_SHORT_PROMPT:])
     return list(dict.fromkeys([*opening[:2], *closing[-2:]]))

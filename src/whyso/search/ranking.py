@@ -20,6 +20,8 @@ _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, h
 
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
 _EXACT_DAY = 1.5
+_DAYS_LATE = 14
+_FEW_ROWS = 2_000
 _FIRST_DEPTH = 24
 _LONGEST_READ = 50_000
 _NOT_IN_FORCE = ("superseded", "rejected", "proposed", "draft", "incomplete")
@@ -93,6 +95,8 @@ class _Search:
         self.scorers = [Scorer(shelf, asked, of_date, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
         self.strengths: dict[int, float] = {}
+        self._typed = typed
+        self._among = self._rows_in_state() if wanted.states else None
 
     def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
         """Each hit as the row and the entry that matched, and the entry to show."""
@@ -114,19 +118,30 @@ class _Search:
     def with_excerpt(self, hit: Entry) -> Entry:
         if hit.choice or hit.reason:
             return hit
-        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(hit.text, self.weights)})
+        weights = self.weights | ({self._typed: 1.0} if self._typed else {})
+        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(hit.text, weights)})
 
     def share(self, text: str) -> float:
         held = matches.held(text[:_LONGEST_READ], self.weights)
-        return sum(held.values()) / (sum(self.weights.values()) or 1)
+        return sum(held.values()) / sum(self.weights.values()) if self.weights else 1
+
+    def _rows_in_state(self) -> list[int] | None:
+        """The rows that can lead to a hit in the wanted states, if they are few."""
+        states = self.wanted.states
+        own = f"SELECT row FROM entries WHERE state IN ({','.join('?' * len(states))}) LIMIT {_FEW_ROWS}"
+        rows = [row for (row,) in self.catalog.database.execute(own, states)]
+        if len(rows) == _FEW_ROWS:
+            return None
+        earlier = self.catalog.database.execute(f"SELECT row FROM entries WHERE head IN ({listed(rows)})")
+        return rows + [row for (row,) in earlier]
 
     def _match(self, depth: int) -> bool:
         """Find the strengths of the best entries, and say whether they are all that match."""
         self.strengths, is_all = {}, True
         for scorer in self.scorers:
-            found, is_exhausted = scorer.strengths(self.wanted, depth)
+            found, is_exhausted = scorer.strengths(self.wanted, self._among, depth)
             if self.period and not is_exhausted:
-                found = scorer.strengths(self._around_period(14), depth)[0] | found
+                found = scorer.strengths(self._around_period(_DAYS_LATE), self._among, depth)[0] | found
             self.strengths |= found
             is_all &= is_exhausted
         if self.is_date_only:

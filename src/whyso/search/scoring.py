@@ -14,6 +14,7 @@ from tantivy import FieldType, Occur, Query, Searcher
 from whyso.search.catalog import Filter
 from whyso.search.fulltext import Shelf, Store, day_range
 from whyso.search.question import Question
+from whyso.search.terms import analyzers
 
 _TITLE_WEIGHT = 0.2
 _PHRASE_WEIGHT = 0.5
@@ -29,7 +30,7 @@ _MOST_COMPLETIONS = 12
 class Term(NamedTuple):
     text: str
     script: str
-    count: int  # of the documents that hold it
+    holders: int  # the number of documents
     weight: float
 
 
@@ -41,15 +42,15 @@ class Scorer:
         self.size = self._entries.documents
         self.weights = {term.text: term.weight for term in self._entries.terms if term.text not in aside}
 
-    def strengths(self, wanted: Filter, depth: int) -> tuple[dict[int, float], bool]:
-        """By row, for about `depth` of the best entries; and whether those are all that match."""
-        whole = self._entries.best(wanted, depth)
+    def strengths(self, wanted: Filter, among: list[int] | None, depth: int) -> tuple[dict[int, float], bool]:
+        """By row, for about `depth` of the best entries `among` some rows; and whether no others match."""
+        whole = self._entries.best(wanted, among, depth)
         scores = sorted(whole.values())
         if len(scores) == depth and self.size <= _QUICK_TO_SCORE and scores[0] > scores[depth // 2] - 1e-4:
             # Which of many equals tantivy keeps depends on the order of writing.
             depth = self.size + 1
-            whole = self._entries.best(wanted, depth)
-        best_passages = self._passages.best(wanted, depth * 3)
+            whole = self._entries.best(wanted, among, depth)
+        best_passages = self._passages.best(wanted, among, depth * 3)
         # An entry or passage that missed its list scores no more than the last one on it.
         least_whole, least_passage = (min(each.values(), default=0.0) for each in (whole, best_passages))
         found = whole.copy()
@@ -81,10 +82,10 @@ class _Search:
         self._unit = math.sqrt(max(total, 1) * self._rarity(1))
         self._query = self._build(searcher, [*self.terms, *completions], asked.phrases)
 
-    def best(self, wanted: Filter, depth: int) -> dict[int, float]:
+    def best(self, wanted: Filter, among: list[int] | None, depth: int) -> dict[int, float]:
         if not self._searcher:
             return {}
-        hits = self._searcher.search(self._narrowed(wanted), depth, count=False).hits
+        hits = self._searcher.search(self._narrowed(wanted, among), depth, count=False).hits
         rows = self._searcher.fast_field_values("row", [address for _, address in hits])
         pairs = zip(reversed(rows), reversed(hits), strict=True)  # an entry's best passage is set last
         return {int(row or 0): score / self._unit for row, (score, _) in pairs}
@@ -98,9 +99,10 @@ class _Search:
     def _completions(self, searcher: Searcher, typed: str) -> list[Term]:
         """The stems that a half-typed word may lead to. `cachi` has already gone past its stem."""
         counts = dict(searcher.terms_with_prefix("body_words", typed, limit=_MOST_COMPLETIONS))
-        for length in range(len(typed) - 1, max(3, len(typed) - 6), -1) if not counts else ():
-            if count := searcher.doc_freq("body_words", typed[:length]):
-                counts = {typed[:length]: count}
+        shorter = [] if counts else [typed[:-cut] for cut in range(1, 6) if len(typed) - cut > 3]
+        for stem in (*analyzers()["words"].analyze(typed), *shorter):
+            if count := searcher.doc_freq("body_words", stem):
+                counts[stem] = count
                 break
         weight = self._rarity(sum(counts.values()))
         return [Term(text, "words", count, weight) for text, count in (counts or {typed: 0}).items()]
@@ -109,18 +111,20 @@ class _Search:
         schema = self._store.schema
         clauses: list[tuple[Query, float]] = []
         postings = 0
-        for term in sorted((term for term in terms if term.count), key=lambda term: term.count)[:_MOST_TERMS]:
-            if (postings := postings + term.count) > _MOST_POSTINGS and clauses:
+        for term in sorted((term for term in terms if term.holders), key=lambda term: term.holders)[
+            :_MOST_TERMS
+        ]:
+            if (postings := postings + term.holders) > _MOST_POSTINGS and clauses:
                 break
             # tantivy multiplies by its own measure of rarity, which the boost undoes.
-            boost = term.weight / _idf(self.documents, term.count)
+            boost = term.weight / _idf(self.documents, term.holders)
             clauses.append((Query.term_query(schema, f"body_{term.script}", term.text, "freq"), boost))
             field = f"title_{term.script}"
             if not self._store.of_passages and (count := searcher.doc_freq(field, term.text)):
-                share = term.weight / self._rarity(term.count) * _TITLE_WEIGHT
+                share = term.weight / self._rarity(term.holders) * _TITLE_WEIGHT
                 boost = share * self._rarity(count) / _idf(self.documents, count)
                 clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
-        counts = {term.text: term.count for term in terms}
+        counts = {term.text: term.holders for term in terms}
         for phrase in () if self._store.of_passages else phrases:
             if 0 < min(counts.get(text, 0) for text in phrase) < _MOST_POSTINGS:
                 # An exact path counts as a rare word, however common its parts are.
@@ -128,12 +132,14 @@ class _Search:
                 clauses.append((Query.const_score_query(exact, self._rarity(1)), _PHRASE_WEIGHT))
         return Query.boolean_query([(Occur.Should, Query.boost_query(*clause)) for clause in clauses])
 
-    def _narrowed(self, wanted: Filter) -> Query:
+    def _narrowed(self, wanted: Filter, among: list[int] | None) -> Query:
         schema, required = self._store.schema, []
         assert self._searcher
         others = [layer for layer in self._store.layers if layer not in wanted.layers]
         if wanted.layers and any(self._searcher.doc_freq("layer", layer) for layer in others):
             required.append(Query.term_set_query(schema, "layer", list(wanted.layers)))
+        if among is not None:
+            required.append(Query.term_set_query(schema, "row", among))
         if wanted.since or wanted.until:
             required.append(Query.range_query(schema, "day", FieldType.Integer, *day_range(wanted)))
         filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]

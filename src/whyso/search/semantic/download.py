@@ -1,6 +1,7 @@
 """Fetching a model from Hugging Face: the only use that whyso makes of the network."""
 
 import os
+import re
 
 from whyso.base import layout
 from whyso.base.errors import RefusedError
@@ -12,10 +13,8 @@ def fetch(name: str) -> str:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
-    try:
-        hub.utils.validate_repo_id(name)
-    except ValueError:
-        raise RefusedError(f"{name} is neither a folder nor a model's name, such as owner/model.") from None
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise RefusedError(f"{name} is neither a folder nor a model's name, such as owner/model.")
     folder = os.path.join(layout.user_cache(), "models", name.replace("/", "--"))
     if encoder.graph_in(folder):
         return folder
