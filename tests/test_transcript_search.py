@@ -230,6 +230,7 @@ def test_a_bad_archive_is_named_and_the_rest_is_searched(scratch, fault):
     method = zipfile.ZIP_BZIP2 if fault == "another method" else zipfile.ZIP_DEFLATED
     with zipfile.ZipFile(path, "w", method) as archive:
         archive.writestr("a.txt", b"\n" * 20_000_000 if fault == "unpack to" else b"text")
+        archive.writestr("padding.bin", bytes(500_000), zipfile.ZIP_STORED)
         for number in range(40 if fault == "too many files" else 0):
             archive.writestr(f"{number:060000}", "")
     if fault == "damaged":

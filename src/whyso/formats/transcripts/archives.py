@@ -49,7 +49,10 @@ def _check_directory(path: str) -> None:
 def _check_members(path: str, listed: list[zipfile.ZipInfo]) -> None:
     # `zipfile` stops at the size that a member declares, so a false one gains nothing.
     unpacked = sum(info.file_size for info in listed)
-    if unpacked > min(UNPACKED_BYTES, max(ALWAYS_ALLOWED_BYTES, MOST_RATIO * os.path.getsize(path))):
+    # Members may overlap, or a bomb may hide beside padding, so both the whole and each part are judged.
+    sizes = [(unpacked, os.path.getsize(path)), *((info.file_size, info.compress_size) for info in listed)]
+    is_bomb = any(size > max(ALWAYS_ALLOWED_BYTES, MOST_RATIO * packed) for size, packed in sizes)
+    if is_bomb or unpacked > UNPACKED_BYTES:
         raise _refused(path, f"it would unpack to {unpacked // limits.MB:,} MB")
     if any(info.compress_type not in _METHODS or info.flag_bits & 0x61 for info in listed):
         raise _refused(path, "it is encrypted, or packed by another method than deflate")
