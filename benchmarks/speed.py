@@ -14,6 +14,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -153,9 +154,9 @@ class Bench:
     def library(self) -> Iterator[Case]:
         with mock.patch.dict(os.environ, self.environment, clear=True):
             project = whyso.Project(self.root)
-            yield "library: recall", lambda: timed(lambda asked=self.prose.question(): project.recall(asked))
+            yield "library: recall", lambda: timed(partial(project.recall, self.prose.question()))
             yield "library: list", lambda: timed(project.list)
-            yield "library: record", lambda: timed(lambda call=self.call(): project.record(**call))
+            yield "library: record", lambda: timed(partial(project.record, **self.call()))
 
     def mcp(self) -> Iterator[Case]:
         server = McpServer(self.shell, PROGRAMS / "whyso", "mcp")

@@ -5,9 +5,9 @@ import subprocess
 
 
 class Client:
-    def __init__(self, root, name="claude-code", program="whyso"):
+    def __init__(self, root, name="claude-code", program=("whyso",)):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen([program, "mcp"], cwd=root, encoding="utf-8", **pipes)
+        self.process = subprocess.Popen([*program, "mcp"], cwd=root, encoding="utf-8", **pipes)
         self.sent = 0
         self.name = name
 

@@ -12,9 +12,10 @@ from operator import attrgetter
 
 from whyso.base import limits, secrets
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.base.layout import inside, state_file
+from whyso.base.layout import inside, state_file, wait_for_git
 from whyso.base.locks import Lock
 
+_APPEND_TRIES = 5
 _SIGNS_OF_CHANGE = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
@@ -85,10 +86,11 @@ def read(root: str, relative: str, limit: int = limits.STRETCH_BYTES) -> str:
     return plain_newlines(decode(read_bytes(root, relative, limit), relative))
 
 
-def append(root: str, relative: str, text: str, header: str = "", *, known_readable: bool = False) -> None:
+def append(root: str, relative: str, text: str, header: str = "", *, known_readable: bool = False) -> int:
     """Add `text` after a blank line, in the file's own line endings. A new file starts with `header`.
 
-    `known_readable` spares reading the file again when the caller has just read all of it.
+    `known_readable` spares reading the file again when the caller has just read all of it. The result is the
+    fingerprint that the file had just before.
     """
     secrets.screen({"text": text})
     with write_lock(root):
@@ -96,20 +98,33 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
             decode(read_bytes(root, relative), relative)
         path = inside(root, relative)
         try:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "a+b", buffering=0) as file:
-                size = file.seek(0, os.SEEK_END)
-                file.seek(max(0, size - 4096))
-                addition = _joined(file.read(), header, text)
-                try:
-                    _write_all(file.fileno(), addition)
-                except OSError:
-                    file.truncate(size)
-                    raise
-            if not size:
-                _sync_folder(path)
+            for _ in range(_APPEND_TRIES):
+                before, after = _append_once(path, header, text)
+                # A checkout that found the file clean just before our write goes on to replace it.
+                wait_for_git(root)
+                is_in_place = os.path.exists(path) and fingerprint(os.stat(path)) == after
+                if is_in_place or text.strip() in read(root, relative, limits.FILE_BYTES):
+                    return before
         except OSError as error:
             raise _unwritable(relative, error) from error
+    raise RefusedError(f"Another program keeps replacing {relative}. Try again when it is done.")
+
+
+def _append_once(path: str, header: str, text: str) -> tuple[int, int]:
+    """The file's fingerprints before and after."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a+b", buffering=0) as file:
+        before = os.fstat(file.fileno())
+        file.seek(max(0, before.st_size - 4096))
+        addition = _joined(file.read(), header, text)
+        try:
+            _write_all(file.fileno(), addition)
+        except OSError:
+            file.truncate(before.st_size)
+            raise
+        if not before.st_size:
+            _sync_folder(path)
+        return fingerprint(before), fingerprint(os.fstat(file.fileno()))
 
 
 def rewrite(

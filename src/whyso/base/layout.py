@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import zlib
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ DAILY_LOGS = "memory/daily_logs"
 DRAFTS = "memory/daily_logs_backfill"
 RULES = "memory/global_mem_insight.txt"
 FACTS = "memory/global_mem.txt"
+
+_GIT_SECONDS = 3
 
 
 class Layout(NamedTuple):
@@ -120,6 +123,18 @@ def user_cache(root: str = "") -> str:
         return folder
     encoded = os.fsencode(root)
     return os.path.join(folder, f"{zlib.crc32(encoded):08x}{zlib.crc32(encoded[::-1]):08x}")
+
+
+def wait_for_git(root: str) -> None:
+    """Let git finish changing the working tree. An old lock is a stale one, or waits for an editor."""
+    git_dir = _git_dir(root)
+    for _ in range(400 if git_dir else 0):
+        try:
+            if time.time() - os.stat(os.path.join(git_dir, "index.lock")).st_mtime > _GIT_SECONDS:
+                return
+        except OSError:
+            return
+        time.sleep(_GIT_SECONDS / 400)
 
 
 def _git_dir(folder: str) -> str:

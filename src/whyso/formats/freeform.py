@@ -108,8 +108,10 @@ def _with_remainder(
     text = section.text
     if parts:
         taken = {part.line + extra for part in parts for extra in range(part.text.count("\n") + 1)}
-        lines = enumerate(text.split("\n"), section.line)
-        text = "\n".join(line for number, line in lines if number not in taken)
+        lines = {
+            number: line for number, line in enumerate(text.split("\n"), section.line) if number not in taken
+        }
+        text, section = "\n".join(lines.values()), section._replace(line=min(lines, default=0))
     text = markdown.trimmed(text)
     if not section.level:
         first_words = re.sub(r"<!--[^\n]{0,200}?-->", "", text[:1000]).strip()

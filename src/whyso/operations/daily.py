@@ -82,8 +82,7 @@ def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: s
         text = daily.render(content, identity, moment, chinese=wants_chinese(workspace, content), **meta)
         if path.startswith(DAILY_LOGS) and not os.path.lexists(os.path.join(workspace.root, _RULES_PAGE)):
             files.append(workspace.root, _RULES_PAGE, daily.RULES_PAGE)
-        files.append(workspace.root, path, text)
-        workspace.index.appended(path)
+        workspace.index.appended(path, files.append(workspace.root, path, text))
         return Noted(workspace.index.catalog.find(identity), advice, is_new=True)
 
 

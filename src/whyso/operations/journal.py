@@ -50,6 +50,6 @@ def append(workspace: Workspace, catalog: Catalog, additions: Sequence[Addition]
             heading = f"Q{last + count} — {shorten(fields.get('Context') or title, 120)} — {category}"
             fields = {**fields, "Category": ""}
         texts.append(journal.render(heading, {**fields, "Id": identity, "Recorded": now}))
-    files.append(workspace.root, path, "\n".join(texts), journal.HEADER, known_readable=True)
-    workspace.index.appended(path)
+    before = files.append(workspace.root, path, "\n".join(texts), journal.HEADER, known_readable=True)
+    workspace.index.appended(path, before)
     return [workspace.index.catalog.find(identity) for identity in ids]

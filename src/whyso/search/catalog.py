@@ -20,7 +20,7 @@ SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
 CREATE TABLE files (
     path TEXT PRIMARY KEY, kind TEXT, fingerprint INT, size INT, checksum INT,
-    resume_offset INT, resume_line INT, problem TEXT
+    resume_offset INT, resume_line INT, was_cleaned INT, problem TEXT
 ) WITHOUT ROWID;
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, label TEXT COLLATE NOCASE, layer TEXT, claimed TEXT,
@@ -176,6 +176,10 @@ class Catalog:
     def problems(self) -> dict[str, str]:
         """Why a file could not be read, by its path."""
         return dict(self.database.execute("SELECT path, problem FROM files WHERE problem != ''"))
+
+    def masked_files(self) -> set[str]:
+        """The files in which reading met a secret or a terminal control. The others have neither."""
+        return {path for (path,) in self.database.execute("SELECT path FROM files WHERE was_cleaned")}
 
     def files(self) -> dict[str, str]:
         """The kind of each file that holds records, by its path."""

@@ -68,11 +68,13 @@ class Index:
         self._full_text.follow(self)
         return self._full_text
 
-    def appended(self, path: str) -> None:
-        """Take in what the caller has just appended, under the write lock, to a file that was up to date."""
+    def appended(self, path: str, before: int) -> None:
+        """Take in what the caller has just appended to a file that had the fingerprint `before`."""
         try:
             if path in self._sources.kinds:
-                self._take_in([path], [], None, only_appended=True)
+                query = "SELECT 1 FROM files WHERE path = ? AND fingerprint = ?"
+                was_known = self.catalog.database.execute(query, (path, before)).fetchone()
+                self._take_in([path], [], None, only_appended=bool(was_known))
             else:
                 self._refresh(())
         except (OSError, sqlite3.Error):

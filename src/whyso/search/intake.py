@@ -53,7 +53,7 @@ class Intake:
             problem = f"Cannot read {path}: {error.strerror}." if isinstance(error, OSError) else str(error)
             problem = problem.replace(absolute, path)
         values = (path, kind, fingerprint, *position, problem)
-        self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+        self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def forget(self, path: str) -> None:
         self._remove_from(path, 0)
@@ -70,7 +70,8 @@ class Intake:
         return target in self.sources.kinds and path != JOURNAL
 
     def _known(self, file: BinaryIO, path: str, kind: str, only_appended: bool) -> Position:
-        query = "SELECT size, checksum, resume_offset, resume_line FROM files WHERE path = ? AND kind = ?"
+        query = """SELECT size, checksum, resume_offset, resume_line, was_cleaned
+                   FROM files WHERE path = ? AND kind = ?"""
         known = Position(*(self.database.execute(query, (path, kind)).fetchone() or ()))
         return (
             known if known.offset and (only_appended or reading.has_only_grown(file, known)) else Position()

@@ -20,11 +20,7 @@ class Position(NamedTuple):
     checksum: int = 0
     offset: int = 0
     line: int = 1
-
-
-def safe_text(data: bytes, path: str, first_line: int = 1) -> str:
-    """A file's text as every parser gets it: plain newlines, no terminal controls and no secrets."""
-    return secrets.mask(without_controls(files.plain_newlines(files.decode(data, path, first_line))))
+    was_cleaned: bool = False  # of a secret or a terminal control
 
 
 def has_only_grown(file: BinaryIO, known: Position) -> bool:
@@ -39,7 +35,7 @@ def stretches(
     file: BinaryIO, path: str, kind: str, known: Position
 ) -> Iterator[tuple[list[Entry], Position]]:
     """The entries from `known.offset` on, in batches, each with the position that it reaches."""
-    size, checksum, offset, line = known
+    size, checksum, offset, line, was_cleaned = known
     file.seek(offset)
     pending = file.read(size - offset)
     while True:
@@ -55,13 +51,16 @@ def stretches(
                 f"{path} goes on for over {limits.STRETCH_BYTES // limits.MB} MB without a dated or numbered"
                 " entry. Split it."
             )
-        entries = kinds.parse(kind, safe_text(pending, path, line), path, line)
+        text = files.plain_newlines(files.decode(pending, path, line))
+        safe = secrets.mask(without_controls(text))
+        was_cleaned = was_cleaned or safe != text
+        entries = kinds.parse(kind, safe, path, line)
         resume = next(
             (at for at in reversed(range(len(entries))) if kinds.can_resume_at(kind, entries[at])), 0
         )
         if resume:
             skipped = sum(map(len, pending.splitlines(keepends=True)[: entries[resume].line - line]))
             offset, line, pending = offset + skipped, entries[resume].line, pending[skipped:]
-        yield entries if is_last else entries[:resume], Position(size, checksum, offset, line)
+        yield entries if is_last else entries[:resume], Position(size, checksum, offset, line, was_cleaned)
         if is_last:
             return

@@ -4,6 +4,7 @@ import json
 import os
 import time
 import zlib
+from contextlib import suppress
 
 from whyso.base.layout import state_file
 
@@ -42,7 +43,7 @@ class Conversation:
 
     @classmethod
     def of(cls, root: str, session: str) -> "Conversation":
-        return cls(state_file(root, f"{_PREFIX}{zlib.crc32(session.encode(errors='replace')):08x}.json"))
+        return cls(file_of(root, session, "json"))
 
     @property
     def is_kept(self) -> bool:
@@ -75,6 +76,10 @@ class Conversation:
         return text
 
 
+def file_of(root: str, session: str, ending: str) -> str:
+    return state_file(root, f"{_PREFIX}{zlib.crc32(session.encode(errors='replace')):08x}.{ending}")
+
+
 def live(root: str, session: str, agent: str = "") -> Conversation | None:
     """The conversation that a command or an MCP call belongs to, if hooks are following it."""
     if session:
@@ -100,4 +105,8 @@ def _by_age(root: str) -> list[tuple[float, str]]:
     now = time.time()
     with os.scandir(os.path.dirname(state_file(root, _PREFIX))) as scan:
         ours = [item for item in scan if item.name.startswith((_PREFIX, "judged-")) and not item.is_symlink()]
-        return sorted((now - item.stat().st_mtime, item.path) for item in ours if item.is_file())
+    ages = []
+    for item in ours:
+        with suppress(FileNotFoundError):  # another hook has just replaced or removed it
+            ages += [(now - item.stat().st_mtime, item.path)] * item.is_file()
+    return sorted(ages)

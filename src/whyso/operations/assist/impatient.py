@@ -51,11 +51,10 @@ def start_warm_up(workspace: Workspace) -> None:
 def warm_up(workspace: Workspace) -> None:
     """Build all that a hook may ask for."""
     from whyso.operations import candidates
-    from whyso.search.ranking import bearing_on
 
     try:
         with _warming(workspace), workspace.index.open():
-            bearing_on(workspace.index, "warm index", 1)
+            workspace.index.full_text()
             candidates.count(workspace)
     except BusyError:
         return  # another process is at it

@@ -6,9 +6,8 @@ from functools import partial
 from importlib import import_module
 
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
-from whyso.base.layout import state_file
 from whyso.base.locks import Lock
-from whyso.operations.assist.conversation import Conversation
+from whyso.operations.assist.conversation import Conversation, file_of
 from whyso.operations.assist.events import VOICE, Answer, Event
 from whyso.operations.workspace import Workspace
 
@@ -49,7 +48,7 @@ def respond(workspace: Workspace, event: Event, report: Callable[[Exception], ob
         return Answer()
     run = partial(_run, workspace, event, report)
     try:
-        with Lock(state_file(workspace.root, "hooks.lock"), _LOCK_SECONDS):
+        with Lock(file_of(workspace.root, event.session, "lock"), _LOCK_SECONDS):
             conversation = Conversation.of(workspace.root, event.session)
             answer = Answer() if _is_twin(conversation, event) else run(conversation)
             conversation.store()
