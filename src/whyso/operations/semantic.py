@@ -36,7 +36,7 @@ def turn_on(workspace: Workspace, model: str = "") -> SemanticStatus:
     with _explained():
         chosen = _chosen(workspace, model)
         vectors = _vectors(workspace, chosen)
-        vectors.encoder.question("")  # a model that does not work is never saved
+        vectors.encoder.question("Why?")  # a model that does not work is never saved
         choice.save(chosen)
         missing = vectors.missing(workspace.index)
         vectors.prune()

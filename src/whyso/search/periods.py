@@ -21,7 +21,7 @@ _NAMED_DAYS = {"today": 0, "yesterday": 1}
 _ENGLISH_CUES = frozenset((*_MONTH_NUMBERS, *_NAMED_DAYS, "ago", "week", "month", "year"))
 
 _NUMERIC = (
-    r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/.]|年 ?)(?P<month>\d\d?)"
+    r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
     r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)"
 )
 _BARE_YEAR = r"\b(?:in|during|of) (?P<year>(?:19|20)\d\d)\b"
@@ -38,7 +38,7 @@ _CHINESE = (
     r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?",
     r"(?P<count>\d{1,3}|[一两三四五六七八九十])个?(?P<unit>天|周|星期|月|年)以?前",
     r"(?P<back>上上|[上本这])个?(?P<unit>周(?!期)|星期|礼拜|月)",
-    r"(?P<back>[今昨去]|前(?=[天年]))(?P<unit>[天年])",
+    r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit>[天年])",
     r"(?P<year>(?:19|20)\d\d) ?年",
 )
 _HALF_LIFE_DAYS = 10

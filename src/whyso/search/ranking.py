@@ -85,14 +85,14 @@ class _Search:
         self.catalog, self.wanted, self.meaning = index.catalog, wanted, meaning
         self.period = periods.named_in(text, date.today())
         typed = question.last_word(text) if prefix and not self.period else ""
-        self.asked = asked = question.parse(
-            text[: len(text) - len(typed)], subject_only=subject_only or bool(typed)
-        )
-        subject = question.parse(self.period.rest, subject_only=True) if self.period else asked
-        of_date = {*asked.words, *asked.han}.difference(subject.words, subject.han)
-        self.is_date_only = bool(self.period and not (subject.words or subject.han or subject_only))
+        self.is_date_only = False
+        subject = question.parse(self.period.rest, subject_only=True) if self.period else None
+        if not subject or not (subject.words or subject.han or subject_only):
+            self.is_date_only = bool(subject)
+            subject = question.parse(text[: len(text) - len(typed)], subject_only=subject_only or bool(typed))
+        self.asked = subject
         shelves = index.full_text().shelves(index, wanted.layers or self.catalog.layers())
-        self.scorers = [Scorer(shelf, asked, of_date, typed) for shelf in shelves]
+        self.scorers = [Scorer(shelf, subject, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
         self.strengths: dict[int, float] = {}
         self._typed = typed

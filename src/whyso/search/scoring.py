@@ -6,7 +6,6 @@ mention of a unique word that is the whole question has a strength of about 1.
 """
 
 import math
-from collections.abc import Collection
 from typing import NamedTuple
 
 from tantivy import FieldType, Occur, Query, Searcher
@@ -17,9 +16,9 @@ from whyso.search.question import Question
 from whyso.search.terms import analyzers
 
 _TITLE_WEIGHT = 0.2
-_PHRASE_WEIGHT = 0.5
+_PHRASE_WEIGHT = 1.0
 _PASSAGE_WEIGHT = 1.2
-_MINOR_WEIGHT = 0.5  # of a single Chinese character, and of the words of a date
+_CHARACTER_WEIGHT = 0.5  # of a single Chinese character
 _FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is
 _MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and tell little
 _QUICK_TO_SCORE = 1_000
@@ -35,12 +34,12 @@ class Term(NamedTuple):
 
 
 class Scorer:
-    """A question put to a shelf. `aside` are terms that score if present, and are not missed if absent."""
+    """A question put to a shelf. `typed` is a last word that may be unfinished."""
 
-    def __init__(self, shelf: Shelf, asked: Question, aside: Collection[str], typed: str) -> None:
-        self._entries, self._passages = (_Search(store, asked, aside, typed) for store in shelf)
+    def __init__(self, shelf: Shelf, asked: Question, typed: str) -> None:
+        self._entries, self._passages = (_Search(store, asked, typed) for store in shelf)
         self.size = self._entries.documents
-        self.weights = {term.text: term.weight for term in self._entries.terms if term.text not in aside}
+        self.weights = {term.text: term.weight for term in self._entries.terms}
 
     def strengths(self, wanted: Filter, among: list[int] | None, depth: int) -> tuple[dict[int, float], bool]:
         """By row, for about `depth` of the best entries `among` some rows; and whether no others match."""
@@ -61,7 +60,7 @@ class Scorer:
 
 
 class _Search:
-    def __init__(self, store: Store, asked: Question, aside: Collection[str], typed: str) -> None:
+    def __init__(self, store: Store, asked: Question, typed: str) -> None:
         self._store = store
         self._searcher = searcher = store.searcher()
         self.terms: list[Term] = []
@@ -72,11 +71,13 @@ class _Search:
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
-                is_minor = text in aside or (script == "han" and len(text) == 1)
+                is_character = script == "han" and len(text) == 1
                 self.terms.append(
-                    Term(text, script, count, self._rarity(count) * (_MINOR_WEIGHT if is_minor else 1))
+                    Term(
+                        text, script, count, self._rarity(count) * (_CHARACTER_WEIGHT if is_character else 1)
+                    )
                 )
-        total = sum(term.weight for term in self.terms if term.text not in aside)
+        total = sum(term.weight for term in self.terms)
         completions = self._completions(searcher, typed) if typed else []
         total += completions[0].weight if completions else 0
         self._unit = math.sqrt(max(total, 1) * self._rarity(1))

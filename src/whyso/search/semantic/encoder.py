@@ -52,6 +52,8 @@ class Encoder:
         ids = np.array(
             [self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64
         )
+        if not ids.size:
+            return np.zeros(self.size, np.float32)
         offered = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
