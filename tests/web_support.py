@@ -85,7 +85,7 @@ def server(scratch):
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    if not (program := shutil.which("chromium")):
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         (pytest.fail if _IS_CI else pytest.skip)("These tests need `chromium` on the PATH.")
     expect.set_options(timeout=_PATIENCE)
     environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}

@@ -12,8 +12,24 @@ _JUST_NOW = (
     r"|\bwhere (?:were we|did we leave off)\b"
     r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|哪)|(?:做|聊|说|說)到哪"
 )
+_WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 # Looked for first, to spare compiling the patterns.
-_SIGNS = ("原", "完整", "逐字", "刚", "剛", "哪", "verbatim", "word", "conversation", "transcript")
+_SIGNS = (
+    "原",
+    "完整",
+    "逐字",
+    "刚",
+    "剛",
+    "哪",
+    "候",
+    "when",
+    "day",
+    "date",
+    "verbatim",
+    "word",
+    "conversation",
+    "transcript",
+)
 _VERBS = ("just", "doing", "working", "talking", "were we", "leave off")
 
 
@@ -26,6 +42,10 @@ def exact_words_subject(query: str) -> str | None:
 
 def is_about_just_now(query: str) -> bool:
     return _may_ask(query) and bool(re.search(_JUST_NOW, query))
+
+
+def is_about_when(query: str) -> bool:
+    return _may_ask(query) and bool(re.search(_WHEN, query))
 
 
 def _may_ask(query: str) -> bool:

@@ -8,12 +8,18 @@ from whyso.base.errors import WhysoError
 from whyso.base.layout import state_file
 from whyso.operations.workspace import Workspace
 
-_SESSION_VARIABLES = ("WHYSO_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
+SESSION_VARIABLES = (
+    "WHYSO_SESSION",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "GEMINI_SESSION_ID",
+)
 
 
 def host_session() -> str:
     """The host's id for the conversation that this process serves, where the host gives it."""
-    return next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
+    return next(filter(None, map(os.environ.get, SESSION_VARIABLES)), "")
 
 
 def mark(workspace: Workspace, session: str = "") -> None:

@@ -49,9 +49,13 @@ def recall(
     elif raw or (may_quote and subject):
         first = _from_transcripts(workspace, subject or query, n, wanted._replace(layers=()))
     good, weak = _from_records(workspace, subject or query, n, wanted, by_chain=not all, prefix=prefix)
-    if may_quote and not (first or good or raw or subject):
+    # Long-term memory has no dates.
+    is_answered = (
+        any(hit.layer not in LONG_TERM_LAYERS for hit in good) if asking.is_about_when(query) else bool(good)
+    )
+    if may_quote and not (first or is_answered or raw or subject):
         # Only a question that no record answers pays for the transcripts.
-        good, weak_words = _split(_from_transcripts(workspace, query, n, wanted))
+        first, weak_words = _split(_from_transcripts(workspace, query, n, wanted))
         weak += weak_words
     unique: dict[str, Entry] = {}
     for hit in first + good + weak:

@@ -9,12 +9,10 @@ from whyso.base.text import shorten
 from whyso.formats import transcripts
 from whyso.formats.transcripts.record import Source
 from whyso.formats.transcripts.scope import Scope
+from whyso.operations.judgment import SESSION_VARIABLES
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Filter
 
-_SESSION_VARIABLES = (
-    *("WHYSO_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "GEMINI_SESSION_ID"),
-)
 _RECENT = 20
 
 
@@ -79,7 +77,7 @@ def purge(workspace: Workspace) -> None:
 
 
 def _current(scope: Scope, sources: list[Source], n: int) -> list[Entry]:
-    sessions = [value for name in _SESSION_VARIABLES if (value := os.environ.get(name))]
+    sessions = [value for name in SESSION_VARIABLES if (value := os.environ.get(name))]
 
     def unlikeliness(source: Source) -> tuple[bool, bool]:
         # Gemini's file names hold only the start of an id, and GenericAgent's archives are never current.

@@ -3,6 +3,7 @@
 Everything is written inside the project, and nothing before every file has been read and understood.
 """
 
+import glob
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -150,7 +151,7 @@ def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     plan.carry_out()
     changes = plan.changes() + (merging.unregister(root) if is_all and workspace.layout.git_dir else [])
     staging = os.path.join(root, layout.TEAM_STAGING)
-    if (team or is_all) and os.path.isdir(staging) and os.listdir(staging):
+    if (team or is_all) and glob.glob("*.md", root_dir=staging):
         plan.note(
             f"{layout.TEAM_STAGING} still holds entries. `whyso merge` on the default branch folds them."
         )

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from whyso import git
 from whyso.base.errors import RefusedError
-from whyso.base.layout import SETTINGS
+from whyso.base.layout import SETTINGS, TEAM_STAGING
 from whyso.operations.setup import program
 from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
 from whyso.operations.setup.plan import Plan
@@ -28,6 +28,12 @@ def pieces(plan: Plan, branch: str = "") -> list[Piece]:
     return [
         TeamSettings(SETTINGS, branch),
         OwnFile(WORKFLOW, "workflow that checks and folds", workflow),
+        # Git would take a folder that a fold has emptied for a renamed one, and report a conflict.
+        OwnFile(
+            f"{TEAM_STAGING}/.gitkeep",
+            "folder for branches' entries",
+            "# Kept by whyso: branches stage their entries here.\n",
+        ),
         Block(_template(plan.root), "checkbox for assumptions", asset("pull_request.md")),
     ]
 
