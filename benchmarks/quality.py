@@ -2,7 +2,7 @@
 
 examples:
   python benchmarks/quality.py DATA
-  python benchmarks/quality.py DATA --semantic MODEL_FOLDER --memsearch VENV/bin/python --memsearch-model NAME
+  python benchmarks/quality.py DATA --semantic MODEL_FOLDER --memsearch VENV/bin/python
 """
 
 import argparse
@@ -22,6 +22,7 @@ from unittest import mock
 from quality_data import Case, Place, Suite, decision_suites, locomo_suites
 
 from whyso import Project
+from whyso.operations import semantic
 from whyso.search.ranking import bearing_on
 
 Hits = list[tuple[str, int]]  # the path and first line of each hit, best first
@@ -38,14 +39,12 @@ def whyso_recall(suite: Suite) -> list[Hits]:
 
 
 def whyso_semantic(model: str, suite: Suite) -> list[Hits]:
-    from whyso.operations import semantic
-
     project = Project(suite.root)
-    semantic.turn_on(project, model)
+    project.semantic_on(model)
     try:
         return whyso_recall(suite)
     finally:
-        semantic.turn_off(project)
+        project.semantic_off()
 
 
 def whyso_prompt_hook(suite: Suite) -> list[Hits]:
@@ -70,23 +69,23 @@ def fts5(suite: Suite) -> list[Hits]:
 
 
 def memsearch(python: str, model: str, suite: Suite) -> list[Hits]:
-    """Its hits are chunks. Each counts as the entry that it starts in, and an entry counts once."""
-    script = Path(__file__).with_name("quality_memsearch.py")
+    """It gets each entry as a file, so that it loses nothing where its chunks would merge a table's rows."""
+    entries = Project(suite.root).list(n=0)
+    folder = suite.root.with_name(f"{suite.name}-memsearch")
+    folder.mkdir()
+    for number, entry in enumerate(entries):
+        (folder / f"{number}.md").write_text(entry.text, encoding="utf-8")
     done = subprocess.run(
-        [python, script, suite.root, model, f"{suite.root}.milvus.db"],
+        [python, Path(__file__).with_name("quality_memsearch.py"), folder, model],
         input=json.dumps([case.question for case in suite.cases]),
         stdout=subprocess.PIPE,
         encoding="utf-8",
         env=os.environ | {"HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"},
         check=True,
     )
-    starts = [(entry.path, entry.line) for entry in Project(suite.root).list(n=0)]
-
-    def entry_of(path: str, line: int) -> tuple[str, int]:
-        return max((each for each in starts if each[0] == path and each[1] <= line), default=(path, line))
-
     found = json.loads(done.stdout.splitlines()[-1])
-    return [list(dict.fromkeys(entry_of(*chunk) for chunk in chunks))[:DEPTH] for chunks in found]
+    best = [[entries[int(Path(file).stem)] for file in dict.fromkeys(files)][:DEPTH] for files in found]
+    return [[(entry.path, entry.line) for entry in hits] for hits in best]
 
 
 def is_found(place: Place, hits: Hits) -> bool:
@@ -141,7 +140,9 @@ def _options(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("data", type=Path, help="holds questions.jsonl and locomo*.json, beside corpus/")
     parser.add_argument("--semantic", metavar="MODEL", help="also score the extra, with this model")
     parser.add_argument("--memsearch", metavar="PYTHON", help="the Python of a memsearch install")
-    parser.add_argument("--memsearch-model", metavar="NAME", default="Xenova/all-MiniLM-L6-v2")
+    parser.add_argument(
+        "--memsearch-model", metavar="NAME", default=semantic.DEFAULT_MODEL, help="cached under HF_HOME"
+    )
     parser.add_argument("--json", action="store_true")
     return parser.parse_args(argv)
 

@@ -40,8 +40,9 @@ def turn_on(workspace: Workspace, model: str = "") -> SemanticStatus:
         choice.save(chosen)
         missing = vectors.missing(workspace.index)
         vectors.prune()
-        if missing:
-            vectors.fill(workspace.index, missing, workspace.progress("embedding", sum(missing.values())))
+        size = sum(missing.values())
+        advance = workspace.progress("embedding", size) if size > _EMBEDDED_PER_SEARCH else lambda done: None
+        vectors.fill(workspace.index, missing, advance)
     return status(workspace)
 
 

@@ -13,13 +13,14 @@ from whyso.search.scoring import Scorer
 from whyso.search.succession import Candidate
 
 # Strengths, as `scoring` defines them.
-_GOOD = 1.2
-_TELLING = 1.35
-_TELLING_AMONG_FEW, _MANY = 1.0, 30
+_GOOD = 1.2  # a hit below this is weak
+_TELLING = 1.35  # enough to be offered unasked
+_TELLING_AMONG_FEW = 1.0
+_MANY = 30
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
-_EXACT_DAY = 1.5
+_EXACT_DAY = 1.5  # added for an entry of the very day named
 _DAYS_LATE = 14
 _FEW_ROWS = 2_000
 _FIRST_DEPTH = 24
@@ -84,18 +85,21 @@ class _Search:
     ) -> None:
         self.catalog, self.wanted, self.meaning = index.catalog, wanted, meaning
         self.period = periods.named_in(text, date.today())
-        typed = question.last_word(text) if prefix and not self.period else ""
-        self.is_date_only = False
-        subject = question.parse(self.period.rest, subject_only=True) if self.period else None
-        if not subject or not (subject.words or subject.han or subject_only):
-            self.is_date_only = bool(subject)
-            subject = question.parse(text[: len(text) - len(typed)], subject_only=subject_only or bool(typed))
-        self.asked = subject
+        self._typed = typed = question.last_word(text) if prefix and not self.period else ""
+        if self.period:
+            self.asked = question.parse(self.period.rest, subject_only=True)
+        else:
+            self.asked = question.parse(
+                text[: len(text) - len(typed)], subject_only=subject_only or bool(typed)
+            )
+        # With no other subject, the words of the date may be one too.
+        self._is_date_only = bool(self.period and not (self.asked.words or self.asked.han or subject_only))
+        if self._is_date_only:
+            self.asked = question.parse(text)
         shelves = index.full_text().shelves(index, wanted.layers or self.catalog.layers())
-        self.scorers = [Scorer(shelf, subject, typed) for shelf in shelves]
+        self.scorers = [Scorer(shelf, self.asked, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
         self.strengths: dict[int, float] = {}
-        self._typed = typed
         self._among = self._rows_in_state() if wanted.states else None
 
     def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
@@ -103,7 +107,9 @@ class _Search:
         depth = max(_FIRST_DEPTH, limit * 3) * (4 if self.meaning else 1)
         while True:
             is_all = self._match(depth)
-            ranked, scores = self._ranked(depth, reorder=by_chain)
+            ranked, scores = self._ranked(depth)
+            if by_chain and ranked and not self.period:
+                self._put_successors_first(ranked, scores)
             strong = [each for each in ranked if self.strengths.get(each.row, 0) >= least]
             hits = list(islice(self._hits(strong, scores, limit, by_chain), limit))
             if len(hits) == limit or is_all or len(strong) < len(ranked):
@@ -123,7 +129,7 @@ class _Search:
 
     def share(self, text: str) -> float:
         held = matches.held(text[:_LONGEST_READ], self.weights)
-        return sum(held.values()) / sum(self.weights.values()) if self.weights else 1
+        return sum(held.values()) / sum(self.weights.values()) if self.weights else bool(self._typed)
 
     def _rows_in_state(self) -> list[int] | None:
         """The rows that can lead to a hit in the wanted states, if they are few."""
@@ -144,14 +150,11 @@ class _Search:
                 found = scorer.strengths(self._around_period(_DAYS_LATE), self._among, depth)[0] | found
             self.strengths |= found
             is_all &= is_exhausted
-        if self.is_date_only:
+        if self._is_date_only:
             days = self._around_period(0)
-            query = (
-                "SELECT row FROM entries WHERE moment BETWEEN ? AND ? AND listed ORDER BY moment DESC LIMIT ?"
-            )
-            dated = [
-                row for (row,) in self.catalog.database.execute(query, (days.since, f"{days.until}~", depth))
-            ]
+            query = """SELECT row FROM entries WHERE moment BETWEEN ? AND ? || '~' AND listed
+                       ORDER BY moment DESC, path DESC, line DESC LIMIT ?"""
+            dated = [row for (row,) in self.catalog.database.execute(query, (days.since, days.until, depth))]
             self.strengths |= {row: max(_GOOD, self.strengths.get(row, 0)) for row in dated}
             is_all &= len(dated) < depth
         return is_all
@@ -164,7 +167,7 @@ class _Search:
             until=min(self.wanted.until or "9", last.isoformat()),
         )
 
-    def _ranked(self, depth: int, *, reorder: bool) -> tuple[list[Candidate], dict[int, float]]:
+    def _ranked(self, depth: int) -> tuple[list[Candidate], dict[int, float]]:
         scores = (
             self.meaning.fused(self.strengths, self.wanted, depth) if self.meaning else self.strengths.copy()
         )
@@ -180,16 +183,19 @@ class _Search:
             is_aside = not each.listed and each.head == each.row
             scores[each.row] = round(score * (_ASIDE_FACTOR if is_aside else 1), 4)
         ranked.sort(key=lambda each: -scores[each.row])  # stable, so of equals the newest is first
-        if reorder and ranked and not self.period and self.strengths.get(ranked[0].row, 0) >= _GOOD:
-            first, best = ranked[0].row, ranked[: succession.CONTENDERS]
-            about_now = self.asked.about_now
-            for row in set(
-                succession.overtakers(self.catalog, best, scores, self.weights, about_now=about_now)
-            ):
-                scores[row] = round(scores[first] + scores[row] / 100, 4)
-                self.strengths[row] = max(self.strengths.get(row, 0), self.strengths[first])
-            ranked.sort(key=lambda each: -scores[each.row])
         return ranked, scores
+
+    def _put_successors_first(self, ranked: list[Candidate], scores: dict[int, float]) -> None:
+        first = ranked[0].row
+        if self.strengths.get(first, 0) < _GOOD:
+            return
+        later = succession.overtakers(
+            self.catalog, ranked, scores, self.weights, about_now=self.asked.about_now
+        )
+        for row in set(later):
+            scores[row] = round(scores[first] + scores[row] / 100, 4)
+            self.strengths[row] = max(self.strengths.get(row, 0), self.strengths[first])
+        ranked.sort(key=lambda each: -scores[each.row])
 
     def _hits(
         self, ranked: list[Candidate], scores: dict[int, float], batch: int, by_chain: bool

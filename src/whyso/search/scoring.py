@@ -37,7 +37,7 @@ class Scorer:
     """A question put to a shelf. `typed` is a last word that may be unfinished."""
 
     def __init__(self, shelf: Shelf, asked: Question, typed: str) -> None:
-        self._entries, self._passages = (_Search(store, asked, typed) for store in shelf)
+        self._entries, self._passages = (_StoreQuery(store, asked, typed) for store in shelf)
         self.size = self._entries.documents
         self.weights = {term.text: term.weight for term in self._entries.terms}
 
@@ -59,7 +59,7 @@ class Scorer:
         return found, len(whole) < depth
 
 
-class _Search:
+class _StoreQuery:
     def __init__(self, store: Store, asked: Question, typed: str) -> None:
         self._store = store
         self._searcher = searcher = store.searcher()
@@ -71,12 +71,8 @@ class _Search:
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
-                is_character = script == "han" and len(text) == 1
-                self.terms.append(
-                    Term(
-                        text, script, count, self._rarity(count) * (_CHARACTER_WEIGHT if is_character else 1)
-                    )
-                )
+                share = _CHARACTER_WEIGHT if script == "han" and len(text) == 1 else 1
+                self.terms.append(Term(text, script, count, self._rarity(count) * share))
         total = sum(term.weight for term in self.terms)
         completions = self._completions(searcher, typed) if typed else []
         total += completions[0].weight if completions else 0
@@ -112,9 +108,8 @@ class _Search:
         schema = self._store.schema
         clauses: list[tuple[Query, float]] = []
         postings = 0
-        for term in sorted((term for term in terms if term.holders), key=lambda term: term.holders)[
-            :_MOST_TERMS
-        ]:
+        rarest_first = sorted((term for term in terms if term.holders), key=lambda term: term.holders)
+        for term in rarest_first[:_MOST_TERMS]:
             if (postings := postings + term.holders) > _MOST_POSTINGS and clauses:
                 break
             # tantivy multiplies by its own measure of rarity, which the boost undoes.

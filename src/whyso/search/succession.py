@@ -11,7 +11,7 @@ from whyso.base.entries import AMENDED_BY, AMENDS
 from whyso.search import matches
 from whyso.search.catalog import Catalog
 
-CONTENDERS = 10
+_CONTENDERS = 10
 _CLOSE = 0.7  # of the earlier entry's score
 _SAME_SUBJECT = 0.3  # of the question's terms that the earlier entry holds
 _STANDING = ("applied", "assumed", "confirmed", "amended")
@@ -40,18 +40,18 @@ class Candidate(NamedTuple):
 
 def overtakers(
     catalog: Catalog,
-    best: list[Candidate],
+    ranked: list[Candidate],
     scores: Mapping[int, float],
     weights: Mapping[str, float],
     *,
     about_now: bool,
 ) -> list[int]:
-    """The rows among `best` that belong ahead of its first.
+    """The rows among `ranked` that belong ahead of its first.
 
     Asked how or why, the first entry holds the answer unless an amendment is about that very point. Asked
     whether something holds, it gives way to any related amendment, and to a later change that names none.
     """
-    old = best[0]
+    old, *best = ranked[:_CONTENDERS]
     rivals = [new for new in best if new.listed and new.state in _STANDING and new.head != old.head]
     close = [new for new in rivals if scores[new.row] >= _CLOSE * scores[old.row]]
     query = """SELECT row FROM links WHERE target = :old AND kind = :amends

@@ -34,6 +34,7 @@ class Vectors:
         self._slots: dict[int, int] = {}  # by digest, the place in `_starts` of each entry that is loaded
         self._starts = np.zeros(1, np.int64)  # each one's first line in `_matrix`, and then the end
         self._matrix = np.zeros((0, 0), np.float32)
+        self._lengths = np.zeros(0, np.float32)  # of the sum of each one's vectors
         self._mark: tuple[object, ...] = ()
         self._facts = np.zeros(0, _FACTS)
         self._places = np.zeros(0, np.int64)  # each fact's slot, or -1
@@ -83,7 +84,7 @@ class Vectors:
                 os.unlink(os.path.join(folder, name))
 
     def likeness(self, index: Index, question: Vector) -> tuple[NDArray[np.void], Vector]:
-        """In an open index: each embedded entry's row, layer and day, and the cosine of its best passage."""
+        """In an open index: the embedded entries, and for each its best passage's cosine plus its whole's."""
         with self._lock:
             self._follow(index)
             is_embedded = self._places >= 0
@@ -92,7 +93,8 @@ class Vectors:
             # einsum stays on one core, where BLAS's threads would contend with the model's.
             cosines = np.einsum("ij,j->i", self._matrix[: self._starts[-1]], question)
             best = np.maximum.reduceat(cosines, self._starts[:-1])
-            return self._facts[is_embedded], best[self._places[is_embedded]]
+            whole = np.add.reduceat(cosines, self._starts[:-1]) / self._lengths
+            return self._facts[is_embedded], (best + whole)[self._places[is_embedded]]
 
     def _follow(self, index: Index) -> None:
         execute = index.catalog.database.execute
@@ -126,6 +128,8 @@ class Vectors:
         self._matrix[used : used + len(added)] = added
         ends = used + np.cumsum([(len(data) - 2) // (2 * size) for _, data in found])
         self._slots |= {digest: slot for slot, (digest, _) in enumerate(found, len(self._starts) - 1)}
+        sums = np.add.reduceat(self._matrix[: ends[-1]], [used, *ends[:-1]])
+        self._lengths = np.concatenate([self._lengths, np.maximum(np.linalg.norm(sums, axis=1), 1e-6)])
         self._starts = np.concatenate([self._starts, ends])
         self._place()
 
