@@ -227,6 +227,12 @@ def test_no_appended_word_is_ever_lost(base, ours, theirs):
     assert [word for word in words if word not in text and (is_clean or "\0" not in "".join(texts))] == []
 
 
+@pytest.mark.timeout(60)
+def test_an_entry_full_of_wide_ranges_merges_in_reasonable_time():
+    wide = entry(999_999, "all", Supersedes="Q1-Q2000, " * 50_000)
+    assert joined(BASE, BASE + OURS, BASE + wide) == (BASE + OURS + wide, True)
+
+
 def test_bytes_that_are_not_text_are_left_to_git(tmp_path):
     assert run_driver(tmp_path, b"\xff\na\nb\nc\n", b"\xfe\na\nb\nc\n", b"\xff\na\nb\nd\n") == (
         True,

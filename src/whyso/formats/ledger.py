@@ -21,7 +21,7 @@ ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
 
 _NUMBER = re.compile(r"##[ \t]+[\[*`]{0,3}Q(\d{1,6})(?![\w.]\w|\w)")
 _OWN_ID = re.compile(r"\n(?:\*\*Id:\*\*|  id:) ([0-9a-z]{8})\n")
-_LONGEST_RANGE = 2_000
+_MOST_IN_RANGES = 2_000  # in one entry; ranges past that stay as they are written
 
 
 class Citation(NamedTuple):
@@ -103,14 +103,15 @@ class Block:
 
     @cached_property
     def citations(self) -> list[Citation]:
-        found = []
+        found, room = [], _MOST_IN_RANGES
         for _, offset, end in sorted(self._fields[n] for n in ("Supersedes", "Follows") if n in self._fields):
             for match, _ in journal.target_matches(self.body[offset:end]):
                 if match[2] in ("Q", "q"):
                     first = int(match[3])
                     last = int(match[4] or first)
-                    if match[4] and not first <= last <= min(first + _LONGEST_RANGE, self.number or last):
+                    if match[4] and not first <= last <= min(first + room, self.number or last):
                         continue
+                    room -= last - first
                     stop = match.end(5) + 1 if match[5] else match.end(4 if match[4] else 3)
                     cited = "" if match[4] else (match[5] or "").lower()
                     found.append(
