@@ -20,7 +20,6 @@ _MANY = 30
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
-_EXACT_DAY = 1.5  # added for an entry of the very day named
 _DAYS_LATE = 14
 _FEW_ROWS = 2_000
 _FIRST_DEPTH = 24
@@ -174,12 +173,13 @@ class _Search:
         query = f"""SELECT moment, path, line, row, coalesce(head, row), layer, state, date, listed
                     FROM entries WHERE row IN ({listed(scores)})"""
         ranked = sorted(map(Candidate._make, self.catalog.database.execute(query)), reverse=True)
+        best = max(scores.values(), default=0.0)
         for each in ranked:
             score = scores[each.row]
             if self.period:
-                # Someone who names a very day has looked it up; a month or a year is only a hint.
-                bonus = score + _EXACT_DAY / ((self.period.last - self.period.first).days + 1) ** 0.5
-                score += bonus * self.period.nearness(each.date)
+                # People misremember, so a date never outvotes words that are twice as strong.
+                ceiling = 2 * best if score >= best / 2 else best * 0.99 - (best / 2 - score) / 100
+                score = min(score + best * self.period.nearness(each.date), ceiling)
             is_aside = not each.listed and each.head == each.row
             scores[each.row] = round(score * (_ASIDE_FACTOR if is_aside else 1), 4)
         ranked.sort(key=lambda each: -scores[each.row])  # stable, so of equals the newest is first

@@ -94,7 +94,7 @@ class Vectors:
             cosines = np.einsum("ij,j->i", self._matrix[: self._starts[-1]], question)
             best = np.maximum.reduceat(cosines, self._starts[:-1])
             whole = np.add.reduceat(cosines, self._starts[:-1]) / self._lengths
-            return self._facts[is_embedded], (best + whole)[self._places[is_embedded]]
+            return self._facts[is_embedded], np.asarray(best + whole, np.float32)[self._places[is_embedded]]
 
     def _follow(self, index: Index) -> None:
         execute = index.catalog.database.execute
