@@ -44,7 +44,7 @@ runs:
         # The push that makes a branch has a base of all zeros.
         if [[ "$BASE" =~ ^0+$ ]]; then BASE=""; fi
         case "$COMMAND" in
-          check) "$WHYSO" check --format github "--base=$BASE" ;;
+          check) "$WHYSO" check --format github ${BASE:+"--base=$BASE"} ;;
           merge) "$WHYSO" merge ;;
           *) echo "::error::The input 'command' must be check or merge."; exit 2 ;;
         esac

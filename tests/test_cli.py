@@ -120,3 +120,13 @@ def test_the_main_commands_import_nothing_heavy(scratch, project, arguments):
         "tqdm",
     }
     assert heavy.isdisjoint(line.rpartition("|")[2].strip() for line in lines)
+
+
+def test_a_date_from_git_counts_in_filters_and_a_label_needs_no_zeros(repository, project):
+    repository.write("docs/decisions.md", "## ADR-0003 — Buoy\nRed.\n")
+    repository.git("add", "-A")
+    repository.git("commit", "-qm", "Old", "--date", "2020-01-05T12:00:00")
+    for found in (project.list, lambda **dates: project.recall("buoy", **dates)):
+        assert [entry.date for entry in found(until="2021-01-01")] == ["2020-01-05"]
+        assert found(since="1d") == []
+    assert project.show("adr-3").entry == project.show("3").entry

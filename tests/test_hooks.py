@@ -51,9 +51,7 @@ def test_a_whole_conversation_on_every_host(repository, project, name):
     host.send("end")
     (session,) = project.list(layers=["session"])
     assert (session.id.split("/")[0], session.state) == (name, "completed")
-    assert all(
-        words in session.text for words in ("about pricing?", "Restyled the page", "src/style.css", "fix")
-    )
+    assert all(words in session.text for words in ("about pricing?", "Restyled the page", "src/style.css"))
     assert len(project.list(layers=["journal", "daily"])) == 2
 
 
@@ -154,6 +152,12 @@ def test_appends_and_free_form_edits_pass_but_rewrites_do_not(host, repository, 
         ("cd memory/daily_logs; rm *.md", True),
         ("cat new | tee DECISIONS.md", True),
         ("cp /tmp/new.md ./DECISIONS.md", True),
+        ("LC_ALL=C sed -i s/a/b/ DECISIONS.md", True),
+        ("# don't keep it\nrm DECISIONS*", True),
+        ("rm -rf .memory", True),
+        ("grep '>' DECISIONS.md", False),
+        ("git rm --cached DECISIONS.md", False),
+        ("sed -i '$a more' DECISIONS.md", False),
         ("echo x >> DECISIONS.md", False),
         ("sed -n 1,5p DECISIONS.md > /tmp/head.md", False),
         ("cp DECISIONS.md /tmp/copy.md && git add DECISIONS.md", False),
@@ -164,6 +168,7 @@ def test_appends_and_free_form_edits_pass_but_rewrites_do_not(host, repository, 
 def test_a_shell_may_read_and_append_but_not_overwrite(host, project, command, is_denied):
     project.record("What is our pricing model?", **PRICING)
     project.note("Port", conclusion="It is 5020")
+    project.session_start("codex", "dev")
     assert bool(host.denial(tool_name="Bash", tool_input={"command": command})) == is_denied
 
 
@@ -201,6 +206,26 @@ def test_a_judgment_or_a_prolonged_turn_gets_no_reminder(host, repository):
     host.send("prompt", prompt="And another")
     host.edit("b")
     assert host.stop(stop_hook_active=True) == ""
+
+
+def test_work_after_a_judgment_or_through_a_shell_is_still_work(host, repository, project):
+    host.send("prompt", prompt="Go on")
+    repository.run("wrap", "--skip", "Nothing yet")
+    for name in "abc":
+        repository.write(name, "x")
+    host.send(
+        "after",
+        tool_name="Bash",
+        tool_input={"command": "sed -i s/x/y/ a && echo x > b 2>/dev/null; echo x >> c"},
+    )
+    assert "wrap" in host.stop()
+    assert list(project.resume().session.files) == ["a", "b", "c"]
+
+
+def test_a_persons_commit_during_a_chat_costs_no_turn(host, repository):
+    host.send("prompt", prompt="Explain the cache")
+    repository.commit()
+    assert host.stop() == ""
 
 
 def test_gemini_reminder_is_no_prompt_and_no_loop(repository, project):

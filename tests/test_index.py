@@ -161,3 +161,10 @@ def test_any_series_of_changes_gives_what_a_rebuild_does(scratch, project, tmp_p
     monkeypatch.setattr(reading, "_STRETCH", 500)
     for kept, rebuilt in zip(everything(project), everything(Project(fresh)), strict=True):
         assert kept == rebuilt
+
+
+def test_closing_a_fence_later_gives_what_a_rebuild_does(filled, project):
+    filled.append("DECISIONS.md", "\n## Sample\n\n```\n## 2020-01-01 — Not real\nText\n")
+    assert len(project.list()) == 10
+    filled.append("DECISIONS.md", "```\n")
+    assert len(project.list()) == 9

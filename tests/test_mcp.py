@@ -4,6 +4,7 @@ import re
 
 import anyio
 import mcp
+import pytest
 from hook_host import Host
 from mcp_client import Client
 
@@ -49,6 +50,18 @@ def test_an_agents_day_over_mcp(scratch, project):
         "human (relayed by agent)"
     }
     assert len(project.list(layers=["session"])) == 1
+
+
+def test_the_handshake_works_after_a_hosts_probe(scratch):
+    client = Client(scratch.root)
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    with pytest.raises(KeyError, match="result"):
+        client.request("server/discover", _meta=envelope)
+    with client:
+        assert "Nothing found" in client.call("recall", query="buoy")
 
 
 def test_errors_say_how_to_mend_the_call_and_quote_no_secret(scratch):

@@ -165,3 +165,62 @@ def test_no_text_in_a_log_is_left_out(lines, kind):
     kept = "\n".join(entry.text for entry in entries)
     assert [line for line in numbered if line.endswith("w") and line.strip() not in kept] == []
     assert all(numbered[entry.line - 1].strip() in entry.text for entry in entries)
+
+
+@pytest.mark.parametrize(
+    ("entry", "state"),
+    [
+        ("X\n**Date:** 2026-01-02 · **Status:** Superseded", "superseded"),
+        ("X\n> **Status:** 🔴 Rejected", "rejected"),
+        ("X\n_Status: ~~Accepted~~ Reverted_", "superseded"),
+        ("X\n\n| Field | Value |\n|---|---|\n| Status | Superceded |", "superseded"),
+        ("X\n\n| Status | Date |\n|---|---|\n| Proposed | 2026-01-02 |", "proposed"),
+        ("X\n### 1. Status\n\n- 2020-01-01 Rejected", "rejected"),
+        ("X\n### Status: Rejected", "rejected"),
+        ("X\n状态：已作废", "superseded"),
+        ("X\n状态：已被采纳", "applied"),
+        ("X [SUPERSEDED]\nText", "superseded"),
+        ("X (open source)\nThe API gives status: rejected.", "applied"),
+        ("X\nOutcome: escalated", "escalated"),
+    ],
+)
+def test_a_status_is_read_however_it_is_written(scratch, project, entry, state):
+    scratch.write("docs/decisions.md", f"## D-1 — {entry}\n")
+    assert [each.state for each in listed(project)] == [state]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "# Log\n\n1. **Use Redis**\n\n   It is quick.\n2. **Use Go** It is plain.\n",
+        "# Log\n\n**D1 — Use Redis**\nIt is quick.\n\n**Why:** speed\n\n**D2 — Use Go** It is plain.\n",
+        "| Date | What | Why |\n|---|---|---|\n| 2026-01-01 | Use Redis | a |\n| 2026-01-02 | Use Go | b |\n",
+        "Decision ID | Decision date | Decision\n--- | --- | ---\nD1 | 2026-01-01 | Use Redis\nD2 | 2026-01-02 | Use Go\n",
+        "| 决策人 | 决策内容 |\n|---|---|\n| 甲 | Use Redis |\n| 乙 | Use Go |\n",
+        "Log\n===\n\nUse Redis\n---------\nQuick.\n\nUse Go\n------\nPlain.\n",
+        "## Index\n\n| ID | Title |\n|---|---|\n| D-1 | Redis |\n| D-2 | Go |\n\n## D-1 — Use Redis\na\n## D-2 — Use Go\nb\n",
+        "## ✅ D-AUTH-01 (2026-01-02): Use Redis\na\n## March 3, 2026 — Use Go\nb\n## How to add one\nc\n",
+        "# Log\n\n### Q1 — a — tradeoff\n**Question:** Use Redis\n**Chosen:** x\n### 决策二：Use Go\nb\n",
+    ],
+    ids=range(9),
+)
+def test_each_form_of_log_gives_its_two_entries(scratch, project, log):
+    scratch.write("docs/decisions.md", log)
+    assert [entry.title for entry in listed(project)] == ["Use Redis", "Use Go"]
+
+
+def test_adrs_are_told_from_the_pages_among_them(scratch, project):
+    adrs = [
+        "decisions/DR-001-x.md",
+        "decisions/use-redis.md",
+        "adr/0006-f/README.md",
+        "adr/20200101-n.md",
+        "adr/index-strategy.md",
+    ]
+    for name in (*adrs, "adr/AGENTS.md", "adr/index.md", "adr/adr-template.md", "adr/README.zh-CN.md"):
+        scratch.write(f"docs/{name}", "# Title\n\n*3 March 2026*\n")
+    scratch.write(
+        "docs/adrs.md", "# ADRs\n\n- [One](decisions/DR-001-x.md)\n- [Two](decisions/use-redis.md)\n"
+    )
+    dates = {entry.path.removeprefix("docs/"): entry.date for entry in listed(project)}
+    assert dates == dict.fromkeys(adrs, "2026-03-03") | {"adr/20200101-n.md": "2020-01-01"}

@@ -38,6 +38,8 @@ def test_the_first_matching_rule_gives_the_verdict(project, facts, verdict):
         "src/cache.py:12",
         "manual, section 4",
         "手册第 4 节",
+        "见src/cache.py",
+        "README §Caching",
     ],
 )
 def test_what_can_be_looked_up_is_evidence(scratch, project, evidence):
@@ -46,7 +48,17 @@ def test_what_can_be_looked_up_is_evidence(scratch, project, evidence):
 
 
 @pytest.mark.parametrize(
-    "evidence", ["it feels right", "感觉更好", "src/missing.py", "best practice for UTF-8", "3fv8w1tc"]
+    "evidence",
+    [
+        "it feels right",
+        "感觉更好",
+        "src/missing.py",
+        "best practice for UTF-8",
+        "3fv8w1tc",
+        "it is the #1 choice",
+        "ISO-8601 feels nicer",
+        "/etc/passwd",
+    ],
 )
 def test_a_feeling_is_not_evidence(project, evidence):
     assert project.record("How long?", **CALL, evidence=[evidence]).verdict == "assume"
@@ -124,6 +136,7 @@ def test_a_ruling_stays_in_force_until_its_reopening_is_answered(project):
 def test_newly_stated_danger_is_no_retry(project):
     project.record("Prune the archive?", **CALL)
     assert project.record("Prune the archive?", **CALL, risks=["data-loss"]).verdict == "escalate"
+    assert [entry.state for entry in project.review()] == ["escalated"]
 
 
 def test_another_choice_needs_a_context_or_a_target(scratch, project):

@@ -159,3 +159,28 @@ def _wait_until_keys_are_read(terminal, is_single_key):
     # Switching to single keys discards whatever was typed before.
     while is_single_key and termios.tcgetattr(terminal)[3] & termios.ICANON:
         os.sched_yield()
+
+
+@pytest.mark.parametrize(
+    ("supersedes", "closed"),
+    [
+        *(
+            (f"{targets} — reviewed", "123")
+            for targets in ("Q1–3", "Q1 - Q3", "Q1 through Q3", "Q1/Q2/Q3", "Q1, Q2 and Q3")
+        ),
+        *(
+            (targets, "12")
+            for targets in ("Q1 (ttl), Q2 (port)", "[Q1](#q1), [Q2](#q2)", "Q1 — resolved. Q2 — resolved.")
+        ),
+        *(
+            (targets, "1")
+            for targets in ("**Q1** — resolved", "Q1 — too short; Q2 is unaffected", "Q1 - 3 were too few")
+        ),
+        ("Q1 — resolved\n\nQ2 remains open.", "1"),
+        ("none; Q1 still stands", ""),
+    ],
+)
+def test_targets_are_told_from_numbers_in_the_reason(scratch, project, supersedes, closed):
+    assumed = "".join(by_hand(number, f"Choice {number}", "", "agent", "assumed") for number in (1, 2, 3))
+    scratch.write("DECISIONS.md", assumed + by_hand(4, "Something else", supersedes))
+    assert [entry.label[1] for entry in project.review()] == sorted(set("123") - set(closed))

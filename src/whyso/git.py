@@ -139,3 +139,10 @@ def _without_programs(root: str) -> dict[str, str]:
     for number, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return environment
+
+
+def is_ignored(root: str, path: str) -> bool:
+    try:
+        return bool(run(root, "check-ignore", path))
+    except GitError:  # its way of saying no
+        return False

@@ -93,9 +93,14 @@ def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
         reply = module_of(verb).run(workspace, options)
     except BrokenPipeError:
         raise
-    except (WhysoError, OSError) as error:
+    except WhysoError as error:
         console.fail(str(error), as_json)
-        return error.status if isinstance(error, WhysoError) else 1
+        return error.status
+    except OSError as error:
+        console.fail(
+            f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error), as_json
+        )
+        return 1
     except SystemExit:  # argparse has printed the help
         return 0
     console.show(reply, as_json)

@@ -3,8 +3,10 @@
 import re
 
 from whyso.base.entries import Entry
-from whyso.formats import freeform, labels, markdown, prose
+from whyso.formats import freeform, labels, markdown
+from whyso.formats.fields import fields_of, name_of
 
+FOLDER_PAGES = ("readme.md", "index.md")  # the text of an ADR that has a folder to itself
 _STATUS_FOLDERS = ("superseded", "deprecated", "rejected", "proposed", "accepted")
 
 
@@ -12,16 +14,20 @@ def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
     if not text.strip():
         return []
     *folders, name = path.split("/")
+    if name.lower() in FOLDER_PAGES and folders:
+        name = f"{folders.pop()}.md"
     front, body = front_matter(text)
-    fields = prose.fields_of("\n" + body) | {
+    fields = fields_of("\n" + body) | {
         field: front[field.lower()] for field in ("Status", "Date") if front.get(field.lower())
     }
     if _is_status_folder(folders[-1] if folders else ""):
         fields["Status"] = folders[-1].lstrip("_")
-    dated = re.match(r"\d{4}-\d\d-\d\d", name)
-    number = None if dated else re.match(r"(?i)(?:adr[-_]?)?(\d{1,6})(?!\d)", name)
+    dated = re.match(r"(\d{4})-?(\d\d)-?(\d\d)", name)
+    number = None if dated else re.match(r"(?i)(?:(?:adr|dr|dec|d)[-_]?)?(\d{1,6})(?!\d)", name)
     written = labels.marks(front.get("title") or _heading(body) or name[:-3].replace("-", " "))
-    date = labels.date_in(fields.get("Date", "")) or (labels.date_in(dated[0]) if dated else written.date)
+    date = labels.date_in(fields.get("Date", "")) or (
+        labels.date_in("-".join(dated.groups())) if dated else written.date
+    )
     marks = labels.Marks(f"ADR-{number[1]}" if number else written.label, date, "", written.title)
     entry = freeform.entry(text.rstrip(), path, 1, marks, fields, "adr")
     return [entry._replace(names=(*entry.names, name.lower()))]
@@ -38,7 +44,8 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
 
 def folder_of(path: str) -> str:
     """The folder of the set that an ADR belongs to, even once it has moved under `_superseded/`."""
-    folder = path.rpartition("/")[0]
+    folder, _, name = path.rpartition("/")
+    folder = folder.rpartition("/")[0] if name.lower() in FOLDER_PAGES else folder
     above, _, last = folder.rpartition("/")
     return above if _is_status_folder(last) else folder
 
@@ -51,4 +58,4 @@ def _heading(body: str) -> str:
     if underlined := re.match(r"\s*(\S.*)\n={3,}\s*\n", body[:500]):
         return underlined[1]
     titles = (section.title for section in markdown.sections(body, deepest=2) if section.level)
-    return next((title for title in titles if title.lower() not in prose.FIELD_NAMES), "")
+    return next((title for title in titles if not name_of(title)), "")

@@ -4,7 +4,7 @@ import re
 
 from whyso.base.entries import Entry
 from whyso.base.text import slug
-from whyso.formats import adr, markdown, prose
+from whyso.formats import adr, fields, markdown
 
 _USUAL = "# 1. Title\nDate: 2000-01-01\n## Status\n## Context\n## Decision\n## Consequences\n"
 _NUMBERED_NAME = r"(?i)(?!\d{4}-\d\d-\d\d)((?:adr[-_]?)?)(\d{1,6})([-_ ])"
@@ -33,7 +33,7 @@ def render(source: Entry, model: str, number: int, date: str) -> str:
     if not any(section.level == 1 for section in found[:2]) and "title" not in front:
         parts.append(f"# {title}")
     contents = _contents(source)
-    headings = {prose.FIELD_NAMES.get(section.title.lower(), ""): section.title for section in found}
+    headings = {fields.name_of(section.title): section.title for section in found}
     headings.setdefault("Decision", "Decision")
     # What the model has no section for goes with the decision.
     extra = [

@@ -4,47 +4,48 @@ Every line ends up in some entry. Text that is no decision, such as a preamble, 
 """
 
 import re
-from collections.abc import Iterator
 
-from whyso.base.entries import SUPERSEDED_BY, Entry, Link, derived_id
+from whyso.base.entries import SUPERSEDED_BY, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import folded, shorten
-from whyso.formats import labels, markdown, prose
+from whyso.formats import fields, items, journal, labels, markdown, prose
 from whyso.formats.markdown import Section
 
-_LABEL_COLUMNS = {"#", "id", "no", "no.", "adr", "ref", "编号", "序号"}
-_TITLE_COLUMNS = (
-    "decision",
-    "决策",
-    "決策",
-    "决定",
-    "title",
-    "标题",
-    "question",
-    "topic",
-    "主题",
-    "结论",
-    "choice",
-)
-_SUCCESSOR_COLUMNS = {"successor", "superseded by", "replaced by"}
+_LINK_COLUMNS = {
+    **dict.fromkeys(("successor", "superseded by", "replaced by"), SUPERSEDED_BY),
+    **dict.fromkeys(("supersedes", "replaces", "取代"), SUPERSEDES),
+}
+# An index's line points at the decision, which is elsewhere.
+_POINTER = r"[-*+|\d. ]{0,8}(?:[^|\[\n]{0,80}\| ?)?\**\[[^\]\n]{1,300}\]\((?:#|[^)\s:]{1,300}\.md)"
 
 
 def entry(
-    text: str, path: str, line: int, marks: labels.Marks, fields: dict[str, str], layer: str = "log"
+    text: str, path: str, line: int, marks: labels.Marks, given: dict[str, str], layer: str = "log"
 ) -> Entry:
     label, date, time, title = marks
-    date = date or labels.date_in(fields.get("Date", ""))
-    status = fields.get("Status", "")
-    title = shorten(title or fields.get("Decision") or label or date, 200)
+    opening = text[:300].split("\n")[1:3]
+    date = (
+        date
+        or labels.date_in(given.get("Date", ""))
+        or next(filter(None, map(labels.lone_date, opening)), "")
+    )
+    title = title or given.get("Decision") or "".join(opening).strip("#* ") or label or date
+    title = shorten(title[:1000], 200)
     identity = derived_id(path.rpartition("/")[2] if layer == "adr" else path, folded(title), date)
-    links = prose.links_of(text, label, status)
+    links = prose.links_of(text, label, given.get("Status", ""))
     names = tuple(filter(None, labels.names_of(label))) if label else ()
-    state = prose.state_of(status)
-    return Entry(identity, label, layer, state, title, date, path, line, text, fields, links, names, time)
+    state = fields.state_of(given, title)
+    return Entry(identity, label, layer, state, title, date, path, line, text, given, links, names, time)
 
 
 def parse_opening(found: list[Section], path: str, *, dated_entries_follow: bool) -> list[Entry]:
     """Sections that depend on their neighbours: among marked entries, an unmarked one is an aside."""
     entries = parse_sections(found, path)
+    # A row that only repeats a heading's label is a line of the file's index.
+    headed = {each.label for each in entries if each.label and each.text.startswith("#")}
+    entries = [
+        _aside(each) if each.label in headed and each.text[:1] in "|-*" and len(each.text) < 400 else each
+        for each in entries
+    ]
     marked = sum(_is_marked(each) for each in entries if each.listed)
     unmarked = sum(each.listed for each in entries) - marked
     if marked >= max(2, unmarked) or (dated_entries_follow and unmarked <= 2):
@@ -82,7 +83,7 @@ def parse_sections(found: list[Section], path: str) -> list[Entry]:
 
 
 def _is_marked(each: Entry) -> bool:
-    return bool(each.label or each.date or each.text.startswith("|"))
+    return bool(each.label or each.date or "|" in each.text.partition("\n")[0])
 
 
 def _has_marked_title(marks: labels.Marks) -> bool:
@@ -99,7 +100,9 @@ def _is_group(section: Section, marks: labels.Marks, children: list[Section]) ->
     if _has_marked_title(marks):
         numbered_chapter = marks.label[:1].isdigit() or section.level == 1
         return numbered_chapter and any(labels.marks(title).label[:1].isalpha() for title in titles)
-    return not any(title.lower().strip("*:： ") in prose.FIELD_NAMES for title in titles)
+    if any(labels.marks(title).label[:1].isalpha() for title in titles):
+        return True
+    return not any(fields.name_of(title) for title in titles)
 
 
 def _with_remainder(
@@ -119,70 +122,28 @@ def _with_remainder(
             return parts
         marks = marks._replace(title=first_words.partition("\n")[0])
     if listed:
-        return [entry(text, path, section.line, marks, prose.fields_of(text))]
-    aside = entry(text, path, section.line, marks._replace(label=""), {})
-    return [aside._replace(listed=False, links=()), *parts]
+        in_journal_form = journal.parse_entry(section, path, "log")
+        return [in_journal_form or entry(text, path, section.line, marks, fields.fields_of(text))]
+    return [_aside(entry(text, path, section.line, marks, {})), *parts]
 
 
 def _items(section: Section, path: str, date: str, is_whole_file: bool) -> list[Entry]:
-    lines = section.text.split("\n")
-    items = list(_rows(lines, section.line, path)) or _bullets(lines, section.line, path, is_whole_file)
-    return [item if item.date else item._replace(date=date) for item in items]
+    entries = []
+    for at, text, marks, given in items.find(section.text.split("\n"), is_whole_file=is_whole_file):
+        item = entry(text, path, section.line + at, marks, given)
+        named = [
+            Link(_LINK_COLUMNS[column.lower()], *labels.names_of(name.strip("*` ")))
+            for column, value in given.items()
+            if column.lower() in _LINK_COLUMNS
+            for name in value[:1000].split(",")
+            if any(map(str.isdigit, name))
+        ]
+        is_pointer = "](" in text and len(text) < 400 and bool(re.match(_POINTER, text))
+        item = item._replace(date=item.date or date, links=(*item.links, *named))
+        entries.append(_aside(item) if is_pointer else item)
+    return entries
 
 
-def _rows(lines: list[str], first_line: int, path: str) -> Iterator[Entry]:
-    """A table's header holds until the next one, since a blank line may cut the table."""
-    columns: list[str] = []
-    for at, line in enumerate(lines):
-        if markdown.is_table_rule(line):
-            continue
-        if "|" in line and at + 1 < len(lines) and markdown.is_table_rule(lines[at + 1]):
-            columns = [cell.strip("*` ") for cell in markdown.cells(line)]
-            if _title_column(columns) is None:
-                columns = []
-        elif columns and line.lstrip().startswith("|") and line.strip("| \t"):
-            yield _row(line.strip(), columns, path, first_line + at)
-
-
-def _title_column(columns: list[str]) -> str | None:
-    return next(
-        (column for word in _TITLE_COLUMNS for column in columns if column.lower().startswith(word)), None
-    )
-
-
-def _row(line: str, columns: list[str], path: str, number: int) -> Entry:
-    values = dict(zip(columns, markdown.cells(line), strict=False))
-    label = next((value for column, value in values.items() if column.lower() in _LABEL_COLUMNS), "").strip(
-        "*` "
-    )
-    fields = {
-        prose.FIELD_NAMES.get(column.lower(), column): value for column, value in values.items() if value
-    }
-    title = values.get(_title_column(columns) or "") or line
-    headline = re.match(r"\*\*(.{4,200}?)\*\*", title)
-    row = entry(
-        line, path, number, labels.Marks(label[:80], "", "", headline[1] if headline else title), fields
-    )
-    successors = [
-        value.strip("*` ") for column, value in values.items() if column.lower() in _SUCCESSOR_COLUMNS
-    ]
-    named = [
-        Link(SUPERSEDED_BY, *labels.names_of(name)) for name in successors if any(map(str.isdigit, name))
-    ]
-    return row._replace(links=(*row.links, *named))
-
-
-def _bullets(lines: list[str], first_line: int, path: str, is_whole_file: bool) -> list[Entry]:
-    """Bullets are entries when they are all that the file has, or when each is dated."""
-    starts = [at for at, line in enumerate(lines) if line.startswith(("- ", "* "))]
-    marks = [labels.marks(lines[at][2:]) for at in starts]
-    if len(starts) < 2 or not (is_whole_file or all(each.date for each in marks)):
-        return []
-    bullets = []
-    for start, each in zip(starts, marks, strict=True):
-        end = start + 1
-        while end < len(lines) and lines[end].startswith((" ", "\t")):
-            end += 1
-        text = "\n".join(lines[start:end])
-        bullets.append(entry(text, path, first_line + start, each, prose.fields_of(text)))
-    return bullets
+def _aside(each: Entry) -> Entry:
+    """Searchable, but no decision."""
+    return each._replace(label="", state="applied", listed=False, links=(), names=())

@@ -31,10 +31,13 @@ _FIELD = re.compile(r"\n(?:[-*+] +)?\*\*([^*\n:：]{2,18}?) ?(?:[:：] ?\*\*|\*\
 _OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
 _CLOSING_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 _TARGET = (
-    r"(?i)[\s,，、&`\[]*(?:and |和|与)?`?(?:(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)"
-    r"|(?:([a-z]{1,3}-?)(\d{1,6})(?:(?:–|-|\.\.)\2(\d{1,6}))?(?: ?\(([\w-]{4,})\))?"
-    r"|([a-z\d]{8}))(?![a-z\d]))[`\]]?"
+    r"(?i)[\s,，、&/+`*\[]{0,9}(?:and |和|与)?[`*\[]{0,3}(?:(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)"
+    r"|(?:([a-z]{1,3}-?)(\d{1,6})(?:(?:(?:[–~-]|\.\.)\2?| ?(?:[–~至到-]|through|to) ?\2)(\d{1,6}))?"
+    r"(?: ?\((\d[a-z\d]{7})\))?|([a-z\d]{8}))(?![a-z\d]))[`*]{0,3}(?:\](?:\([^)\n]{0,200}\))?)?"
+    r"(?: ?\((?!only|in part|part)[^)\n]{1,80}\))?"
 )
+_CLAUSE = r"(?:^|[;；。]|\. |\n[-* ]*)((?:[^;；。.\n]|\.(?! ))*)"
+_THEN_A_REASON = r"\s*(?:[—–:：(（.-]|$|(?i:only|in part)|仅)"
 _MOST_TARGETS = 10_000
 _IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in part|partial|partly|仅|只|部分)"
 
@@ -144,13 +147,14 @@ def _names(label: str, stamp: str) -> tuple[str, ...]:
 
 def _claimed_state(fields: dict[str, str]) -> str:
     """The vocabularies are open: the outcome's first word counts, and then the verdict beside the author."""
-    outcome = fields.get("Outcome", "").lower().lstrip("`*_ ")
+    outcome = fields.get("Outcome", "").lower().lstrip("`*_ ⚠\ufe0f✅🟡🔴🟢⏳❗")
     if outcome.startswith(("applied", "confirmed", "已采纳", "已应用")):
         return "applied"
     author = fields.get("Decided-by", "").lower()
-    if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in author:
+    verdict = "" if author.startswith(("human", "user")) else author
+    if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in verdict:
         return "escalated"
-    if outcome.startswith(("assum", "假设")) or "assum" in author:
+    if outcome.startswith(("assum", "假设")) or "assum" in verdict:
         return "assumed"
     return "applied"
 
@@ -158,20 +162,22 @@ def _claimed_state(fields: dict[str, str]) -> str:
 def target_matches(value: str) -> Iterator[tuple[re.Match[str], str]]:
     """Each target in a `Supersedes` value, with its kind of link.
 
-    A clause opens with its targets. A number later in the clause is part of the reason.
+    A clause opens with its targets. A number later in it is part of the reason, as is one that opens a
+    sentence of the reason: `Q1 — too short; Q2 is unaffected`.
     """
-    target, in_part = re.compile(_TARGET), re.compile(_IN_PART)
-    for clause in re.finditer(r"(?:^|[;；]|\n[-* ]*)([^;；\n]*)", value):
+    target, in_part, then_a_reason = map(re.compile, (_TARGET, _IN_PART, _THEN_A_REASON))
+    for clause in re.finditer(_CLAUSE, value):
         named: list[re.Match[str]] = []
         at, end = clause.span(1)
         while found := target.match(value, at, end):
-            is_alone = not (clause.start() or named or value[found.end() : end][:20].lstrip()[:1].isalpha())
+            is_alone = not (clause.start() or named) and then_a_reason.match(value, found.end(), end)
             if (found[6] or "").isalpha() and not is_alone:
                 break  # an eight-letter word
             named.append(found)
             at = found.end()
-        kind = AMENDS if in_part.match(value, at, end) else SUPERSEDES
-        yield from ((found, kind) for found in named)
+        if not clause.start() or then_a_reason.match(value, at, end):
+            kind = AMENDS if in_part.match(value, at, end) else SUPERSEDES
+            yield from ((found, kind) for found in named)
 
 
 def _supersessions(value: str) -> list[Link]:

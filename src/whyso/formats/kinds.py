@@ -32,6 +32,10 @@ FOREIGN_FOLDERS = {
     *("fixtures", "testdata", "examples", "templates"),
 }
 _LOG_NAME = r"(?:(?:.*[^a-z])?decision(?:s|[-_ ]?(?:log|records?))|adrs?)(?:[._-][a-z]{2}(?:-\w+)?)?\.md"
+_NO_ADR = (
+    r"(?:[-_0xyndm]*(?:adr[-_]?)?[-_0xn]*template[-_a-z]*|[-_0]*(?:adr[-_])?(?:index|readme|toc|summary)"
+    r"|agents|claude|contributing|skill)(?:\.[-a-z]+)?\.md"
+)
 _DAY_NAME = r"\d{4}-\d\d-\d\d.*\.md"
 
 
@@ -48,12 +52,12 @@ def kind_of(path: str, adr_folder: str = "") -> str:
         return ("draft" if folder == layout.DRAFTS else "daily") if re.match(_DAY_NAME, name) else ""
     folders = folder.split("/")
     if adr_folder and (folder + "/").startswith(adr_folder.lower() + "/"):
-        return "adr" if _is_adr(name, numbered_only=False) else ""
+        return "adr" if _is_adr(folders[-1], name) else ""
     if not FOREIGN_FOLDERS.isdisjoint(folders):
         return ""
     if folders[-1] == layout.MEMORY and re.match(_DAY_NAME, name):
         return "diary"
-    if not ADR_FOLDERS.isdisjoint(folders[-3:]) and _is_adr(name, numbered_only="adr" not in folders):
+    if not ADR_FOLDERS.isdisjoint(folders[-3:]) and _is_adr(folders[-1], name):
         return "adr"
     if _is_log(name):
         return "log"
@@ -70,11 +74,11 @@ def _is_log(name: str) -> bool:
     )
 
 
-def _is_adr(name: str, *, numbered_only: bool) -> bool:
-    stem = name.removeprefix("adr").lstrip("-_")
-    if re.fullmatch(r"[-_0xyndm]*(?:(?:adr[-_])?template|index|readme|toc|summary)[-_a-z.]*", stem):
-        return False
-    return stem[:1].isdigit() or not (numbered_only or _is_log(name))
+def _is_adr(folder: str, name: str) -> bool:
+    """Not a template, an index or a page for contributors. An ADR with a folder of its own is its README."""
+    if name in ("readme.md", "index.md"):
+        return bool(re.match(r"(?:adr-?)?\d+[-_][a-z]", folder))
+    return not (re.fullmatch(_NO_ADR, name) or (not name[:1].isdigit() and _is_log(name)))
 
 
 def parse(kind: str, text: str, path: str, first_line: int = 1) -> list[Entry]:

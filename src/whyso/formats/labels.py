@@ -4,15 +4,24 @@ import re
 from typing import NamedTuple
 
 _DATE = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)(?:-|/|\.|年 ?)(1[0-2]|0?[1-9])(?!\d)"
+    r"(?<!\d)((?:19|20)\d\d)(?:-|/|\.(?=\d+\.\d)|年 ?)(1[0-2]|0?[1-9])(?!\d)"
     r"(?:(?:-|/|\.|月 ?)(3[01]|[12]\d|0?[1-9])(?!\d)日?|月)?"
     r"(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
 )
-_LABEL = re.compile(
-    r"(?:(?:ADR|[Dd]ecision|决策|决定|決策)[-_ ]?#? ?|[A-Z]{1,5}[-_]?|#)\d{1,6}(?:\.\d+)*[a-z]?(?![\dA-Za-z])"
-    r"|\d{1,4}(?:\.\d+)*(?=[.)] |[、：]|: | [-—–] )|\d{1,3}(?:\.\d+)+(?= )"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_SPOKEN_DATE = (
+    rf"(?i)\b(?:(\d\d?)(?:st|nd|rd|th)? )?({'|'.join(_MONTHS)})"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
+    r"(?: (\d\d?)(?:st|nd|rd|th)?)?,? ((?:19|20)\d\d)\b"
 )
-_SEPARATORS = " \t\u3000—–-:：.、|｜)]*`"
+_LABEL = re.compile(
+    r"(?:(?:ADR|[Dd]ecision|决策|决定|決策)[-_ ]?#? ?|[A-Z]{1,5}(?:-[A-Z]{1,10}-|[-_]?)|#)"
+    r"\d{1,6}(?:\.\d+){0,4}[a-z]?(?![\dA-Za-z])|[决決][策定][一二三四五六七八九十]{1,3}(?=[：:、 ])"
+    r"|\d{1,4}(?:\.\d+){0,4}(?=[.)] |[、：]|: | [-—–] )|\d{1,3}(?:\.\d+){1,4}(?= )"
+)
+_SEPARATORS = " \t\u3000\xa0—–-:：.、|｜)）]"
+_ORNAMENTS = "[(（*`~ ✅❌⛔⚠\ufe0f🟢🟡🔴📌"
+_LONGEST = 1_000
 
 
 class Marks(NamedTuple):
@@ -23,51 +32,69 @@ class Marks(NamedTuple):
 
 
 def marks(heading: str) -> Marks:
-    """Split a heading into what marks it and its title. A date may also close it, in brackets."""
-    rest = heading.lstrip("[*`")
+    """Split a heading into what marks it and its title. A date may also close it."""
+    heading = rest = heading[:_LONGEST]
     label = date = time = ""
     for _ in range(2):
-        if not date and (found := _DATE.match(rest)):
-            date, time = _date_of(found), _time_of(found)
-        elif not label and (found := _LABEL.match(rest)) and _stands_alone(found):
-            label = found[0]
+        bare = rest.lstrip(_ORNAMENTS)
+        if not date and (found := _date_at(bare, at_start=True)):
+            date, time, end = found
+        elif not label and (named := _LABEL.match(bare)) and _stands_alone(named):
+            label, end = named[0], named.end()
         else:
             break
-        rest = _after_mark(rest[found.end() :])
-    if not date and heading.endswith((")", "）")) and (found := _DATE.search(heading[-14:])):
-        date = _date_of(found)
-    return Marks(label, date, time, rest if label or rest != heading.lstrip("[*`") else heading)
+        rest = _after_mark(bare[end:])
+    if (label or date) and heading.startswith("~~"):
+        rest = f"~~{rest}"
+    if (
+        not date
+        and heading.rstrip(")）*")[-1:].isdigit()
+        and (found := _date_at(heading[-24:], at_start=False))
+    ):
+        date = found[0] if found[2] >= len(heading[-24:].rstrip(")）*")) else ""
+    return Marks(label, date, time, rest)
 
 
 def _after_mark(rest: str) -> str:
-    if rest.startswith(("**", "`")):
-        rest = rest.lstrip("*`")
-    return (
-        rest.lstrip(_SEPARATORS[:-2])
-        .removeprefix("** ")
-        .lstrip("[" if rest.count("[") > rest.count("](") else "")
-    )
+    return rest.lstrip("*`").lstrip(_SEPARATORS).removeprefix("** ")
 
 
 def _stands_alone(label: re.Match[str]) -> bool:
     """`D045 — Naming` has a label; `S3 is the store` and `UTF-8 everywhere` have none."""
     rest = label.string[label.end() :].lstrip()
-    spelled_out = label[0].startswith(("ADR", "D-", "DEC", "Decision", "decision", "决", "決", "#"))
-    return spelled_out or label[0][0].isdigit() or not rest or rest[0] in _SEPARATORS + "(（["
+    if not rest or rest[0] in _SEPARATORS + "(（[*`" or label[0][0].isdigit():
+        return True
+    is_spelled_out = label[0].startswith(("ADR", "D-", "DEC", "Decision", "decision", "决", "決", "#"))
+    return is_spelled_out or (label[0][0] in "DQ" and label[0][1].isdigit() and not rest[0].islower())
 
 
 def date_in(text: str) -> str:
     """The first date in `text`, as YYYY-MM-DD or YYYY-MM."""
-    found = _DATE.search(text)
-    return _date_of(found) if found else ""
+    found = _date_at(text[:_LONGEST], at_start=False)
+    return found[0] if found else ""
 
 
-def _date_of(found: re.Match[str]) -> str:
-    return f"{found[1]}-{found[2]:0>2}" + (f"-{found[3]:0>2}" if found[3] else "")
+def lone_date(line: str) -> str:
+    """The date that a line holds, if it holds nothing else."""
+    bare = line.strip("*_()> ")
+    found = _date_at(bare, at_start=True) if len(bare) < 40 else None
+    return found[0] if found and found[2] == len(bare) else ""
 
 
-def _time_of(found: re.Match[str]) -> str:
-    return f"{found[4]}:00"[:8] if found[4] else ""
+def _date_at(text: str, *, at_start: bool) -> tuple[str, str, int] | None:
+    """The date, its time if any, and where it ends."""
+    if found := _DATE.match(text) if at_start else _DATE.search(text):
+        return _spelled(found[1], found[2], found[3]), f"{found[4]}:00"[:8] if found[4] else "", found.end()
+    if (" 20" in text or " 19" in text) and (
+        found := (re.match if at_start else re.search)(_SPOKEN_DATE, text)
+    ):
+        month = str(_MONTHS.index(found[2].lower()) + 1)
+        return _spelled(found[4], month, found[1] or found[3]), "", found.end()
+    return None
+
+
+def _spelled(year: str, month: str, day: str | None) -> str:
+    return f"{year}-{month:0>2}" + (f"-{day:0>2}" if day else "")
 
 
 def names_of(label: str) -> tuple[str, str]:

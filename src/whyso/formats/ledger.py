@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
-from whyso.base.text import without_controls
 from whyso.formats import journal, markdown
 
 HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
@@ -64,7 +63,7 @@ class Block:
         text = self.text
         if "Supersedes" in text and "Supersedes" in self._fields:  # a range makes thousands of links
             text = text[: self._fields["Supersedes"][1]] + text[self._fields["Supersedes"][2] :]
-        text = readable(text)
+        text = secrets.safe(text)
         section = self.section if text == self.text else markdown.sections(text, self.section.line, 2)[0]
         if not self.is_daily:
             return journal.parse_entry(section, self.ledger.path) if section.level == 2 else None
@@ -211,13 +210,9 @@ class Ledger:
         return [b for b in self.numbered.get(number, [])[:20] if b.entry and b.entry.id == identity]
 
 
-def readable(text: str) -> str:
-    return secrets.mask(without_controls(text))
-
-
 def _blurred(text: str) -> str:
     """The same before and after a redaction, whoever made it."""
-    return re.sub(MARKER, "[redacted]", readable(re.sub(ALLOWANCE, "", text)))
+    return re.sub(MARKER, "[redacted]", secrets.safe(re.sub(ALLOWANCE, "", text)))
 
 
 def conflict_lines(text: str) -> list[int]:

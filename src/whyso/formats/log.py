@@ -47,22 +47,22 @@ def can_resume_at(entry: Entry) -> bool:
 
 def parse_diary(text: str, path: str, first_line: int = 1) -> list[Entry]:
     """Another agent's `memory/YYYY-MM-DD.md`: a topic to each second-level heading, dated by its name."""
-    from whyso.formats import freeform, prose
+    from whyso.formats import fields, freeform
 
     date = labels.date_in(path.rpartition("/")[2])
     found = [section for section in markdown.sections(text, first_line, deepest=2) if section.text.strip()]
     entries = []
     for section in found:
         body = markdown.trimmed(section.text)
-        marks = labels.marks(section.title)
+        marks = labels.marks(f"{date} {section.title}" if section.title[2:3] == ":" else section.title)
         marks = marks._replace(date=date, title=marks.title or section.body.strip().partition("\n")[0])
-        entry = freeform.entry(body, path, section.line, marks, prose.fields_of(body))
+        entry = freeform.entry(body, path, section.line, marks, fields.fields_of(body))
         entries.append(entry._replace(listed=bool(section.body.strip())))
     return entries
 
 
 def _is_dated(title: str) -> bool:
-    return title.lstrip("[")[:4].isdigit() and bool(labels.marks(title).date)
+    return title.lstrip("[")[:4].isdigit() and bool(labels.date_in(title.lstrip("[")[:10]))
 
 
 def _torn(section: markdown.Section, path: str, layer: str) -> Entry:
@@ -86,4 +86,6 @@ def _opening(found: list[markdown.Section], path: str, *, dated_entries_follow: 
     from whyso.formats import freeform
 
     parts = markdown.sections(text, found[0].line)
+    if len(parts) == 1 and parts[0].level < 2:
+        parts = max(parts, markdown.underlined_sections(text, found[0].line), key=len)
     return freeform.parse_opening(parts, path, dated_entries_follow=dated_entries_follow)

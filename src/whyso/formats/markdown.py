@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-_BLOCK = re.compile(r"\n(?:(#{1,6})[ \t\u3000]+([^\n]*)| {0,3}(`{3,}|~{3,})([^\n]*)|<!--(?![^\n]*-->))")
+_BLOCK = re.compile(r"\n(?:(#{1,6})[ \t\u3000\xa0]+([^\n]*)| {0,3}(`{3,}|~{3,})([^\n]*)|<!--(?![^\n]*-->))")
 # What opens a heading, fence, field, quote, table, comment, rule, definition or conflict marker.
 _STRUCTURE = r"[\\#<>|]|```|~~~|(?:[-*+][ \t]+)?(?:\*\*|__)|[-=*_][-=*_ \t]*$|\[[^\n\]]*\]:"
 
@@ -38,6 +38,18 @@ def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
         level, title, start = len(heading[1]), _title(heading[2]), end
     found.append(Section(level, title, text[start:], line))
     return found
+
+
+def underlined_sections(text: str, first_line: int) -> list[Section]:
+    """The same for text whose headings are underlined. Elsewhere, such a line is more often a stray rule."""
+    found = []
+    level, title, start, line = 0, "", 0, first_line
+    for heading in re.finditer(r"(?:\A|(?<=\n\n))(\S[^\n]{0,200})\n(={3,}|-{3,}) *\n", text):
+        if end := heading.start():
+            found.append(Section(level, title, text[start:end], line))
+            line += text.count("\n", start, end)
+        level, title, start = 1 if heading[2][0] == "=" else 2, heading[1].strip(), end
+    return [*found, Section(level, title, text[start:], line)]
 
 
 def _title(written: str) -> str:

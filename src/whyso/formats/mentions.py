@@ -25,6 +25,9 @@ def paths_named(entry: Entry) -> set[str]:
                 named.append(word.rstrip("./"))
     if "Ref" in fields:
         named += fields["Ref"].translate(_REF_SEPARATORS).split() + _COMMIT.findall(fields["Ref"])
+        named += [
+            each.strip("` ").partition(":")[0] for each in fields["Ref"].split(",") if " " in each.strip()
+        ]
     if "Evidence" in fields:
         named += _COMMIT.findall(fields["Evidence"])
     return {name.lower().removeprefix("./").strip("/") for name in named if len(name) > 2}

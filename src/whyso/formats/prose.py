@@ -1,4 +1,4 @@
-"""What a free-form entry says of itself: its choice, reason and status, and the entries it replaces."""
+"""The entries that a free-form entry says it replaces, or is replaced by."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,43 +7,17 @@ from functools import cache, lru_cache
 from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
 from whyso.formats import labels
 
-FIELD_NAMES = {
-    name: field
-    for field, names in {
-        "Decision": "decision,decision outcome,decided,what,choice,chosen,决定,决策,決策,结论,方案,选择",
-        "Rationale": "rationale,why,reason,reasons,reasoning,justification,理由,原因,依据,为什么",
-        "Context": "context,background,problem,context and problem statement,背景,问题,上下文",
-        "Status": "status,state,状态,狀態",
-        "Date": "date,when,日期,时间",
-        "Options considered": "options,considered options,alternatives,alternatives considered,备选,备选方案",
-        "Consequences": "consequences,implications,impact,影响,后果,代价",
-    }.items()
-    for name in names.split(",")
-}
-_FIELD = re.compile(
-    r"\n(?:#{2,6} +([^\n:：]{2,30})[:：]?\n+|(?:[-*] +)?\*\*([^*\n]{2,30}?)(?:[:：.。]\*\*|\*\* ?[:：])\s*"
-    r"|(?:[-*] +)?([^\W\d][\w ]{1,24})(?:: |：))"
-)
-_STATUSES = (
-    ("amended", ("superseded in part", "partially", "partly", "amended", "部分")),
-    (
-        "superseded",
-        ("supersed", "deprecated", "obsolete", "replaced", "retired", "已被", "已废", "废弃", "已取代"),
-    ),
-    ("rejected", ("rejected", "declined", "withdrawn", "abandoned", "已拒绝", "拒绝", "否决", "已否决")),
-    ("proposed", ("proposed", "draft", "on hold", "pending", "open", "提议", "草案", "待定", "提案")),
-)
 _HAN_WHOLE = "取代|替代|废止|废除|推翻|撤销"
 _HAN_PART = "修订|修正|更正|更新|收窄"
 # How each verb begins.
 _OPENINGS = (
-    *"superse amend replace revise overrid overrul revers refine narrow update".split(),
+    *"superse superce amend replace revise overrid overrul revers refine narrow update".split(),
     *("promoted from", "被", "由", *_HAN_WHOLE.split("|"), *_HAN_PART.split("|")),
 )
-_DONE = "superseded|superseeded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
+_DONE = "super[sc]ee?ded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
 _VERB = (
     rf"(?i)(?P<passive>(?:{_DONE}|updated)(?: in \w+| partly)?[ -]by|被|由)"
-    r"|supersedes|replaces|overrides|overrules|reverses|amends|revises|refines|narrows|updates"
+    r"|super[sc]edes|replaces|overrides|overrules|reverses|amends|revises|refines|narrows|updates"
     rf"|amendment to|refinement of|promoted from|(?:{_HAN_WHOLE}|{_HAN_PART})了?"
 )
 _OF_A_TICKET = (
@@ -66,31 +40,9 @@ _REFERENCE = (
 _LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
 _PART_BEFORE = r"(?i)(?:only|partly|partially|in part|part of[^.]*|仅|只|部分)[^.。；;]{0,6}$"
 _PART_AFTER = r"(?i)['’]s|\s*(?:的|中|关于|部分|里)| ?\(?(?:in part|only|partly|partially)"
+_REST_STANDS = r" [a-z][^\n.;]{0,150}\b(?:unchanged|stands|still applies|remains)\b"
 # From the part of one decision that is named to the next decision in the same list.
 _NEXT_PART = r"[^。；;|\n#]{1,60}?(?:、|，?以及|[与和及]|,? and )\s*(?=ADR|[DQ#]|决策)"
-
-
-def fields_of(text: str) -> dict[str, str]:
-    """The first paragraph under each field that people commonly write, in any of its spellings."""
-    fields: dict[str, str] = {}
-    found = [
-        (field, match)
-        for match in _FIELD.finditer(text)
-        if (field := FIELD_NAMES.get(match[match.lastindex or 0].strip().lower()))
-    ]
-    ends = [match.start() for _, match in found[1:]] + [len(text)]
-    for (field, match), end in zip(found, ends, strict=False):
-        value = text[match.end() : end].partition("\n\n")[0].strip()
-        if value and not value.startswith("#"):
-            fields.setdefault(field, value)
-    return fields
-
-
-def state_of(status: str) -> str:
-    status = status.lower().lstrip("*_`\"'[~ ⛔❌⚠️✅")
-    if status.startswith("supersedes"):
-        return "applied"
-    return next((state for state, words in _STATUSES if status.startswith(words)), "applied")
 
 
 def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
@@ -105,7 +57,7 @@ def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
         if not (verb := re.compile(_VERB).match(text, start)) or not reference.match(text, verb.end()):
             continue
         targets, end = _targets(reference, text, verb.end())
-        before, after = text[max(0, verb.start() - 60) : verb.start()], text[end : end + 40]
+        before, after = text[max(0, verb.start() - 60) : verb.start()], text[end : end + 160]
         if _has_other_subject(before, label):
             continue
         if before.endswith(_NEGATIONS) or re.match(_OF_A_TICKET, text[verb.start() : end]):
@@ -194,4 +146,5 @@ def _kind(verb: re.Match[str], before: str, after: str, *, about_whole: bool) ->
     in_part = bool(re.search(_PART_VERB, said) or re.search(_PART_BEFORE, before))
     if verb["passive"]:
         return AMENDED_BY if in_part or not about_whole else SUPERSEDED_BY
-    return AMENDS if in_part or re.match(_PART_AFTER, after) else SUPERSEDES
+    leaves_rest = re.match(_REST_STANDS, after)
+    return AMENDS if in_part or leaves_rest or re.match(_PART_AFTER, after) else SUPERSEDES

@@ -46,7 +46,7 @@ def standing(entry: Entry) -> str:
     if entry.layer == "raw":
         return "raw: exact words, unreviewed"
     caution = _CAUTIONS.get(entry.state)
-    return f"{entry.layer}, {entry.state}" + (f": {caution}" if caution else "")
+    return f"{entry.layer}, {entry.state}" + (f": {caution}" if caution else "") + ", weak match" * entry.weak
 
 
 def details(entry: Entry, length: int = 300) -> list[tuple[str, str]]:

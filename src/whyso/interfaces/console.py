@@ -62,6 +62,5 @@ def _print_json(data: object) -> None:
 def _safe(message: str) -> str:
     """A message may quote an argument or a file's name."""
     from whyso.base import secrets
-    from whyso.base.text import without_controls
 
-    return secrets.mask(without_controls(message))
+    return secrets.safe(message)

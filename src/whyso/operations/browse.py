@@ -7,7 +7,7 @@ from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry
 from whyso.base.errors import UsageError
 from whyso.operations import inputs
 from whyso.operations.workspace import Workspace
-from whyso.search.catalog import Filter, unknown
+from whyso.search.catalog import Catalog, Filter, unknown
 
 
 class Shown(NamedTuple):
@@ -32,11 +32,14 @@ def list_entries(
 ) -> list[Entry]:
     """Entries, newest first; all of them if `n` is 0."""
     wanted = inputs.entry_filter(layers, states, since, until)
+    n = inputs.how_many(n)
     if "raw" in wanted.layers:
         raise UsageError("Transcripts are searched, not listed. Use `whyso recall --raw`.")
     with workspace.index.open() as catalog:
-        entries = catalog.newest(wanted, inputs.how_many(n), offset)
-    return with_dates(workspace, entries)
+        is_plain = not has_git_dates(workspace, catalog, wanted)
+        entries = catalog.newest(wanted, n, offset) if is_plain else catalog.newest(wanted.at_any_time())
+    entries = with_dates(workspace, entries)
+    return entries if is_plain else list(filter(wanted.admits, entries))[offset:][: n or None]
 
 
 def show(workspace: Workspace, id: str) -> Shown:
@@ -53,6 +56,14 @@ def review(workspace: Workspace) -> list[Entry]:
     with workspace.index.open() as catalog:
         waiting = reversed(catalog.newest(Filter(states=OPEN_STATES)))
     return with_dates(workspace, sorted(waiting, key=lambda entry: OPEN_STATES.index(entry.state)))
+
+
+def has_git_dates(workspace: Workspace, catalog: Catalog, wanted: Filter) -> bool:
+    """Whether a filter on dates must wait for those that only git knows."""
+    if not (workspace.layout.git_dir and (wanted.since or wanted.until)):
+        return False
+    undated = f"SELECT 1 FROM entries WHERE date = '' AND listed AND +layer IN {REVIEWED_LAYERS} LIMIT 1"
+    return bool(catalog.database.execute(undated).fetchone())
 
 
 def with_dates(workspace: Workspace, entries: list[Entry]) -> list[Entry]:

@@ -15,6 +15,7 @@ from whyso.operations.dating import dated
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog, Filter
 
+_FATAL = ("unreadable", "conflict-marker")
 _DAYS_FOR_REVIEW = 14
 _WHOLE = "listed AND NOT is_copy AND state != 'incomplete'"
 _REQUIRED_FIELDS = ("Question", "Chosen", "Decided-by", "Justification", "Outcome")
@@ -38,6 +39,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems = [Problem("unreadable", "error", path, 1, why) for path, why in catalog.problems().items()]
         problems += _dangling(catalog, known)
         problems += _unnamed_targets(catalog, known)
+        problems += _reused_ids(catalog, known)
         problems += _rivals(workspace, catalog, known)
         problems += _escalations(catalog, known)
         problems += _left_staged(catalog) if base else ()
@@ -50,7 +52,9 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
     readable = {path: kind for path, kind in records.items() if path not in unreadable}
     problems += check_files.problems(workspace, readable, masked, known.baselines[0])
     problems += _overdue(dated(workspace, assumed))
-    problems = [each for each in problems if each.path not in unreadable or each.rule == "unreadable"]
+    # In a file that is unreadable or half merged, other findings would be artefacts, and their advice wrong.
+    broken = {each.path for each in problems if each.rule in _FATAL and each.severity == "error"}
+    problems = [each for each in problems if each.path not in broken or each.rule in (*_FATAL, "secret")]
     return sorted(
         set(problems), key=lambda each: (each.severity, each.path, each.line, each.rule, each.message)
     )
@@ -85,6 +89,16 @@ def _unnamed_targets(catalog: Catalog, base: _Base) -> Iterator[Problem]:
         if said and not said.startswith(("none", "n/a", "nothing", "无")):
             advice = "has a Supersedes that names no entry. Start it with an id or a label."
             yield about(entry, "dangling-supersedes", severity(base.is_new(entry)), advice)
+
+
+def _reused_ids(catalog: Catalog, base: _Base) -> Iterator[Problem]:
+    for copy in catalog.select("is_copy AND claimed != 'incomplete' AND +layer IN ('journal', 'daily')"):
+        first = catalog.select("id = ? AND NOT is_copy", copy.id)[0]
+        if (first.choice, first.reason) != (copy.choice, copy.reason):
+            advice = (
+                f"repeats the id at {first.path}:{first.line} with other text, and is ignored. Give it no id."
+            )
+            yield about(copy, "reused-id", severity(base.is_new(copy)), advice)
 
 
 def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Problem]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from whyso import git
+from whyso.base import secrets
 from whyso.formats import kinds
-from whyso.formats.ledger import readable
 from whyso.operations import protection
 from whyso.operations.baseline import Baseline, text_at
 from whyso.operations.check_problem import Problem
@@ -29,7 +29,7 @@ def names_elsewhere(baseline: Baseline) -> set[str]:
     return {
         entry.id
         for path, data in zip(paths, texts, strict=True)
-        for entry in kinds.parse(kinds.kind_of(path), readable(data.decode("utf-8-sig", "replace")), path)
+        for entry in kinds.parse(kinds.kind_of(path), secrets.safe(data.decode("utf-8-sig", "replace")), path)
     }
 
 

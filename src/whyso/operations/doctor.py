@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whyso import git
 from whyso.base import files, layout, secrets
 from whyso.base.errors import WhysoError
-from whyso.base.text import shorten, without_controls
+from whyso.base.text import shorten
 from whyso.operations.setup import approvals, merging, probe, program, team
 from whyso.operations.setup.hosts import HOSTS, Host, is_present
 from whyso.operations.setup.pieces import Piece
@@ -48,10 +48,10 @@ def doctor(workspace: Workspace) -> list[Check]:
     for name, test in subjects.items():
         try:
             for status, *texts in test(workspace):
-                checks.append(Check(name, status, *map(_shown, texts)))
+                checks.append(Check(name, status, *map(secrets.safe, texts)))
         except (WhysoError, OSError) as error:
-            if not any(check.message == _shown(str(error)) for check in checks):
-                checks.append(Check(name, ERROR, _shown(str(error))))
+            if not any(check.message == secrets.safe(str(error)) for check in checks):
+                checks.append(Check(name, ERROR, secrets.safe(str(error))))
     return checks
 
 
@@ -125,18 +125,12 @@ def _git(workspace: Workspace) -> Findings:
             (WARNING, "This clone has no merge driver, so entries will conflict.", "Run `whyso init`.")
         )
     if not layout.is_generic_agent(root):
-        for path in (layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md"):
-            if _is_ignored(root, path):
+        staged = [f"{layout.TEAM_STAGING}/branch.md"] * os.path.isdir(os.path.join(root, layout.TEAM_STAGING))
+        for path in (layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md", *staged):
+            if git.is_ignored(root, path):
                 remedy = f"`git check-ignore -v {path}` names the rule."
                 faults.append((WARNING, f"Git ignores {path}, so it is not shared.", remedy))
     yield from faults or [(OK, "The merge driver is registered.", "")]
-
-
-def _is_ignored(root: str, path: str) -> bool:
-    try:
-        return bool(git.run(root, "check-ignore", path))
-    except git.GitError:  # its way of saying no
-        return False
 
 
 def _team(workspace: Workspace) -> Findings:
@@ -154,12 +148,8 @@ def _hook_failures(workspace: Workspace) -> Findings:
     oldest = f"{datetime.now() - _RECENT:%Y-%m-%d}"
     failures = [line for line in logged.splitlines() if line.strip() and line[:10] >= oldest]
     if failures:
-        latest = shorten(_shown(failures[-1]), 300)
+        latest = shorten(secrets.safe(failures[-1]), 300)
         message = f"Hook failures in the last week: {len(failures)}. The latest: {latest}"
         yield WARNING, message, f"Mend the cause, then delete {_FAILURES}."
     else:
         yield OK, "No hook has failed in the last week."
-
-
-def _shown(text: str) -> str:
-    return secrets.mask(without_controls(text))

@@ -44,6 +44,7 @@ def merge(workspace: Workspace) -> Report:
     with files.write_lock(root):
         # Folding in the middle of a rebase would leave changes that stop it from going on.
         if results := merge_driver.mend(root) if workspace.layout.git_dir else {}:
+            _drive_the_rest(workspace)
             return Report(
                 (), [path for path in results if not results[path]], [*filter(None, results.values())]
             )
@@ -57,6 +58,19 @@ def merge(workspace: Workspace) -> Report:
         for path, text in sources.items():
             _clear(workspace, path, text)
         return Report(folded, waiting=team_files if own_file else ())
+
+
+def _drive_the_rest(workspace: Workspace) -> None:
+    """Later commits of a rebase would apply as plain text, citing numbers that have just changed."""
+    if any(
+        os.path.isdir(os.path.join(workspace.layout.git_dir, name)) for name in ("rebase-merge", "sequencer")
+    ):
+        from whyso.operations.setup import merging
+
+        if merging.register_for_clone(workspace.root):
+            workspace.warn(
+                "Registered the merge driver in this clone, for the commits that are still to come."
+            )
 
 
 def _team_files(root: str) -> list[str]:

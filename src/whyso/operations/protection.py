@@ -70,12 +70,24 @@ def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     """Whether `new` says what `old` did, numbers aside."""
     if was_last and old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
         return True
+    if was_last and new.body.startswith(f"{old.body}\n") and _is_only_a_remark(old, new):
+        return True
     if old.is_daily and old.section.level != 2:  # a log with no headings can only grow by lines
         return f"{new.body}\n".startswith(f"{old.body}\n") or is_redaction(old.body, new.body)
     labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
     if labels[0] and labels[0] != labels[1]:
         return False
     return old.essence == new.essence or is_redaction(old.essence, new.essence)
+
+
+def _is_only_a_remark(old: Block, new: Block) -> bool:
+    """Lines below an entry that whyso closed are no part of it, as long as they add no field."""
+    return bool(
+        old.entry
+        and new.entry
+        and "Id" in old.entry.fields
+        and old.entry.fields.keys() == new.entry.fields.keys()
+    )
 
 
 def redacted(text: str) -> str:

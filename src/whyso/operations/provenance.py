@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from whyso import git
-from whyso.base import files, limits
+from whyso.base import files, limits, secrets
 from whyso.base.entries import REVIEWED_LAYERS
 from whyso.base.errors import UnreadableError
 from whyso.formats import kinds
@@ -69,13 +69,15 @@ def entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str,
     """The ids of the entries that each commit added."""
     root, known = workspace.root, remembered.load(workspace, "commits")
     if unknown := [commit for commit in commits if commit not in known]:
-        changes = _records_changed(root, unknown)
+        # Where a shallow clone is cut off, one commit seems to have brought everything.
+        cut_off = git.cut_off_commits(root)
+        changes = _records_changed(root, [commit for commit in unknown if commit not in cut_off])
         additions = _Additions(root, [change for each in changes.values() for change in each])
         for commit in unknown:
             ids = [each for change in changes.get(commit, ()) for each in additions.ids(change)]
             is_import = len(ids) > MOST_ENTRIES_IN_A_COMMIT or _TOO_MANY in ids
             known[commit] = [] if is_import else ids
-        if not git.cut_off_commits(root).intersection(unknown):
+        if cut_off.isdisjoint(unknown):
             remembered.store(workspace, "commits", known)
     return {commit: known[commit] for commit in commits}
 
@@ -154,9 +156,7 @@ def _listed(names: list[str]) -> bytes:
 
 
 def _as_text(data: bytes) -> str:
-    from whyso.formats.ledger import readable
-
-    return readable(files.plain_newlines(data.decode("utf-8-sig", "replace")))
+    return secrets.safe(files.plain_newlines(data.decode("utf-8-sig", "replace")))
 
 
 def _day(seconds: int, zone: str) -> str:

@@ -12,6 +12,7 @@ from whyso.search.catalog import Catalog, Filter
 from whyso.search.ranking import rank
 
 _TIERS = (REVIEWED_LAYERS, ("backfill",), LONG_TERM_LAYERS, ("session",))
+_SPARE_HITS = 500
 _EVERYTHING = 100_000
 
 
@@ -72,6 +73,12 @@ def _from_records(
     with workspace.index.open() as catalog:
         good = _named_by(catalog, query, wanted)
         present = catalog.layers()
+        if waits_for_git := browse.has_git_dates(workspace, catalog, wanted):
+            dates, wanted, n = (
+                Filter(since=wanted.since, until=wanted.until),
+                wanted.at_any_time(),
+                n + _SPARE_HITS,
+            )
         for tier in _TIERS:
             layers = [layer for layer in tier if layer in present and layer in (wanted.layers or LAYERS)]
             if layers and len(good) < n:
@@ -80,10 +87,12 @@ def _from_records(
                 hits = rank(
                     workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
                 )
-                shows_dismissed = not by_chain or wanted.states or layers != ["backfill"]
-                better, worse = _split([hit for hit in hits if shows_dismissed or hit.state != "rejected"])
+                shows_settled = not by_chain or wanted.states or layers != ["backfill"]
+                better, worse = _split([hit for hit in hits if shows_settled or hit.state == "draft"])
                 good += better
                 weak += worse
+    if waits_for_git:
+        good, weak = (list(filter(dates.admits, browse.with_dates(workspace, hits))) for hits in (good, weak))
     return good, weak
 
 

@@ -1,11 +1,13 @@
 """`record`: classify a judgment call and append it, unless the journal already answers it."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from whyso.base import files
 from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
+from whyso.base.layout import is_within
 from whyso.base.text import folded, one_line, shorten, tidy
 from whyso.formats.journal import CATEGORIES, NO_CHOICE
 from whyso.operations import inputs, journal, verdict
@@ -83,7 +85,7 @@ def record(
         category and inputs.one_of("category", category, CATEGORIES),
         inputs.several(options),
         inputs.several(evidence),
-        inputs.several(refs),
+        [_from_root(workspace, ref) for ref in inputs.several(refs)],
         [inputs.one_of("risk", risk, known_risks) for risk in inputs.several(risks)],
         journal.person(relayed) if inputs.one_of("by", by, ("agent", "human")) == "human" else "",
     )
@@ -111,6 +113,14 @@ def record(
         ruling = _weigh_against(call, ruling, earlier, is_explicit=bool(named))
         addition = _addition(call, ruling[0], earlier, is_final=reversible is False or bool(call.risks))
         return Recorded(ruling[0], journal.append(workspace, catalog, [addition])[0], ruling[1], is_new=True)
+
+
+def _from_root(workspace: Workspace, ref: str) -> str:
+    """A file of the project is named from the root, wherever the caller stands."""
+    path = os.path.normpath(os.path.join(workspace.folder, ref))
+    is_elsewhere = workspace.folder != workspace.root or os.path.isabs(ref)
+    is_ours = is_elsewhere and is_within(workspace.root, path) and os.path.exists(path)
+    return workspace.layout.relative(path) if is_ours else ref
 
 
 def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:

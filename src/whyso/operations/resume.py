@@ -3,13 +3,14 @@
 import re
 from typing import Any, NamedTuple
 
+from whyso.base import secrets
 from whyso.base.entries import Entry
 from whyso.formats import session_index, session_routing
 from whyso.formats.session import Session
 from whyso.operations.session_guard import guard
 from whyso.operations.session_inputs import CITATION
 from whyso.operations.session_store import Store, block_in, daily_file, index_file, session_id
-from whyso.operations.session_survey import Sighting, Survey, safe, sighting, survey, unfinished
+from whyso.operations.session_survey import Sighting, Survey, sighting, survey, unfinished
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Filter
 
@@ -52,7 +53,7 @@ class Resumed(NamedTuple):
             else None,
             "last_finished": last and last.to_json() | {"goal": last.goal},
             "problems": [each.to_json() for each in troubled],
-            "unreadable": [safe(message) for message in found.unreadable],
+            "unreadable": [secrets.safe(message) for message in found.unreadable],
             "daily": [entry.to_json() for entry in self.daily],
             "escalations": [entry.to_json() for entry in self.escalations],
             "escalation_count": self.escalation_count,
@@ -92,7 +93,9 @@ def resume(workspace: Workspace, id: str = "") -> Resumed:
     shown = chosen or (None if found.unfinished else found.last_finished)
     session = None
     if shown and shown.block:
-        masked = shown.block._replace(text=safe(shown.block.text), title=safe(shown.block.title))
+        masked = shown.block._replace(
+            text=secrets.safe(shown.block.text), title=secrets.safe(shown.block.title)
+        )
         session = Session(masked)
     with workspace.index.open(("journal", "staged", "daily")) as catalog:
         names = re.findall(CITATION, " ".join(session.decisions[-100:])) if session else []

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from whyso.base import layout, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
-from whyso.base.text import without_controls
 from whyso.formats import session as session_format
 from whyso.formats import session_index
 from whyso.formats.session import Session
@@ -52,8 +51,8 @@ class Kept(NamedTuple):
 
     @property
     def entry(self) -> Entry:
-        block = self.block._replace(text=secrets.mask(without_controls(self.block.text)))
-        session = Session(block._replace(title=secrets.mask(without_controls(block.title))))
+        block = self.block._replace(text=secrets.safe(self.block.text))
+        session = Session(block._replace(title=secrets.safe(block.title)))
         return session_format.entry(self.id, session, self.identity.day, self.path, self.line)
 
     def to_json(self) -> dict[str, Any]:

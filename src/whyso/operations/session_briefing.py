@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from whyso.base import secrets
 from whyso.base.entries import Entry
 from whyso.base.text import is_chinese, shorten
 from whyso.formats import recalled, session_routing
 from whyso.formats.session import Item, Session
 from whyso.operations.session_guard import guard
-from whyso.operations.session_survey import Sighting, safe
+from whyso.operations.session_survey import Sighting
 
 if TYPE_CHECKING:
     from whyso.operations.resume import Resumed
@@ -119,7 +120,7 @@ class _Briefing:
         if missing:
             places = [_cut(self._resumed.path, 60), "`whyso list --layer session`", "`whyso review`"]
             lines += ["", self._say("left out", ", ".join(missing), ", ".join(filter(None, places)))]
-        return recalled.frame(safe("\n".join(lines)))
+        return recalled.frame(secrets.safe("\n".join(lines)))
 
     def _say(self, phrase: str, *values: object) -> str:
         return _PHRASES[phrase][self._is_chinese].format(*values)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from whyso.base import devcodex, secrets
 from whyso.base.errors import UnreadableError
-from whyso.base.text import shorten, without_controls
+from whyso.base.text import shorten
 from whyso.formats import session_index
 from whyso.formats.session import Session
 from whyso.formats.session_blocks import COMPLETED, HEADLESS, NO_STATUS, Block, SessionId, blocks, day_of
@@ -47,7 +47,7 @@ class Sighting(NamedTuple):
     @property
     def goal(self) -> str:
         goal = Session(self.block).summary if self.block else session_index.summary_in(self.row)
-        return shorten(safe(goal), 200)
+        return shorten(secrets.safe(goal), 200)
 
     def to_json(self) -> dict[str, Any]:
         moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.last_activity))
@@ -60,11 +60,6 @@ class Survey(NamedTuple):
     open_in_index: list[Sighting]  # finished, though the index says otherwise, or known to the index alone
     last_finished: Sighting | None
     unreadable: list[str]  # why a file was passed over
-
-
-def safe(text: str) -> str:
-    """Text from a file that anyone may have written."""
-    return secrets.mask(without_controls(text))
 
 
 def unfinished(workspace: Workspace) -> list[Sighting]:

@@ -13,13 +13,15 @@ FLOOR_RISKS = ("data-loss", "spend", "send", "breaks-others")
 IMPACTS = ("small", "large")
 
 _CITATION = (
-    r"(?i)https?://\S|\bwww\.\S|\bdoi:|\barxiv:|[#!]\d|§ ?\d"
+    r"(?i)\bwww\.\S|\bdoi:|\barxiv:|(?<!the )[#!]\d|§ ?\w|(?-i:[Ss]ection [A-Z])"
     r"|第 ?[\d一二三四五六七八九十.]+ ?[章节節条條页頁款]"
     r"|\b(?:issue|ticket|bug|pr|pull request|mr|rfc|pep|adr|section|sec\.|chapter|clause|article|page"
     r"|p\.|table|figure|appendix)[-: ]{0,2}\d"
     r"|(?<![a-z\d])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40}(?![a-z\d])|\bcommit [\da-f]{7}"
-    r"|(?-i:\b(?!UTF|SHA|AES|GPT|MD)[A-Z]{2,10}-\d+\b)"
+    r"|(?-i:\b(?!UTF|SHA|AES|GPT|MD|HTTP|TLS)[A-Z]{2,10}-\d+\b)"
 )
+_FEELING = r"(?i)\b(?:feels?|felt|feeling|gut|hunch|i (?:like|prefer|think|guess))\b|感觉|觉得|直觉"
+_NO_GROUND = ("escalated", "incomplete", "draft", "rejected")
 
 
 class Facts(NamedTuple):
@@ -44,15 +46,16 @@ def judge(facts: Facts) -> tuple[str, str]:
 
 def is_evidence(text: str, workspace: Workspace, catalog: Catalog) -> bool:
     """Whether a reader could look it up: a link, issue, commit, section, existing file or earlier entry."""
-    words = re.findall(r"[^\s,;:()\[\]`'\"#，；：（）、。]+", text)[:50]
-    # A bare word such as "docs" or "test" may name a folder by chance.
-    paths = [
-        text,
-        *(word.rstrip(".") for word in words if len(words) == 1 or "/" in word or "." in word[:-1]),
-    ]
-    if any(_exists(workspace, path) for path in paths) or re.search(_CITATION, text):
+    words = (
+        re.findall(r"[^\s,;:()\[\]`'\"#，；：（）、。]+", text)[:50]
+        + re.findall(r"[\w./-]+", text, re.ASCII)[:50]
+    )
+    if "://" in text or any(_exists(workspace, word.rstrip(".")) for word in (text, *words)):
         return True
-    return any(catalog.named(name) for name in entry_names(text))
+    # A name that cannot be checked here counts, unless it is only the object of a feeling.
+    if re.search(_CITATION, text) and not re.search(_FEELING, text):
+        return True
+    return any(entry.state not in _NO_GROUND for name in entry_names(text) for entry in catalog.named(name))
 
 
 def entry_names(text: str) -> list[str]:
@@ -62,9 +65,7 @@ def entry_names(text: str) -> list[str]:
 
 
 def _exists(workspace: Workspace, name: str) -> bool:
-    paths = {os.path.normpath(os.path.join(base, name)) for base in (workspace.root, workspace.folder)}
-    return any(
-        os.path.isfile(path)
-        or (os.path.isdir(path) and "/" in name.strip("./") and is_within(workspace.root, path))
-        for path in paths
-    )
+    """In the project. A bare word such as "docs" may name a folder by chance, so a folder needs its slash."""
+    paths = {os.path.realpath(os.path.join(base, name[:1000])) for base in (workspace.root, workspace.folder)}
+    is_there = os.path.exists if "/" in name.lstrip("./") else os.path.isfile
+    return any(is_within(workspace.root, path) and is_there(path) for path in paths)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from whyso.base import files
+from whyso.base import files, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import is_within
@@ -96,9 +96,7 @@ def touched(workspace: Workspace, entry: Entry) -> Touched:
 
 
 def _readable(text: str) -> str:
-    from whyso.formats.ledger import readable
-
-    return readable(text.encode(errors="replace").decode())
+    return secrets.safe(text.encode(errors="replace").decode())
 
 
 def _place(workspace: Workspace, target: str) -> tuple[str, str]:
@@ -141,13 +139,14 @@ def _history(workspace: Workspace, path: str, line: str) -> tuple[dict[str, list
 
 
 def _named(catalog: Catalog, path: str, *, is_old: bool) -> list[_Link]:
-    endings = mentions.spellings_of(path)[0]
+    whole, *endings = mentions.spellings_of(path)[0]
     name = f"{path}, its earlier name" if is_old else path
+    ways = (f"Ref names {name}", f"Ref gives the end of {name}", f"text mentions {name}")
     links = [
-        (entry, f"Ref names {name}" if _refers_to(entry, endings) else f"text mentions {name}")
+        (entry, ways[0 if _refers_to(entry, [whole]) else 1 if _refers_to(entry, endings) else 2])
         for entry in reversed(catalog.naming(path))
     ]
-    return sorted(links, key=lambda link: link[1].startswith("text"))
+    return sorted(links, key=lambda link: ways.index(link[1]))
 
 
 def _in_folders(catalog: Catalog, path: str) -> Iterator[_Link]:

@@ -39,6 +39,7 @@ CREATE INDEX entries_by_place ON entries (path, line);
 CREATE INDEX entries_by_age ON entries (moment, path, line);
 CREATE INDEX entries_by_state ON entries (state, layer, listed, is_copy);
 CREATE INDEX entries_by_layer ON entries (layer);
+CREATE INDEX entries_that_repeat ON entries (id) WHERE is_copy;
 CREATE INDEX entries_by_label ON entries (label) WHERE label != '';
 CREATE INDEX entries_by_question ON entries (question) WHERE question IS NOT NULL;
 CREATE INDEX entries_by_number ON entries (number) WHERE number IS NOT NULL;
@@ -67,6 +68,9 @@ class Filter(NamedTuple):
     states: Sequence[str] = ()
     since: str = ""
     until: str = ""
+
+    def at_any_time(self) -> "Filter":
+        return self._replace(since="", until="")
 
     def admits(self, entry: Entry) -> bool:
         if (self.layers and entry.layer not in self.layers) or (
@@ -105,9 +109,23 @@ class Catalog:
         name = tidy(name)
         if name.endswith(")"):  # as cited: Q7 (3fv8w1tc)
             name = name[:-1].rpartition("(")[2]
-        return self.select("id IN (?, ?) AND NOT is_copy", name, name.lower()) or self.select(
-            "label = ? AND label != '' AND NOT is_copy", name
-        )
+        by_id = self.select("id IN (?, ?) AND NOT is_copy", name, name.lower())
+        return by_id or self.select("label = ? AND label != '' AND NOT is_copy", name) or self._numbered(name)
+
+    def _numbered(self, name: str) -> list[Entry]:
+        """`ADR-3` and `0003` find `ADR-0003`."""
+        prefix = name.rstrip("0123456789")
+        letters, number = prefix.rstrip("-# "), name[len(prefix) :].lstrip("0")
+        if not number or len(name) > 12 or not (letters.isalpha() or not letters):
+            return []
+        rows = "SELECT row FROM entries INDEXED BY entries_by_label WHERE label != '' AND label LIKE ?"
+        alike = self.select(f"row IN ({rows}) AND NOT is_copy", f"{letters}%{number}")
+        stems = ((entry, entry.label[: -len(number)].rstrip("0").rstrip("-# ")) for entry in alike)
+        return [
+            entry
+            for entry, stem in stems
+            if stem.lower() == letters.lower() or (stem.isalpha() and not letters)
+        ]
 
     def select(self, condition: str, *values: object) -> list[Entry]:
         """Entries, oldest first, that meet an SQL condition on the `entries` table."""

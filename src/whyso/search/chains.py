@@ -46,7 +46,10 @@ def confirms(new: Entry, old: Entry) -> bool:
         return bool(choice)
     if "Id" in new.fields:  # whyso repeats the choice, so "Keep ten minutes" is a revision
         return choice.replace(" —", ":").partition(":")[0] == "confirmed"
-    return choice.startswith(_CONFIRMING_WORDS)
+    turns_away = choice.startswith("keep") and any(
+        sign in choice[:200] for sign in (" instead.", " instead,")
+    )
+    return choice.startswith(_CONFIRMING_WORDS) and not (turns_away or choice.endswith(" instead"))
 
 
 class _Chains:
@@ -107,12 +110,9 @@ class _Chains:
             if confirms(entries[new], entries[old]):
                 confirmed[new].add(folded(entries[old].fields.get("Question", entries[old].id)))
         for old, new in pairs:
-            if (
-                entries[new].state == "escalated"
-                and new not in replaced
-                and entries[old].state != "escalated"
-            ):
-                # A question put to a person changes nothing until it is answered.
+            is_ruling = entries[old].by_person or entries[old].layer != "journal"
+            if entries[new].state == "escalated" and new not in replaced and is_ruling:
+                # An agent's question does not unsettle what people have ruled, until it is answered.
                 self._remark(old, "Reopened by", entries[new].id)
             elif len(confirmed[new]) > 1 and confirms(entries[new], entries[old]):
                 # One approval of many decisions stands in for none of them.

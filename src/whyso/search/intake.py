@@ -73,9 +73,10 @@ class Intake:
         query = """SELECT size, checksum, resume_offset, resume_line, was_cleaned
                    FROM files WHERE path = ? AND kind = ?"""
         known = Position(*(self.database.execute(query, (path, kind)).fetchone() or ()))
-        return (
-            known if known.offset and (only_appended or reading.has_only_grown(file, known)) else Position()
-        )
+        if not known.offset or only_appended:
+            return known if known.offset else Position()
+        can_go_on = not reading.may_close_a_fence(file, known) and reading.has_only_grown(file, known)
+        return known if can_go_on else Position()
 
     def _take_in(self, file: BinaryIO, path: str, kind: str, known: Position) -> Position:
         """Replace the entries from `known` on. One that has not changed keeps its row."""

@@ -1,11 +1,17 @@
 """After an intake: point links at their targets, and compute again the states of the chains touched."""
 
 import marshal
+from bisect import bisect_left
 
 from whyso.search.catalog import Catalog, listed
 
 # A whole entry in its final file stands; a torn or staged copy of it is hidden.
 _BEST_COPY_FIRST = "claimed = 'incomplete', path LIKE '%.staged.md' OR path LIKE '.whyso/%', path, line"
+_COPIES_POINT_AT_THE_ORIGINAL = """UPDATE entries AS copy SET head = (
+    SELECT coalesce(head, row) FROM entries WHERE id = copy.id AND NOT is_copy) WHERE is_copy"""
+_NEARBY = 50
+
+_Place = tuple[str, int, int, int | None]  # path, line, row and question
 
 
 def relink(catalog: Catalog, first_new_row: int, unsettled: set[int], lost_ids: set[str]) -> None:
@@ -25,13 +31,15 @@ def relink(catalog: Catalog, first_new_row: int, unsettled: set[int], lost_ids: 
             ON links.fallback = names.name AND links.fallback != '' WHERE names.row >= :new
     """
     query = f"SELECT rowid, row, name, scoped, fallback, target FROM links WHERE rowid IN ({stale_links})"
+    targets = _Targets(catalog)
     for key, row, name, scoped, fallback, old_target in execute(query, {"new": first_new_row}).fetchall():
-        target = _target(catalog, row, name, (scoped, fallback))
+        target = targets.of(row, name, (scoped, fallback))
         if target != old_target:
             execute("UPDATE links SET target = ? WHERE rowid = ?", (target, key))
             unsettled.update(filter(None, (row, target, old_target)))
     if unsettled:
         _settle(catalog, unsettled)
+        execute(_COPIES_POINT_AT_THE_ORIGINAL)
 
 
 def _hide_copies(catalog: Catalog, identity: str) -> set[int]:
@@ -44,31 +52,41 @@ def _hide_copies(catalog: Catalog, identity: str) -> set[int]:
     return {row for row, _, _ in copies}
 
 
-def _target(catalog: Catalog, row: int, name: str, scoped_names: tuple[str, str]) -> int | None:
-    execute = catalog.database.execute
-    path, line, question, is_copy = execute(
-        "SELECT path, line, question, is_copy FROM entries WHERE row = ?", (row,)
-    ).fetchone()
-    if is_copy:
+class _Targets:
+    """Finds the entry that a link names."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._execute = catalog.database.execute
+        self._holders: dict[str, list[_Place]] = {}
+
+    def of(self, row: int, name: str, scoped_names: tuple[str, str]) -> int | None:
+        query = "SELECT path, line, row, question FROM entries WHERE row = ? AND NOT is_copy"
+        if not (source := self._execute(query, (row,)).fetchone()):
+            return None
+        query = "SELECT row FROM entries WHERE id = ? AND NOT is_copy AND row != ?"
+        if by_id := self._execute(query, (name, row)).fetchone():
+            return int(by_id[0])
+        for scoped in filter(None, scoped_names):
+            nearby = self._nearby(scoped, source)
+            if len(nearby) > 1 and name[4:5] == "-" and name[:4].isdigit() and not name.endswith(".md"):
+                # A date that several entries share names the one that asked the same question, or none.
+                nearby = [place for place in nearby if source[3] and place[3] == source[3]]
+            if nearby:
+                return nearby[0][2]
         return None
-    if by_id := execute(
-        "SELECT row FROM entries WHERE id = ? AND NOT is_copy AND row != ?", (name, row)
-    ).fetchone():
-        return int(by_id[0])
-    for scoped in filter(None, scoped_names):
-        # Labels repeat. The nearest one above is meant, and failing that the first one below.
-        candidates: list[tuple[int, int | None]] = execute(
-            """SELECT row, question FROM names JOIN entries USING (row)
-               WHERE name = :name AND row != :row AND NOT is_copy
-               ORDER BY path != :path, line > :line, abs(line - :line) LIMIT 100""",
-            {"name": scoped, "row": row, "path": path, "line": line},
-        ).fetchall()
-        if len(candidates) > 1 and name[4:5] == "-" and not name.endswith(".md") and name[:4].isdigit():
-            # A date that several entries share names the one that asked the same question, or none.
-            candidates = [candidate for candidate in candidates if question and candidate[1] == question]
-        if candidates:
-            return candidates[0][0]
-    return None
+
+    def _nearby(self, scoped: str, source: _Place) -> list[_Place]:
+        """Labels repeat. The nearest one above is meant, failing that one below, and then another file's."""
+        if scoped not in self._holders:
+            query = """SELECT path, line, row, question FROM names JOIN entries USING (row)
+                       WHERE name = ? AND NOT is_copy"""
+            self._holders[scoped] = sorted(self._execute(query, (scoped,)))
+        holders = self._holders[scoped]
+        at = bisect_left(holders, source[:3])
+        around = [*reversed(holders[max(0, at - _NEARBY) : at]), *holders[at : at + _NEARBY]]
+        return sorted(
+            (place for place in around if place[2] != source[2]), key=lambda place: place[0] != source[0]
+        )
 
 
 def _settle(catalog: Catalog, unsettled: set[int]) -> None:

@@ -7,7 +7,6 @@ from typing import BinaryIO, NamedTuple
 from whyso.base import files, limits, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
-from whyso.base.text import without_controls
 from whyso.formats import kinds
 
 _STRETCH = 2 * limits.MB
@@ -31,6 +30,26 @@ def has_only_grown(file: BinaryIO, known: Position) -> bool:
     return not left and checksum == known.checksum
 
 
+def may_close_a_fence(file: BinaryIO, known: Position) -> bool:
+    """Whether what was appended could end a fence or comment, and so change what the text above it means."""
+    file.seek(max(0, known.size - 4))
+    blocks = iter(lambda: file.read(limits.MB) + file.readline(limits.LINE_BYTES), b"")
+    return any(b"\n```" in block or b"\n~~~" in block or b"-->" in block for block in blocks)
+
+
+def _check_stretch(pending: bytes, path: str) -> None:
+    blocks = (
+        sum(map(pending.count, (b"\n#", b"\n|", b"\n- ", b"\n* ", b"\n```")))
+        if len(pending) > limits.MB
+        else 0
+    )
+    if len(pending) > limits.STRETCH_BYTES or blocks > limits.BLOCKS_IN_A_STRETCH:
+        raise UnreadableError(
+            f"{path} goes on for over {limits.STRETCH_BYTES // limits.MB} MB, or"
+            f" {limits.BLOCKS_IN_A_STRETCH:,} headings, rows and bullets, without a dated entry. Split it."
+        )
+
+
 def stretches(
     file: BinaryIO, path: str, kind: str, known: Position
 ) -> Iterator[tuple[list[Entry], Position]]:
@@ -46,13 +65,9 @@ def stretches(
             block += file.readline(limits.LINE_BYTES + 1)
         size, checksum = size + len(block), zlib.crc32(block, checksum)
         pending += block
-        if len(pending) > limits.STRETCH_BYTES:
-            raise UnreadableError(
-                f"{path} goes on for over {limits.STRETCH_BYTES // limits.MB} MB without a dated or numbered"
-                " entry. Split it."
-            )
+        _check_stretch(pending, path)
         text = files.plain_newlines(files.decode(pending, path, line))
-        safe = secrets.mask(without_controls(text))
+        safe = secrets.safe(text)
         was_cleaned = was_cleaned or safe != text
         entries = kinds.parse(kind, safe, path, line)
         resume = next(

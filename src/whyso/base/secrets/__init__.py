@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from whyso.base.errors import SecretError
 from whyso.base.secrets import shapes, triggers
+from whyso.base.text import without_controls
 
 _MARKER = "[redacted:"
 _ALLOWANCE = r"""(?:[`"'”’」』]|\*\*){0,2} ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"""
@@ -55,6 +56,11 @@ def mask(text: str) -> str:
         if not find("".join(p if len(p) < 1000 else f"{p[:500]}\n{p[-500:]}" for p in pieces)):
             break
     return text
+
+
+def safe(text: str) -> str:
+    """Text from anywhere, fit to show or index: no terminal controls and no secrets, on as many lines."""
+    return mask(without_controls(text))
 
 
 def screen(fields: Mapping[str, str | Sequence[str]]) -> None:

@@ -7,7 +7,8 @@ examples:
 
 from collections.abc import Sequence
 
-from whyso.formats.ledger import readable
+from whyso.base import secrets
+from whyso.base.errors import UsageError
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
@@ -19,12 +20,16 @@ _WARNINGS_SHOWN = 10  # of each rule; JSON has them all
 
 
 def arguments(parser: Parser) -> None:
-    parser.add_argument("--base", default="", metavar="REF", help="the branch or commit to compare with")
+    parser.add_argument("--base", metavar="REF", help="the branch or commit to compare with")
     parser.add_argument("--format", choices=("text", "json", "github"), default="text", help="default text")
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    problems = [each._replace(path=readable(each.path)) for each in check(workspace, options["base"])]
+    if options["base"] is not None and not options["base"].strip():
+        raise UsageError("--base is empty, as from a variable that is not set. Name a branch or a commit.")
+    problems = [
+        each._replace(path=secrets.safe(each.path)) for each in check(workspace, options["base"] or "")
+    ]
     data = {"problems": [each._asdict() for each in problems]}
 
     def text() -> str:

@@ -9,6 +9,7 @@ import sys
 
 from whyso.base import limits
 from whyso.interfaces.hooks import hosts
+from whyso.interfaces.hooks.tools import Payload
 from whyso.operations.assist.events import Answer
 
 FAILURE_LOG = "hook-failures.log"
@@ -37,7 +38,7 @@ def answer(folder: str, arguments: list[str]) -> None:
     return None
 
 
-def _payload() -> hosts.Payload:
+def _payload() -> Payload:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     if len(data) > limits.HOOK_INPUT_BYTES:
         raise ValueError(f"the event is over {limits.HOOK_INPUT_BYTES // limits.MB} MB")
@@ -55,7 +56,7 @@ def _start_folder(pinned: str, given: str) -> str:
     return given if given and is_within else pinned
 
 
-def _reply(folder: str, label: str, payload: hosts.Payload) -> dict[str, object]:
+def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
     if label not in hosts.HOSTS:
         raise ValueError(f"the host must be one of {', '.join(hosts.HOSTS)}")
     host = hosts.true_host(label, payload)

@@ -8,8 +8,11 @@ Payload = dict[str, Any]
 
 _WRITING_WORDS = ("edit", "write", "replace", "patch", "delete")
 _SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command", "code_run")
-# A shell command matters only if it may touch a record, or makes a commit.
-_SIGNS = {"before": ("decisions.", "memory", ".whyso", "*.md"), "after": ("commit",)}
+# A shell command matters only if it may touch a record; and once it has run, if it may have written.
+_SIGNS = {
+    "before": ("decisions", "memory", ".whyso", ".md"),
+    "after": ("commit", ">", "sed ", "perl ", "tee ", "cp ", "mv ", "content"),
+}
 
 
 def text_of(payload: Payload, *keys: str) -> str:

@@ -4,16 +4,17 @@ Results are text alone: given structured content as well, some hosts show the mo
 """
 
 import gc
+import re
 from typing import Any
 
 import anyio
 from mcp import types
 from mcp.server import Server
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
 from whyso.base import secrets
 from whyso.base.errors import UsageError, WhysoError
-from whyso.base.text import without_controls
 from whyso.base.version import VERSION
 from whyso.interfaces.mcp.tools import Tool, Tools, catalogue
 from whyso.operations.workspace import Workspace
@@ -67,7 +68,8 @@ def serve(workspace: Workspace) -> None:
 
     async def run() -> None:
         async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
+            # `server.run` would let a host's first probe rule out the handshake that it falls back to.
+            await serve_loop(server, reader, writer, lifespan_state={})
 
     gc.freeze()  # the SDK's many objects would make every collection slow
     anyio.run(run)
@@ -102,7 +104,8 @@ def _checked(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
         kind = tool.parameters[name][0]
         if kind is list and isinstance(value, str):
             given[name] = value = [value]
-        if type(value) is not kind or (kind is list and not all(isinstance(item, str) for item in value)):
+        items = value if isinstance(value, list) else []
+        if type(value) is not kind or not all(isinstance(item, str) for item in items):
             raise UsageError(f"`{name}` must be {_TYPES[kind][1]}.")
     if missing := [name for name in tool.required if name not in given]:
         raise UsageError(f"Add the argument `{missing[0]}`.")
@@ -114,5 +117,5 @@ def _for_model(message: str, tool: Tool | None) -> str:
     message = message.replace("--reversible or --irreversible", "`reversible`, true or false")
     for name in tool.parameters if tool else ():
         for flag in (name, name.removesuffix("s")):
-            message = message.replace(f" --{flag.replace('_', '-')}", f" `{name}`")
-    return secrets.mask(without_controls(message))
+            message = re.sub(rf"--{flag.replace('_', '-')}\b", f"`{name}`", message)
+    return secrets.safe(message)

@@ -33,7 +33,8 @@ class Conversation:
         self.asks = 0
         self.turn_log_size = -1
         # Work since the last judgment or reminder.
-        self.unjudged: list[str] = []
+        self.has_ever_worked = False
+        self.unjudged: dict[str, float] = {}  # when each file was last changed
         self.has_committed = False
         self.settled_at = 0.0
         self.settled_log_size = -1

@@ -55,6 +55,8 @@ def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:
         return ""
     old = files.read(workspace.root, path, limits.FILE_BYTES)
     new = _after(old, edit)
+    if new.startswith(old):
+        return ""
     if kind == "session":
         remaining = iter(new.split("\n"))
         return (

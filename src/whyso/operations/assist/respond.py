@@ -8,7 +8,7 @@ from importlib import import_module
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.operations.assist.conversation import Conversation, file_of
-from whyso.operations.assist.events import VOICE, Answer, Event
+from whyso.operations.assist.events import VOICE, Answer, Edit, Event
 from whyso.operations.workspace import Workspace
 
 Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]
@@ -46,6 +46,10 @@ _LOCK_SECONDS = 2
 def respond(workspace: Workspace, event: Event, report: Callable[[Exception], object]) -> Answer:
     if event.kind == "prompt" and event.text.startswith(VOICE):
         return Answer()
+    if event.kind == "after" and event.command:
+        from whyso.operations.assist.shell import written
+
+        event = event._replace(edits=[Edit(path) for path in written(event.command, workspace.folder)])
     run = partial(_run, workspace, event, report)
     try:
         with Lock(file_of(workspace.root, event.session, "lock"), _LOCK_SECONDS):

@@ -79,8 +79,7 @@ def note_work(workspace: Workspace, conversation: Conversation, event: Event) ->
     for path, edit in work_files(workspace, event).items():
         was_there = conversation.existed.get(path, True)
         conversation.turn_files[path] = "deleted" if edit.deletes else "changed" if was_there else "new"
-        if path not in conversation.unjudged:
-            conversation.unjudged.append(path)
+        conversation.unjudged[path], conversation.has_ever_worked = time.time(), True
     if "commit" in event.command and re.search(
         r"(?:^|[;&|\n(] *)git (?:-\S+ (?:\S+ )?){0,5}commit\b", event.command
     ):
@@ -101,9 +100,14 @@ def expect_amnesia(workspace: Workspace, conversation: Conversation, event: Even
 
 
 def remind(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    if not conversation.is_kept or judgment.last_made(workspace, event.session) > conversation.settled_at > 0:
-        return _settle(workspace, conversation)
-    has_just_committed = conversation.has_committed or _reflog_since(workspace, conversation.turn_log_size)[0]
+    judged_at = judgment.last_made(workspace, event.session) if conversation.is_kept else time.time()
+    later_files = sum(changed_at > judged_at for changed_at in conversation.unjudged.values())
+    if judged_at > conversation.settled_at and later_files < _FILES_TO_ASK_AGAIN:
+        _settle(workspace, conversation)
+        return None
+    # Git's log also has what a person commits meanwhile, which is no work of an agent that only talks.
+    is_logged = conversation.has_ever_worked and _reflog_since(workspace, conversation.turn_log_size)[0]
+    has_just_committed = conversation.has_committed or is_logged
     if not (conversation.turn_files or has_just_committed):
         return None
     has_committed = has_just_committed or _reflog_since(workspace, conversation.settled_log_size)[0]
@@ -128,7 +132,7 @@ def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
 
 
 def _settle(workspace: Workspace, conversation: Conversation) -> None:
-    conversation.unjudged, conversation.has_committed = [], False
+    conversation.unjudged, conversation.has_committed = {}, False
     conversation.settled_at, conversation.settled_log_size = time.time(), _reflog_since(workspace, -1)[1]
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from whyso.base import layout, secrets
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.text import without_controls
 from whyso.formats import daily, journal
 from whyso.operations.assist.impatient import warm_up
 from whyso.operations.setup import hosts as known
@@ -50,8 +49,8 @@ def init(
         )
     done = _remove(workspace, named, team) if remove else _add(workspace, named, team)
     return done._replace(
-        changes=[change._replace(diff=_shown(change.diff)) for change in done.changes],
-        notes=[note._replace(diff=_shown(note.diff)) for note in done.notes],
+        changes=[change._replace(diff=secrets.safe(change.diff)) for change in done.changes],
+        notes=[note._replace(diff=secrets.safe(note.diff)) for note in done.notes],
     )
 
 
@@ -172,8 +171,3 @@ def _host_pieces(plan: Plan, leaving: list[Host], staying: list[Host]) -> list[P
 
     needed = {real(piece) for host in staying for piece in host.pieces(plan)}
     return [piece for piece in pieces if real(piece) not in needed]
-
-
-def _shown(diff: str) -> str:
-    """A diff quotes the project's files."""
-    return secrets.mask(without_controls(diff))

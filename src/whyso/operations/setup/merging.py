@@ -10,7 +10,8 @@ from whyso.operations.setup.pieces import Block
 from whyso.operations.setup.plan import Change
 
 _PATTERNS = (JOURNAL, STAGED_JOURNAL, f"{DAILY_LOGS}/????-??-??*.md", f"{TEAM_STAGING}/*.md")
-ATTRIBUTES = Block(".gitattributes", "merge driver", "".join(f"/{each} merge=whyso\n" for each in _PATTERNS))
+_LINES = "".join(f"/{each} merge=whyso\n" for each in _PATTERNS)
+ATTRIBUTES = Block(".gitattributes", "merge driver", _LINES)
 
 
 def driver_command() -> str:
@@ -35,6 +36,19 @@ def register(root: str) -> list[Change]:
     _config(root, "--replace-all", "merge.whyso.name", "whyso: join appended entries")
     _config(root, "--replace-all", "merge.whyso.driver", command)
     return [Change(".git/config", "updated", "merge driver")]
+
+
+def register_for_clone(root: str) -> bool:
+    """Without a change to any tracked file. Says whether there was anything to do."""
+    if registered(root):
+        return False
+    path = os.path.join(
+        root, os.fsdecode(git.run(root, "rev-parse", "--git-path", "info/attributes")).strip()
+    )
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a", encoding="utf-8") as file:
+        file.write(f"\n{_LINES}")
+    return bool(register(root))
 
 
 def unregister(root: str) -> list[Change]:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from whyso.base.version import VERSION
 
@@ -53,7 +54,7 @@ def _first_line(folder: str, command: list[str], message: object, *, stays_open:
     ):
         assert process.stdin and process.stdout
         try:
-            if message:
+            with suppress(BrokenPipeError):  # it has ended without reading
                 process.stdin.write(json.dumps(message).encode() + b"\n")
             if not stays_open:
                 process.stdin.close()

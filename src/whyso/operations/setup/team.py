@@ -53,6 +53,11 @@ def default_branch(workspace: Workspace) -> str:
     """The setting, else the remote's default, else the usual name that exists, else the current branch."""
     if not workspace.layout.git_dir:
         raise RefusedError("Team mode works with branches, and this is no git repository. Run `git init`.")
+    if git.is_ignored(workspace.root, f"{TEAM_STAGING}/branch.md"):
+        raise RefusedError(
+            f"Git ignores {TEAM_STAGING}, so a branch's entries would never reach its pull request."
+            " Take .whyso out of .gitignore; its cache and state ignore themselves."
+        )
     if named := workspace.settings.default_branch:
         return named
     with suppress(git.GitError):

@@ -1,0 +1,78 @@
+"""Where git, the gate and the records meet in unusual ways."""
+
+import pytest
+
+from whyso import Project, RefusedError
+
+
+def by_hand(number, question, supersedes=""):
+    fields = (
+        f"**Question:** {question}\n**Chosen:** {question} yes\n**Decided-by:** human\n**Outcome:** applied\n"
+    )
+    return (
+        f"\n## Q{number} — area — tradeoff\n\n{fields}"
+        + f"**Supersedes:** {supersedes} — better\n" * bool(supersedes)
+    )
+
+
+def test_a_rebase_with_no_driver_keeps_later_commits_links(repository, project):
+    repository.write("DECISIONS.md", by_hand(1, "Base?"))
+    repository.commit()
+    repository.git("switch", "-qc", "feature")
+    for entry in (by_hand(2, "Feature?"), by_hand(3, "Better?", "Q2")):
+        repository.append("DECISIONS.md", entry)
+        repository.commit()
+    repository.git("switch", "-q", "main")
+    repository.append("DECISIONS.md", by_hand(2, "Main?"))
+    repository.commit()
+    repository.git("rebase", "main", "feature", check=False)
+    repository.run("merge")
+    repository.git("-c", "core.editor=true", "rebase", "--continue")
+    assert [entry.title for entry in project.list(states=["superseded"])] == ["Feature?"]
+    assert {each.rule for each in project.check("main")} <= {"missing-field"}
+
+
+def test_a_reused_id_changes_no_answer_and_fails_the_gate(repository, project):
+    entry = project.record("Which buoy?", chosen="Red", by="human").entry
+    repository.commit()
+    repository.append("DECISIONS.md", "\n" + entry.text.replace("Red", "Green") + "\n")
+    assert [hit.choice for hit in project.recall("buoy green")] == ["Red"]
+    assert [(each.rule, each.severity) for each in project.check()] == [("reused-id", "error")]
+
+
+def test_a_remark_below_a_closed_entry_is_an_append_but_a_field_is_not(repository, project):
+    project.record("Which buoy?", chosen="Red", by="human")
+    repository.commit()
+    repository.append("DECISIONS.md", "\nChecked by hand.\n")
+    assert project.check() == []
+    repository.append("DECISIONS.md", "**Justification:** An afterthought\n")
+    assert [each.rule for each in project.check()] == ["entry-edited"]
+
+
+def test_an_empty_base_is_no_pass(repository):
+    assert "--base is empty" in repository.run("check", "--base", "", status=2).stderr
+
+
+def test_team_mode_is_refused_while_git_ignores_its_folder(repository, project):
+    repository.write(".gitignore", ".whyso/\n")
+    with pytest.raises(RefusedError, match="ignores"):
+        project.init(team=True)
+
+
+def test_a_ref_is_kept_from_the_root_and_may_have_a_space(repository, project):
+    for path in ("a/张 三.py", "b/张 三.py"):
+        repository.write(path, "x\n")
+    entry = (
+        Project(repository.root / "b").record("Which?", chosen="This", by="human", refs=["张 三.py"]).entry
+    )
+    assert [each.id for each in project.why("b/张 三.py")] == [entry.id]
+    assert project.why("a/张 三.py") == []
+
+
+def test_a_shallow_clone_invents_no_links(repository, project, tmp_path):
+    project.record("Unrelated?", chosen="Yes", by="human")
+    repository.commit()
+    repository.write("app.py", "x\n")
+    repository.commit()
+    repository.git("clone", "-q", "--depth=1", repository.root.as_uri(), tmp_path / "shallow")
+    assert Project(tmp_path / "shallow").why("app.py:1") == []
