@@ -76,3 +76,15 @@ def test_a_shallow_clone_invents_no_links(repository, project, tmp_path):
     repository.commit()
     repository.git("clone", "-q", "--depth=1", repository.root.as_uri(), tmp_path / "shallow")
     assert Project(tmp_path / "shallow").why("app.py:1") == []
+
+
+def test_one_question_answered_on_two_branches_is_pointed_out(repository, project):
+    repository.write("DECISIONS.md", by_hand(1, "Which?") + by_hand(2, "Which?").replace("yes", "no"))
+    assert "answered-twice" in [each.rule for each in project.check()]
+
+
+def test_evidence_by_number_keeps_the_id_and_the_journal_keeps_its_spelling(repository, project):
+    repository.write("decisions.md", by_hand(1, "Which?"))
+    entry = project.record("And?", chosen="So", evidence=["Q1"], reversible=True).entry
+    assert entry.fields["Evidence"] == f"Q1 ({project.show('Q1').entry.id})"
+    assert [path.name for path in repository.root.glob("*.md")] == ["decisions.md"]

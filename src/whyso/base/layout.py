@@ -81,6 +81,13 @@ def is_generic_agent(folder: str) -> bool:
     )
 
 
+def journal_name(root: str) -> str:
+    """As the project spells it: a second file that differs only in case breaks macOS and Windows."""
+    if os.path.lexists(os.path.join(root, JOURNAL)):
+        return JOURNAL
+    return next((name for name in sorted(os.listdir(root)) if name.lower() == JOURNAL.lower()), JOURNAL)
+
+
 def is_within(folder: str, path: str) -> bool:
     return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from whyso import git
 from whyso.base.entries import Entry
 from whyso.base.layout import JOURNAL, STAGED_JOURNAL
-from whyso.base.text import shorten
+from whyso.base.text import folded, shorten
 from whyso.operations import check_files, check_history
 from whyso.operations.baseline import Baseline, merge_bases
 from whyso.operations.check_problem import Problem, about, severity
@@ -40,6 +40,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems += _dangling(catalog, known)
         problems += _unnamed_targets(catalog, known)
         problems += _reused_ids(catalog, known)
+        problems += _answered_twice(catalog)
         problems += _rivals(workspace, catalog, known)
         problems += _escalations(catalog, known)
         problems += _left_staged(catalog) if base else ()
@@ -99,6 +100,20 @@ def _reused_ids(catalog: Catalog, base: _Base) -> Iterator[Problem]:
                 f"repeats the id at {first.path}:{first.line} with other text, and is ignored. Give it no id."
             )
             yield about(copy, "reused-id", severity(base.is_new(copy)), advice)
+
+
+def _answered_twice(catalog: Catalog) -> Iterator[Problem]:
+    """On one branch the later call would have superseded the earlier. Across two, neither knew."""
+    live = "question IS NOT NULL AND +state IN ('applied', 'assumed') AND head IS NULL AND NOT is_copy"
+    repeated = f"SELECT question FROM entries WHERE {live} GROUP BY question HAVING count(*) > 1"
+    earlier: dict[tuple[str, str], Entry] = {}
+    for entry in catalog.select(f"question IN ({repeated}) AND {live}"):
+        first = earlier.setdefault(
+            (folded(entry.fields["Question"]), folded(entry.fields.get("Context", ""))), entry
+        )
+        if folded(first.choice) != folded(entry.choice):
+            advice = f"and {first.id} answer one question differently. Settle it with `whyso revise`."
+            yield about(entry, "answered-twice", "warning", advice)
 
 
 def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Problem]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from whyso.base import files
 from whyso.base.entries import Entry, new_id
 from whyso.base.errors import UnreadableError
+from whyso.base.layout import journal_name
 from whyso.base.text import shorten
 from whyso.formats import journal
 from whyso.operations import staging
@@ -36,7 +37,7 @@ def append(workspace: Workspace, catalog: Catalog, additions: Sequence[Addition]
     path = staging.journal_file(workspace)
     problems = catalog.problems()
     # A repeated question cannot be judged against a journal that cannot be read.
-    for blocked in problems.keys() & {path, "DECISIONS.md"}:
+    for blocked in problems.keys() & {path, journal_name(workspace.root)}:
         raise UnreadableError(f"{problems[blocked]} Nothing was written.")
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     last = catalog.last_number()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from whyso import git
 from whyso.base import files, limits, secrets
 from whyso.base.errors import RefusedError
-from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
+from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
 from whyso.formats import journal, kinds
 from whyso.formats.ledger import Block, Ledger, conflict_lines
 from whyso.operations import merge_driver, staging
@@ -115,7 +115,7 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
             for block in ledger.blocks:
                 if block.section.level == 2:
                     day_log = block.is_daily and f"{DAILY_LOGS}/{block.section.title[:10]}.md"
-                    batches.setdefault(own_file or day_log or JOURNAL, []).append(block)
+                    batches.setdefault(own_file or day_log or journal_name(root), []).append(block)
         for destination, blocks in batches.items():
             destinations.setdefault(destination, []).append(blocks)
     return [each for path, batches in destinations.items() for each in _fold_into(root, path, batches)]

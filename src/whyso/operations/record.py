@@ -9,7 +9,7 @@ from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import is_within
 from whyso.base.text import folded, one_line, shorten, tidy
-from whyso.formats.journal import CATEGORIES, NO_CHOICE
+from whyso.formats.journal import CATEGORIES, NO_CHOICE, citation
 from whyso.operations import inputs, journal, verdict
 from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog
@@ -111,6 +111,7 @@ def record(
         if answered := _already_answered(call, ruling[0], same_question, earlier):
             return answered
         ruling = _weigh_against(call, ruling, earlier, is_explicit=bool(named))
+        call = call._replace(evidence=[_with_id(catalog, each) for each in call.evidence])
         addition = _addition(call, ruling[0], earlier, is_final=reversible is False or bool(call.risks))
         return Recorded(ruling[0], journal.append(workspace, catalog, [addition])[0], ruling[1], is_new=True)
 
@@ -121,6 +122,12 @@ def _from_root(workspace: Workspace, ref: str) -> str:
     is_elsewhere = workspace.folder != workspace.root or os.path.isabs(ref)
     is_ours = is_elsewhere and is_within(workspace.root, path) and os.path.exists(path)
     return workspace.layout.relative(path) if is_ours else ref
+
+
+def _with_id(catalog: Catalog, evidence: str) -> str:
+    """A merge may give a number such as Q7 to another entry."""
+    named = catalog.named(evidence) if evidence[0] == "Q" and evidence[1:].isdecimal() else []
+    return citation(named[0]) if len(named) == 1 and named[0].layer == "journal" else evidence
 
 
 def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:

@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 
-from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING, Layout
+from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, Layout, journal_name
 from whyso.operations.workspace import Workspace
 
 # Git touches one of these whenever it moves HEAD, however it stores refs.
@@ -12,7 +12,9 @@ _SIGNS_OF_A_MOVE = ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "reftable/tables.list
 
 
 def journal_file(workspace: Workspace) -> str:
-    return team_file(workspace) or (STAGED_JOURNAL if workspace.layout.is_linked_worktree else JOURNAL)
+    return team_file(workspace) or (
+        STAGED_JOURNAL if workspace.layout.is_linked_worktree else journal_name(workspace.root)
+    )
 
 
 def daily_file(workspace: Workspace, date: str) -> str:

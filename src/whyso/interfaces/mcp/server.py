@@ -115,7 +115,9 @@ def _checked(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
 def _for_model(message: str, tool: Tool | None) -> str:
     """An operation's remedy names flags; here they are arguments."""
     message = message.replace("--reversible or --irreversible", "`reversible`, true or false")
+    prose, *rest = message.partition("`whyso")  # a command keeps its flags
     for name in tool.parameters if tool else ():
         for flag in (name, name.removesuffix("s")):
-            message = re.sub(rf"--{flag.replace('_', '-')}\b", f"`{name}`", message)
+            prose = re.sub(rf"(?<!\w)--?{flag.replace('_', '-')}\b", f"`{name}`", prose)
+    message = "".join([prose, *rest])
     return secrets.safe(message)

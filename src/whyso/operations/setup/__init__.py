@@ -104,7 +104,7 @@ def _in_use(plan: Plan) -> list[Host]:
 
 
 def _add_records(plan: Plan) -> None:
-    if layout.JOURNAL.lower() not in map(str.lower, os.listdir(plan.root)):
+    if not os.path.lexists(os.path.join(plan.root, layout.journal_name(plan.root))):
         plan.write(layout.JOURNAL, journal.HEADER + "\n", "empty journal")
     if not plan.exists(_RULES_PAGE):
         plan.write(_RULES_PAGE, daily.RULES_PAGE, "rules of the daily log")
