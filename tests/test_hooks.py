@@ -222,6 +222,22 @@ def test_work_after_a_judgment_or_through_a_shell_is_still_work(host, repository
     assert list(project.resume().session.files) == ["a", "b", "c"]
 
 
+def test_a_notice_is_no_round_and_closing_early_loses_none(host, repository, project):
+    host.send("prompt", prompt="Add the export")
+    host.send("prompt", prompt="<task-notification>Done</task-notification>")
+    repository.run("session", "close", "current")
+    host.stop(last_assistant_message="Added it")
+    (session,) = project.list(layers=["session"])
+    assert (session.state, session.text.count("| Add the export | Added it")) == ("completed", 1)
+    assert "notification" not in session.text
+
+
+def test_an_unreadable_journal_is_not_passed_off_as_empty(host, repository):
+    repository.write("DECISIONS.md", b"## caf\xe9 au lait\n")
+    assert "not UTF-8" in host.context("start")
+    assert "not UTF-8" in repository.json("handoff", status=1)["error"]
+
+
 def test_a_persons_commit_during_a_chat_costs_no_turn(host, repository):
     host.send("prompt", prompt="Explain the cache")
     repository.commit()

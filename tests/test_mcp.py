@@ -83,6 +83,15 @@ def test_a_save_goes_to_the_session_that_the_hooks_keep(scratch, project):
     assert "Add a test" in session.text
 
 
+def test_of_two_conversations_a_save_goes_to_the_one_that_makes_it(scratch, project):
+    first, second = (Host(scratch, "gemini", session) for session in "12")
+    first.send("prompt", prompt="First task")
+    second.send("prompt", prompt="Second task")
+    with Client(scratch.root, "gemini-cli-mcp-client") as client:
+        first.send("before", tool_name="mcp_whyso_save", tool_input={})
+        assert "#01" in client.call("save", summary="From the first")
+
+
 def test_two_open_servers_see_what_the_cli_writes_and_reindexes(scratch):
     scratch.run("record", "Which buoy?", "--chosen", "Red", "--by", "human")
     with Client(scratch.root) as first, Client(scratch.root) as second:

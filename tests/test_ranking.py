@@ -271,3 +271,8 @@ def test_the_hook_adds_only_reviewed_entries_in_force(scratch, project):
     )
     scratch.write("memory/global_mem.txt", "## Pricing\nPricing is looked after by finance.\n")
     assert for_prompt(project, "what did we decide about pricing?") == ["One flat fee"]
+
+
+def test_an_irregular_verb_is_found_in_its_other_forms(scratch, project):
+    scratch.write("docs/decisions.md", "## D1 — Pier\nIt was built of oak.\n\n## D2 — Buoy\nIt is red.\n")
+    assert [hit.label for hit in project.recall("what did we build?")] == ["D1"]

@@ -32,7 +32,7 @@ def test_a_worktree_stages_and_its_entries_outlive_it(repository):
     repository.git("worktree", "remove", tree.root)
     assert [each["id"] for each in repository.json("merge")["folded"]] == [made.id]
     assert repository.read("DECISIONS.md") == f"{HEADER}\n{made.text}\n" and repository.read(STAGED) == HEADER
-    assert "Nothing is staged" in repository.run("merge").stdout
+    assert "No new entry is staged" in repository.run("merge").stdout
 
 
 def test_a_worktree_folds_too_and_renumbers_what_collides(repository):

@@ -88,3 +88,28 @@ def test_evidence_by_number_keeps_the_id_and_the_journal_keeps_its_spelling(repo
     entry = project.record("And?", chosen="So", evidence=["Q1"], reversible=True).entry
     assert entry.fields["Evidence"] == f"Q1 ({project.show('Q1').entry.id})"
     assert [path.name for path in repository.root.glob("*.md")] == ["decisions.md"]
+
+
+def test_brackets_in_a_ref_link_no_other_file(repository, project):
+    for path in ("app/[id]/page.tsx", "app/about/page.tsx"):
+        repository.write(path, "x\n")
+    entry = project.record("Which?", chosen="This", by="human", refs=["app/[id]/page.tsx"]).entry
+    assert [each.id for each in project.why("app/[id]/page.tsx")] == [entry.id]
+    assert project.why("app/about/page.tsx") == []
+
+
+def test_nothing_is_folded_into_an_ignored_file(repository, project):
+    project.init(team=True)
+    repository.write(".gitignore", "memory/\n")
+    repository.git("switch", "-qc", "feature")
+    staged = project.note("Buoy", conclusion="It is red").entry.path
+    repository.commit()
+    repository.git("switch", "-qC", "main")
+    with pytest.raises(RefusedError, match="ignores memory/daily_logs"):
+        project.merge()
+    assert "It is red" in repository.read(staged)
+
+
+def test_a_typo_in_the_settings_fails_the_gate(repository, project):
+    repository.write(".whyso/config.toml", "langauge = 'zh'")
+    assert [(each.rule, each.severity) for each in project.check()] == [("settings", "error")]

@@ -7,7 +7,7 @@ from whyso.base.entries import Entry
 # From the dot of a file's ending or a slash, to the end of the name. A leading literal makes a search quick.
 _TAILS = (re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII), re.compile(r"/[\w.@+/-]{1,300}", re.ASCII))
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+/-"
-_REF_SEPARATORS = str.maketrans(",;，；、`()[]:#\\", " " * 12 + "/")
+_REF_SEPARATORS = str.maketrans(",;，；、`:#\\", " " * 8 + "/")
 _COMMIT = re.compile(r"(?<![\da-zA-Z])([\da-f]{7})[\da-f]{0,33}(?![\da-zA-Z])")
 
 
@@ -21,10 +21,12 @@ def paths_named(entry: Entry) -> set[str]:
         for found in tail.finditer(text):
             before = text[max(0, found.start() - 200) : found.start()]
             word = before[len(before.rstrip(_IN_NAMES)) :] + found[0]
-            if not word.startswith("//"):  # the rest of a URL
+            if not (word.startswith("//") or before.rstrip(_IN_NAMES).endswith(("]", ")"))):  # a name's tail
                 named.append(word.rstrip("./"))
     if "Ref" in fields:
-        named += fields["Ref"].translate(_REF_SEPARATORS).split() + _COMMIT.findall(fields["Ref"])
+        # Brackets may be part of a path, as in `app/[id]/page.tsx`.
+        words = fields["Ref"].replace("](", " ").translate(_REF_SEPARATORS).split()
+        named += [*words, *(word.strip("()[]") for word in words), *_COMMIT.findall(fields["Ref"])]
         named += [
             each.strip("` ").partition(":")[0] for each in fields["Ref"].split(",") if " " in each.strip()
         ]

@@ -5,8 +5,10 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from whyso import git
+from whyso.base import settings
 from whyso.base.entries import Entry
-from whyso.base.layout import JOURNAL, STAGED_JOURNAL
+from whyso.base.errors import WhysoError
+from whyso.base.layout import JOURNAL, SETTINGS, STAGED_JOURNAL
 from whyso.base.text import folded, shorten
 from whyso.operations import check_files, check_history
 from whyso.operations.baseline import Baseline, merge_bases
@@ -47,6 +49,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems += _missing_fields(catalog)
         problems += _numbering(catalog)
         assumed = catalog.newest(Filter(["journal"], ["assumed"]))
+    problems += _bad_settings(root)
     for baseline in known.baselines:
         problems += check_history.tampering(baseline)
     unreadable = {problem.path for problem in problems if problem.rule == "unreadable"}
@@ -59,6 +62,13 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
     return sorted(
         set(problems), key=lambda each: (each.severity, each.path, each.line, each.rule, each.message)
     )
+
+
+def _bad_settings(root: str) -> Iterator[Problem]:
+    try:
+        settings.load(root)
+    except WhysoError as error:
+        yield Problem("settings", "error", SETTINGS, 1, str(error))
 
 
 def _dangling(catalog: Catalog, base: _Base) -> Iterator[Problem]:

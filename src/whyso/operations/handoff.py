@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from whyso import git
 from whyso.base.entries import Entry
+from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
+from whyso.formats.kinds import kind_of
 from whyso.operations import staging
 from whyso.operations.baseline import Baseline, merge_bases
 from whyso.operations.journal import RELAYED
@@ -59,6 +61,9 @@ def handoff(workspace: Workspace, base: str = "") -> Handoff:
     ref, scope, is_branch = (base, f"since {base}", True) if base else _usual_base(workspace)
     commits = merge_bases(workspace, ref) if ref else []
     with workspace.index.open() as catalog:
+        for path, problem in catalog.problems().items():
+            if kind_of(path) in ("journal", "staged"):
+                raise UnreadableError(f"{problem} Until then, a handoff could miss what is open.")
         added = (
             _added(catalog, [Baseline(root, commit, catalog.files()) for commit in commits]) if ref else []
         )

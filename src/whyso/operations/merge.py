@@ -118,6 +118,11 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
                     batches.setdefault(own_file or day_log or journal_name(root), []).append(block)
         for destination, blocks in batches.items():
             destinations.setdefault(destination, []).append(blocks)
+    for path in destinations if any(path != STAGED_JOURNAL for path in sources) else ():
+        if git.is_ignored(root, path):
+            raise RefusedError(
+                f"Git ignores {path}, so entries folded into it would be lost. Stop ignoring it."
+            )
     return [each for path, batches in destinations.items() for each in _fold_into(root, path, batches)]
 
 

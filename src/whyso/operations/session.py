@@ -86,13 +86,24 @@ def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "")
     return _kept(store, identity, written, blocks(written)[-1])
 
 
-def add_round(workspace: Workspace, id: str, *, user: str = "", did: str = "", files: Files = ()) -> Kept:
-    """Add a row for one message of the user's. `files` are those changed: paths, or their kinds by path."""
+def add_round(
+    workspace: Workspace,
+    id: str,
+    *,
+    user: str = "",
+    did: str = "",
+    files: Files = (),
+    automatic: bool = False,
+) -> Kept:
+    """Add a row for one message of the user's. `files` are those changed: paths, or their kinds by path.
+
+    A hook's `automatic` row is also taken by a session that the agent closed in the course of that round.
+    """
     user, did = words(user, _USER_LENGTH), words(did, _DID_LENGTH)
     changed = session_inputs.changes(workspace, files)
 
     def edit(session: Session, editor: Editor) -> None:
-        if session.state == COMPLETED:
+        if session.state == COMPLETED and not automatic:
             raise RefusedError(f"Session {id} is closed. Go on in a new one: `whyso session start`.")
         number = session.round_count + 1
         editor.round(number, user, did, _merged(session, changed))

@@ -12,6 +12,7 @@ from tantivy import FieldType, Occur, Query, Searcher
 
 from whyso.search.catalog import Filter
 from whyso.search.fulltext import Shelf, Store, day_range
+from whyso.search.inflection import other_forms
 from whyso.search.question import Question
 from whyso.search.terms import analyzers
 
@@ -19,6 +20,7 @@ _TITLE_WEIGHT = 0.2
 _PHRASE_WEIGHT = 1.0
 _PASSAGE_WEIGHT = 1.2
 _CHARACTER_WEIGHT = 0.5  # of a single Chinese character
+_OTHER_FORM_WEIGHT = 0.7
 _FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is
 _MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and tell little
 _QUICK_TO_SCORE = 1_000
@@ -68,16 +70,20 @@ class _StoreQuery:
         if not searcher:
             return
         self.documents = store.counted_documents(searcher)
+        forms: list[Term] = []
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
+                others = {form: searcher.doc_freq("body_words", form) for form in other_forms(text)}
                 share = _CHARACTER_WEIGHT if script == "han" and len(text) == 1 else 1
-                self.terms.append(Term(text, script, count, self._rarity(count) * share))
+                weight = self._rarity(count + sum(others.values())) * share
+                self.terms.append(Term(text, script, count, weight))
+                forms += [Term(form, script, n, weight * _OTHER_FORM_WEIGHT) for form, n in others.items()]
         total = sum(term.weight for term in self.terms)
         completions = self._completions(searcher, typed) if typed else []
         total += completions[0].weight if completions else 0
         self._unit = math.sqrt(max(total, 1) * self._rarity(1))
-        self._query = self._build(searcher, [*self.terms, *completions], asked.phrases)
+        self._query = self._build(searcher, [*self.terms, *forms, *completions], asked.phrases)
 
     def best(self, wanted: Filter, among: list[int] | None, depth: int) -> dict[int, float]:
         if not self._searcher:

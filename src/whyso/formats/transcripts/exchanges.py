@@ -13,8 +13,7 @@ from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import Layout, is_within
 from whyso.base.text import shorten, tidy
-from whyso.formats import transcripts
-from whyso.formats.transcripts import injected
+from whyso.formats import injected, transcripts
 from whyso.formats.transcripts.record import USER, Place, Source, Turn
 from whyso.formats.transcripts.scope import Scope
 

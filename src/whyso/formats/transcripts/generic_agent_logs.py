@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import IO
 
-from whyso.formats.transcripts import injected, rows
+from whyso.formats import injected
+from whyso.formats.transcripts import rows
 from whyso.formats.transcripts.record import AGENT, USER, Place, Source, Turn, names_in
 
 _MARKER = re.compile(rb"(?:\xef\xbb\xbf)?=== (Prompt|Response) ===(?: (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d))?")

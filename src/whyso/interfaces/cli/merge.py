@@ -44,4 +44,4 @@ def _text(report: Report) -> str:
     lines += [f"{e.old_label} ({e.id}) is now {e.label}." for e in report.folded if e.label != e.old_label]
     if report.waiting:
         lines.append("Entries under .whyso/staged/ are folded by `whyso merge` on the default branch.")
-    return "\n".join(lines) or "Nothing is staged, and no record is in conflict."
+    return "\n".join(lines) or "No new entry is staged, and no record is in conflict."

@@ -68,7 +68,7 @@ def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
 
         workspace = Workspace(folder or ".", patience=_PATIENCE_SECONDS)
         said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
-    return hosts.HOSTS[host].shape(hosts.event_name(payload), event.kind, said)
+    return hosts.HOSTS[host](hosts.event_name(payload), event.kind, said)
 
 
 def _report(folder: str, doing: str, error: BaseException) -> None:

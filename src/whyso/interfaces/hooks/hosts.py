@@ -1,10 +1,10 @@
 """Each host's payloads as events, and answers in the one shape that it accepts."""
 
 import os
-import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from whyso.formats.injected import spoken
 from whyso.interfaces.hooks.tools import Payload, read_tool, text_of
 from whyso.operations.assist.events import Answer, Event
 
@@ -19,18 +19,8 @@ _KINDS = {
 }
 
 
-class Host(NamedTuple):
-    prompt: Callable[[Payload], str]
-    shape: Callable[[str, str, Answer], dict[str, Any]]  # takes the host's name for the event, and its kind
-
-
-def _typed_prompt(payload: Payload) -> str:
-    # Codex also reports a subagent's task as a prompt.
-    return "" if payload.get("agent_id") else text_of(payload, "prompt")
-
-
-def _gemini_prompt(payload: Payload) -> str:
-    return re.sub(r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+", "", text_of(payload, "prompt"))
+# Takes the host's name for the event, and its kind.
+Shape = Callable[[str, str, Answer], dict[str, Any]]
 
 
 def _claude_shape(name: str, kind: str, answer: Answer) -> dict[str, Any]:
@@ -60,13 +50,13 @@ def _plugin_shape(name: str, kind: str, answer: Answer) -> dict[str, Any]:
     return {key: value for key, value in answer._asdict().items() if value}
 
 
-HOSTS = {
-    "claude-code": Host(_typed_prompt, _claude_shape),
-    "codex": Host(_typed_prompt, _claude_shape),
-    "cursor": Host(_typed_prompt, _cursor_shape),
-    "gemini": Host(_gemini_prompt, _gemini_shape),
-    "opencode": Host(_typed_prompt, _plugin_shape),
-    "generic-agent": Host(_typed_prompt, _plugin_shape),
+HOSTS: dict[str, Shape] = {
+    "claude-code": _claude_shape,
+    "codex": _claude_shape,
+    "cursor": _cursor_shape,
+    "gemini": _gemini_shape,
+    "opencode": _plugin_shape,
+    "generic-agent": _plugin_shape,
 }
 
 
@@ -94,7 +84,8 @@ def read(label: str, host: str, payload: Payload) -> Event:
     sender = label + " plugin" * ("CLAUDE_PLUGIN_ROOT" in os.environ)
     event = Event(kind, host, text_of(payload, "conversation_id", "session_id"), sender)
     if kind == "prompt":
-        prompt = HOSTS[host].prompt(payload).strip()
+        # Codex also reports a subagent's task as a prompt, and Gemini our own reminder.
+        prompt = "" if payload.get("agent_id") else spoken(text_of(payload, "prompt"), by_user=True)
         return event._replace(text=prompt, kind=kind if prompt else "")
     if kind in ("before", "after"):
         return read_tool(event, payload)

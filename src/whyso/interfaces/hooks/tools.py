@@ -28,8 +28,9 @@ def read_tool(event: Event, payload: Payload) -> Event:
     tool = text_of(payload, "tool_name").lower() or ("edit" if "file_path" in payload else "shell")
     script = text_of(arguments, "command", "cmd", "script", "patchText", "patch", "input")
     if tool.startswith(("mcp", "whyso")):
-        is_judgment = event.kind == "after" and tool.endswith(("wrap", "note"))
-        return event._replace(tool=tool.replace("mcp:", "whyso_"), kind=event.kind * is_judgment)
+        # Seeing a save coming makes this the latest conversation, which is the one that a server picks.
+        is_ours = tool.endswith(("wrap", "note") if event.kind == "after" else "save")
+        return event._replace(tool=tool.replace("mcp:", "whyso_"), kind=event.kind * is_ours)
     edits = []
     if "*** Begin Patch" in script and (tool not in _SHELLS or "apply_patch" in script[:200]):
         edits, script = _patch_edits(script), ""

@@ -61,6 +61,8 @@ def _records(
         "Waiting for a person; do not act on these", newest_waiting, catalog.count(waiting), 650, "review"
     )
     lines += unfinished
+    problems = catalog.problems().values()
+    lines += _part("Left out of all this, and of every search", problems, len(problems), 300, "check")
     assumed, proposed = catalog.count(Filter(states=["assumed"])), candidates.count(workspace, can_wait=False)
     lines.append(f"Assumptions waiting for review: {assumed}. Candidates for promotion: {proposed}.")
     # GenericAgent puts its rules in every prompt itself.

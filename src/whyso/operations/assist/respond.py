@@ -8,7 +8,7 @@ from importlib import import_module
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.operations.assist.conversation import Conversation, file_of
-from whyso.operations.assist.events import VOICE, Answer, Edit, Event
+from whyso.operations.assist.events import Answer, Edit, Event
 from whyso.operations.workspace import Workspace
 
 Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]
@@ -44,8 +44,6 @@ _LOCK_SECONDS = 2
 
 
 def respond(workspace: Workspace, event: Event, report: Callable[[Exception], object]) -> Answer:
-    if event.kind == "prompt" and event.text.startswith(VOICE):
-        return Answer()
     if event.kind == "after" and event.command:
         from whyso.operations.assist.shell import written
 
@@ -68,9 +66,9 @@ def _run(
     try:
         turned_off = workspace.settings.hooks_off
     except WhysoError as error:
-        # The settings may have been turning something off.
+        # Of all that the settings may have been turning off, only this one stores the user's words.
         report(error)
-        return Answer()
+        turned_off = frozenset(["session"])
     conversation.agent, conversation.has_ended = event.agent, False
     answers = []
     for setting, module, function in _BEHAVIOURS[event.kind]:

@@ -66,15 +66,10 @@ def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> 
     if prompt and conversation.summary:
         from whyso.operations import session
 
-        guard = session.status(workspace, conversation.summary)
-        # The agent may have closed it during the turn.
-        if guard and guard.is_open:
+        if session.status(workspace, conversation.summary):
+            changed = _absolute(workspace, conversation.turn_files)
             session.add_round(
-                workspace,
-                conversation.summary,
-                user=prompt,
-                did=reply,
-                files=_absolute(workspace, conversation.turn_files),
+                workspace, conversation.summary, user=prompt, did=reply, files=changed, automatic=True
             )
 
 

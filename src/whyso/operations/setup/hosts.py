@@ -108,7 +108,7 @@ def _gemini(plan: Plan) -> list[Piece]:
     entries = {
         "SessionStart": _group(handler),
         "BeforeAgent": _group(handler),
-        "BeforeTool": _group(handler, f"^({tools})$"),
+        "BeforeTool": _group(handler, f"^({tools}|mcp_whyso_save)$"),
         "AfterTool": _group(handler, f"^({tools}|mcp_whyso_.*)$"),
         "AfterAgent": _group(handler),
         "SessionEnd": _group(handler),
@@ -122,7 +122,7 @@ def _cursor(plan: Plan) -> list[Piece]:
     handler: Object = {"command": command, "timeout": _SECONDS}
     entries = {
         **dict.fromkeys(("sessionStart", "beforeSubmitPrompt"), handler),
-        "preToolUse": {**handler, "matcher": "Shell|Write|Delete"},
+        "preToolUse": {**handler, "matcher": "Shell|Write|Delete|MCP:save"},
         "postToolUse": {**handler, "matcher": "Shell|Write|Delete|MCP:.*"},
         **dict.fromkeys(("afterFileEdit", "afterAgentResponse", "preCompact", "stop", "sessionEnd"), handler),
     }
