@@ -5,9 +5,9 @@ A CommonMark parser lets a fence that never closes hide every later entry, so he
 
 import re
 from bisect import bisect_right
+from functools import cache
 from typing import NamedTuple
 
-_BLOCK = re.compile(r"\n(?:(#{1,6})[ \t\u3000\xa0]+([^\n]*)| {0,3}(`{3,}|~{3,})([^\n]*)|<!--(?![^\n]*-->))")
 # What opens a heading, fence, field, quote, table, comment, rule, definition or conflict marker.
 _STRUCTURE = r"[\\#<>|]|```|~~~|(?:[-*+][ \t]+)?(?:\*\*|__)|[-=*_][-=*_ \t]*$|\[[^\n\]]*\]:"
 
@@ -29,9 +29,7 @@ def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
     """All of `text`, cut at headings down to level `deepest`."""
     found = []
     level, title, start, line = 0, "", 0, first_line
-    for heading in _headings(text):
-        if len(heading[1]) > deepest:
-            continue
+    for heading in _headings(text, deepest):
         if end := heading.start():
             found.append(Section(level, title, text[start:end], line))
             line += text.count("\n", start, end)
@@ -58,13 +56,20 @@ def _title(written: str) -> str:
     return bare.rstrip() if bare.endswith(" ") else title
 
 
-def _headings(text: str) -> list[re.Match[str]]:
+@cache
+def _block_pattern(deepest: int) -> re.Pattern[str]:
+    """A line that opens a heading, a fence or a comment of several lines."""
+    heading = rf"(#{{1,{deepest}}})[ \t\u3000\xa0]+([^\n]*)"
+    return re.compile(rf"\n(?=[# `~<])(?:{heading}| {{0,3}}(`{{3,}}|~{{3,}})([^\n]*)|<!--(?![^\n]*-->))")
+
+
+def _headings(text: str, deepest: int) -> list[re.Match[str]]:
     """Headings outside fences and comments. A match's `start()` is its line's offset in `text`."""
     padded = "\n" + text
-    blocks = list(_BLOCK.finditer(padded))
+    blocks = list(_block_pattern(deepest).finditer(padded))
     fences = [block for block in blocks if block[3]]
     starts = [fence.start() for fence in fences]
-    last_comment_end = padded.rfind("-->")
+    last_comment_end = padded.rfind("-->") if any(not block.lastindex for block in blocks) else -1
     headings, hidden_until = [], 0
     never_closed: dict[str, int] = {}
     for block in blocks:

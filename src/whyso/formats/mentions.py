@@ -5,7 +5,8 @@ import re
 from whyso.base.entries import Entry
 
 # From the dot of a file's ending or a slash, to the end of the name. A leading literal makes a search quick.
-_TAILS = (re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII), re.compile(r"/[\w.@+/-]{1,300}", re.ASCII))
+_ENDING = re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII)
+_AFTER_A_SLASH = re.compile(r"/[\w.@+/-]{1,300}", re.ASCII)
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+/-"
 _REF_SEPARATORS = str.maketrans(",;，；、`:#\\", " " * 8 + "/")
 _COMMIT = re.compile(r"(?<![\da-zA-Z])([\da-f]{7})[\da-f]{0,33}(?![\da-zA-Z])")
@@ -17,12 +18,13 @@ def paths_named(entry: Entry) -> set[str]:
     A commit that is cited is given as its first seven digits.
     """
     text, fields, named = entry.text, entry.fields, []
-    for tail in _TAILS:
-        for found in tail.finditer(text):
-            before = text[max(0, found.start() - 200) : found.start()]
-            word = before[len(before.rstrip(_IN_NAMES)) :] + found[0]
-            if not (word.startswith("//") or before.rstrip(_IN_NAMES).endswith(("]", ")"))):  # a name's tail
-                named.append(word.rstrip("./"))
+    for found in (*_ENDING.finditer(text), *_AFTER_A_SLASH.finditer(text)):
+        start = found.start()
+        before = text[start - 200 if start > 200 else 0 : start]
+        lead = before.rstrip(_IN_NAMES)
+        word = before[len(lead) :] + found[0]
+        if word[:2] != "//" and lead[-1:] not in ("]", ")"):  # the tail of a URL, or of a longer name
+            named.append(word.rstrip("./"))
     if "Ref" in fields:
         # Brackets may be part of a path, as in `app/[id]/page.tsx`.
         words = fields["Ref"].replace("](", " ").translate(_REF_SEPARATORS).split()

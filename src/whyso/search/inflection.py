@@ -11,7 +11,8 @@ feel felt, find found, fly flew flown, forbid forbade forbidden, forget forgot f
 get got gotten, give gave given, go went gone, grow grew grown, hear heard, hide hid hidden, hold held,
 keep kept, know knew known, lead led, leave left, lose lost, make made, mean meant, meet met,
 override overrode overridden, overwrite overwrote overwritten, pay paid, rebuild rebuilt,
-rewrite rewrote rewritten, ride rode ridden, run ran, say said, see saw seen, sell sold, send sent, show shown,
+rewrite rewrote rewritten, ride rode ridden, run ran, say said, see saw seen, sell sold, send sent,
+show shown,
 sing sang sung, sleep slept, speak spoke spoken, spend spent, stand stood, take took taken, teach taught,
 tell told, think thought, throw threw thrown, undo undid undone, win won, write wrote written,
 child children, criterion criteria, person people

@@ -14,8 +14,12 @@ UNSPACED_RUN = r"([^\x00-\u303f\ufe00-\uffff]+)"
 # Names that punctuation alone tells apart.
 SPELLED_OUT = {"C++": "cplusplus", "c++": "cplusplus", "C#": "csharp", "c#": "csharp", "F#": "fsharp"}
 WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
-_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-_CAMEL_HUMP = r"[A-Z](?<=[a-z\d][A-Z])[A-Za-z\d]*"
+_NEVER_BEGIN_UNSPACED = bytes([*range(0xE3), 0xEF])  # in UTF-8
+# A text's shape: `a` for a lower-case letter or digit, `A` for a capital, and a space for anything else.
+_SHAPES = bytes(
+    32 if not bytes([each]).isalnum() else 65 if bytes([each]).isupper() else 97 for each in range(256)
+)
+_NAME_WITH_A_HASH = re.compile("#(?<=[CcF]#)")
 _LONGEST_WORD = 80
 _ALSO_TRADITIONAL = "乾夥後徵拚摺於菸醣醯麴麽著瞭藉"  # in GB 2312, and yet converted
 
@@ -30,7 +34,7 @@ def analyzers() -> dict[str, TextAnalyzer]:
 
 def by_script(text: str) -> tuple[str, str]:
     """The text for the `words` analyzer, and the text for `han`, in Simplified characters."""
-    if text.isascii():
+    if text.isascii() or not text.encode(errors="replace").translate(None, _NEVER_BEGIN_UNSPACED):
         return _with_identifier_parts(text), ""
     pieces = re.split(UNSPACED_RUN, text)
     return _with_identifier_parts(" ".join(pieces[::2])), simplified(" ".join(pieces[1::2]))
@@ -76,17 +80,15 @@ def _is_plainly_simplified(text: str) -> bool:
 
 def _with_identifier_parts(text: str) -> str:
     """`cartPersister` is found whole, and as `cart` and `persister`."""
-    if ("+" in text or "#" in text) and any(map(text.__contains__, SPELLED_OUT)):
+    if ("+" in text and "++" in text) or ("#" in text and _NAME_WITH_A_HASH.search(text)):
         text = re.sub(r"\b(?:[Cc]\+\+|[CcF]#)", lambda name: f"{SPELLED_OUT[name[0]]} ", text)
-    parts = [
-        _parts(text[max(0, start - _LONGEST_WORD) : start], text[start:end])
-        for start, end in map(re.Match.span, re.finditer(_CAMEL_HUMP, text))
-    ]
+    # Searching the shape is several times as quick as a pattern, and this runs over all the text.
+    shape = f"{text} ".encode("ascii", "replace").translate(_SHAPES)
+    parts, end = [], 0
+    while (hump := shape.find(b"aA", end)) >= 0:
+        start, end = shape.rfind(b" ", end, hump) + 1, shape.find(b" ", hump)
+        parts.append(_split(text[start:end][:_LONGEST_WORD]))
     return f"{text} {' '.join(parts)}" if parts else text
-
-
-def _parts(before: str, from_hump: str) -> str:
-    return _split(before[len(before.rstrip(_ALPHANUMERIC)) :] + from_hump[:_LONGEST_WORD])
 
 
 @lru_cache(maxsize=4096)

@@ -21,6 +21,7 @@ from whyso.search.fulltext import PASSAGE, day_number, last_changes
 from whyso.search.index import Index
 from whyso.search.semantic.encoder import Encoder, Vector, key_of, load
 
+_WHOLE_WEIGHT = 0.75  # beside the best passage
 _MOST_PASSAGES = 100  # of one entry; words still find the rest
 _BATCH_CHARACTERS = 10_000
 _FACTS = np.dtype([("row", "i8"), ("digest", "i8"), ("layer", "U8"), ("day", "i4")])
@@ -94,7 +95,9 @@ class Vectors:
             cosines = np.einsum("ij,j->i", self._matrix[: self._starts[-1]], question)
             best = np.maximum.reduceat(cosines, self._starts[:-1])
             whole = np.add.reduceat(cosines, self._starts[:-1]) / self._lengths
-            return self._facts[is_embedded], np.asarray(best + whole, np.float32)[self._places[is_embedded]]
+            return self._facts[is_embedded], np.asarray(best + _WHOLE_WEIGHT * whole, np.float32)[
+                self._places[is_embedded]
+            ]
 
     def _follow(self, index: Index) -> None:
         execute = index.catalog.database.execute
