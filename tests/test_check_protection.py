@@ -63,7 +63,7 @@ def judged(old, new):
 def test_the_line_names_the_entry_and_never_a_secret():
     old = HEADER + entry(1, "cache") + entry(2, TOKEN)
     line = judged(old, old.replace(TOKEN, TOKEN[:-1] + "j"))
-    assert line.startswith("DECISIONS.md:11: Entry Q2 (") and line.endswith("was edited.")
+    assert line.startswith("Entry Q2 (") and line.endswith("was edited.")
     assert TOKEN[:-1] not in line
 
 
@@ -103,9 +103,8 @@ def test_a_long_journal_is_judged_like_a_short_one():
     old = HEADER + "".join(entries)
     assert not judged(old, old + entry(1_500, "lock"))
     for number in (1, 700, 1_499):
-        line = old.count("\n", 0, old.index(f"## Q{number} ")) + 1
         edited = old.replace(f"plain store {number}\n", "other\n")
-        assert judged(old, edited).startswith(f"DECISIONS.md:{line}: Entry Q{number} ")
-        assert judged(old, old.replace(entries[number - 1], "")).startswith(f"DECISIONS.md:{line}:")
+        assert judged(old, edited).startswith(f"Entry Q{number} ")
+        assert judged(old, old.replace(entries[number - 1], "")).startswith(f"Entry Q{number} ")
         assert "renumbered" in judged(old, old.replace(f"## Q{number} ", "## Q9999 "))
     assert judged(old, "<!--\n" + old[len(HEADER) :] + "\n# End -->\n")

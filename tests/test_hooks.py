@@ -172,6 +172,17 @@ def test_a_shell_may_read_and_append_but_not_overwrite(host, project, command, i
     assert bool(host.denial(tool_name="Bash", tool_input={"command": command})) == is_denied
 
 
+def test_a_large_journal_is_protected_alike(host, repository):
+    repository.write("DECISIONS.md", many_entries(5000))
+    assert "1a002500" in host.denial(
+        **host.tool_call("DECISIONS.md", "**Id:** 1a002500\n**Q", "**Id:** 1a002500\nx\n**Q")
+    )
+    last = repository.read("DECISIONS.md")[-700:]
+    assert (
+        host.denial(**host.tool_call("DECISIONS.md", last, f"{last}\n## 2027-01-01 — More\n\nText\n")) == ""
+    )
+
+
 def test_a_hook_lets_go_after_repeated_denials(host, project):
     project.record("What is our pricing model?", **PRICING)
     call = host.tool_call("DECISIONS.md", "flat", "round")

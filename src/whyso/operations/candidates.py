@@ -1,6 +1,7 @@
 """What may deserve long-term memory: entries that nominate themselves, and statements that recur."""
 
 import marshal
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from whyso.base.entries import LONG_TERM_LAYERS, Entry
@@ -9,7 +10,7 @@ from whyso.search.catalog import Catalog
 
 _SETTLED = "layer = 'daily' AND +state = 'applied' AND NOT is_copy"
 _DAYS_FOR_A_RULE = 3
-_QUICK_ENOUGH = 100
+_QUICK_ENOUGH = 200
 
 # The layer proposed, the statement, its ground, and the rows of its sources.
 Proposal = tuple[str, str, str, list[int]]
@@ -36,10 +37,10 @@ def candidates(workspace: Workspace, *, n: int = 0) -> list[Candidate]:
         return _loaded(catalog, _waiting(catalog, _proposals(workspace, catalog))[: n or None])
 
 
-def count(workspace: Workspace, *, can_wait: bool = True) -> int:
-    """A caller that cannot wait gets the number as of the last full look, once the logs are large."""
+def count(workspace: Workspace, instead_of_waiting: Callable[[], object] | None = None) -> int:
+    """Where looking again would take long, a caller that gives an alternative gets the last look's number."""
     with workspace.index.open() as catalog:
-        return len(_waiting(catalog, _proposals(workspace, catalog, can_wait=can_wait)))
+        return len(_waiting(catalog, _proposals(workspace, catalog, instead_of_waiting)))
 
 
 def backing(workspace: Workspace, entry: Entry) -> list[Candidate]:
@@ -75,12 +76,16 @@ def _waiting(catalog: Catalog, proposals: list[Proposal]) -> list[Proposal]:
     return [proposal for proposal in proposals if promoted.isdisjoint(proposal[3])]
 
 
-def _proposals(workspace: Workspace, catalog: Catalog, *, can_wait: bool = True) -> list[Proposal]:
+def _proposals(
+    workspace: Workspace, catalog: Catalog, instead_of_waiting: Callable[[], object] | None = None
+) -> list[Proposal]:
     query = "SELECT count(*), total(row) FROM entries WHERE state = 'applied' AND layer = 'daily'"
     signature = catalog.database.execute(query).fetchone()
     kept = catalog.kept("proposals")
     known_signature, proposals = marshal.loads(kept) if kept else ((0, 0.0), [])
-    if known_signature != signature and (can_wait or signature[0] <= _QUICK_ENOUGH):
+    if known_signature != signature and instead_of_waiting and signature[0] > _QUICK_ENOUGH:
+        instead_of_waiting()
+    elif known_signature != signature:
         rows = [row for (row,) in catalog.database.execute(f"SELECT row FROM entries WHERE {_SETTLED}")]
         proposals = _proposed(catalog.by_rows(rows))
         workspace.index.keep("proposals", marshal.dumps((signature, proposals)))

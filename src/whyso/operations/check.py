@@ -42,7 +42,7 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems += _dangling(catalog, known)
         problems += _unnamed_targets(catalog, known)
         problems += _reused_ids(catalog, known)
-        problems += _answered_twice(catalog)
+        problems += _answered_twice(catalog, known)
         problems += _rivals(workspace, catalog, known)
         problems += _escalations(catalog, known)
         problems += _left_staged(catalog) if base else ()
@@ -112,18 +112,20 @@ def _reused_ids(catalog: Catalog, base: _Base) -> Iterator[Problem]:
             yield about(copy, "reused-id", severity(base.is_new(copy)), advice)
 
 
-def _answered_twice(catalog: Catalog) -> Iterator[Problem]:
+def _answered_twice(catalog: Catalog, base: _Base) -> Iterator[Problem]:
     """On one branch the later call would have superseded the earlier. Across two, neither knew."""
-    live = "question IS NOT NULL AND +state IN ('applied', 'assumed') AND head IS NULL AND NOT is_copy"
-    repeated = f"SELECT question FROM entries WHERE {live} GROUP BY question HAVING count(*) > 1"
-    earlier: dict[tuple[str, str], Entry] = {}
-    for entry in catalog.select(f"question IN ({repeated}) AND {live}"):
-        first = earlier.setdefault(
-            (folded(entry.fields["Question"]), folded(entry.fields.get("Context", ""))), entry
-        )
-        if folded(first.choice) != folded(entry.choice):
-            advice = f"and {first.id} answer one question differently. Settle it with `whyso revise`."
-            yield about(entry, "answered-twice", "warning", advice)
+    live = "question IS NOT NULL AND +state IN ('applied', 'assumed') AND +head IS NULL AND NOT is_copy"
+    for path, line in base.baselines[0].new_places().items():
+        asked = f"SELECT question FROM entries WHERE path = ? AND line >= ? AND {live}"
+        repeated = f"""SELECT question FROM entries WHERE question IN ({asked}) AND {live}
+                       GROUP BY question HAVING count(*) > 1"""
+        earlier: dict[tuple[str, str], Entry] = {}
+        for entry in catalog.select(f"question IN ({repeated}) AND {live}", path, line):
+            matter = (folded(entry.fields["Question"]), folded(entry.fields.get("Context", "")))
+            first = earlier.setdefault(matter, entry)
+            if folded(first.choice) != folded(entry.choice):
+                advice = f"and {first.id} answer one question differently. Settle it with `whyso revise`."
+                yield about(entry, "answered-twice", "warning", advice)
 
 
 def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Problem]:

@@ -43,7 +43,7 @@ def violation(kind: str, path: str, old_text: str, new_text: str) -> str:
         return ""
     old, new = (plain_newlines(text).removeprefix("\ufeff") for text in (old_text, new_text))
     changes = compare(kind, path, old, new).changes
-    return f"{path}:{changes[0].line}: {changes[0]}" if changes else ""
+    return str(changes[0]) if changes else ""
 
 
 def compare(kind: str, path: str, old: str, new: str) -> Difference:

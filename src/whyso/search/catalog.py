@@ -59,6 +59,7 @@ _COMPUTED = _SELECT.format(state="state", remarks="remarks")
 _CLAIMED = _SELECT.format(state="claimed", remarks="NULL")
 _OLDEST_FIRST = "ORDER BY moment, path, line"
 _NEWEST_FIRST = "ORDER BY moment DESC, path DESC, line DESC"
+_MANY = 2_000
 
 
 class Filter(NamedTuple):
@@ -133,8 +134,12 @@ class Catalog:
 
     def newest(self, wanted: Filter, limit: int = 0, offset: int = 0) -> list[Entry]:
         condition, values = _condition(wanted)
+        many = f"SELECT 1 FROM entries WHERE {condition} LIMIT 1 OFFSET {_MANY}"
+        # With many matches, walking back in time finds the newest sooner than sorting them all does.
+        is_dense = limit and self.database.execute(many, values).fetchone()
+        source = "entries INDEXED BY entries_by_age" if is_dense else "entries"
         # Sorting happens before the texts are joined in, which would otherwise be sorted too.
-        rows = f"SELECT row FROM entries WHERE {condition} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
+        rows = f"SELECT row FROM {source} WHERE {condition} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
         query = f"{_COMPUTED} WHERE row IN ({rows}) {_NEWEST_FIRST}"
         return list(self._load(query, (*values, limit or -1, offset)).values())
 

@@ -5,6 +5,7 @@ places, and a folder's listing is remembered until the folder changes.
 """
 
 import os
+import sys
 import time
 from collections import deque
 from typing import Any, NamedTuple
@@ -150,8 +151,12 @@ def _tracked(
 
 
 def _records(paths: list[str], adr_folder: str) -> dict[str, str]:
-    # A name that is not text can be neither stored nor shown.
-    return {path: kind for path in paths if (kind := kinds.kind_of(path, adr_folder)) and _is_text(path)}
+    # A name that is not text can be neither stored nor shown. An interned one is stored only once.
+    return {
+        sys.intern(path): kind
+        for path in paths
+        if (kind := kinds.kind_of(path, adr_folder)) and _is_text(path)
+    }
 
 
 def _is_text(path: str) -> bool:

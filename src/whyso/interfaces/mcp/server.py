@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from whyso.base import secrets
 from whyso.base.errors import UsageError, WhysoError
 from whyso.base.version import VERSION
-from whyso.interfaces.mcp.tools import Tool, Tools, catalogue
+from whyso.interfaces.mcp.tools import TOOLS, Tool, Tools
 from whyso.operations.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -40,10 +40,10 @@ _AGENTS = {
 
 
 def serve(workspace: Workspace) -> None:
-    tools, described = Tools(workspace), catalogue()
+    tools = Tools(workspace)
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_description(name, tool) for name, tool in described.items()])
+        return types.ListToolsResult(tools=[_description(name, tool) for name, tool in TOOLS.items()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
@@ -51,11 +51,11 @@ def serve(workspace: Workspace) -> None:
         tools.agent = next((agent for sign, agent in _AGENTS.items() if sign in client_name), "unknown-agent")
         tools.host_session = str((params.meta or {}).get("sessionId") or "")
         try:
-            if params.name not in described:
-                raise UsageError(f"There is no such tool. The tools are: {', '.join(described)}.")
-            text = getattr(tools, params.name)(**_checked(described[params.name], params.arguments or {}))
+            if params.name not in TOOLS:
+                raise UsageError(f"There is no such tool. The tools are: {', '.join(TOOLS)}.")
+            text = getattr(tools, params.name)(**_checked(TOOLS[params.name], params.arguments or {}))
         except (WhysoError, OSError) as error:
-            return _result(_for_model(str(error), described.get(params.name)), is_error=True)
+            return _result(_for_model(str(error), TOOLS.get(params.name)), is_error=True)
         return _result(text, is_error=False)
 
     server = Server(
@@ -65,6 +65,8 @@ def serve(workspace: Workspace) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+    server.middleware.clear()  # it only traces
 
     async def run() -> None:
         async with stdio_server() as (reader, writer):

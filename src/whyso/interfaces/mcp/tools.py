@@ -20,88 +20,87 @@ class Tool(NamedTuple):
     only_reads: bool = False
 
 
-def catalogue() -> dict[str, Tool]:
-    return {
-        "record": Tool(
-            "Log a call that the spec left open, before acting. The verdict is decide, assume or escalate"
-            " (stop and ask a person).",
-            {
-                "question": TEXT,
-                "options": TEXTS,
-                "chosen": TEXT,
-                "why": TEXT,
-                "reversible": FLAG,
-                "evidence": (list, "links, issues, commits, files, sections, entry ids"),
-                "impact": (str, "small|large"),
-                "risks": (list, "data-loss|spend|send|breaks-others"),
-                "in_spec": FLAG,
-                "by": (str, "agent|human"),
-                "context": (str, "task or area"),
-                "refs": (list, "files touched"),
-                "supersedes": TEXT,
-            },
-            ("question",),
-        ),
-        "note": Tool(
-            "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
-            {
-                "topic": TEXT,
-                "conclusion": TEXT,
-                "background": TEXT,
-                "decisions": TEXTS,
-                "why": TEXT,
-                "next": TEXTS,
-                "rules": TEXTS,
-                "tags": TEXTS,
-                "upgrade": (str, "none|L1|L2|L3"),
-                "supersedes": TEXT,
-            },
-            ("topic", "conclusion"),
-        ),
-        "recall": Tool(
-            "Find the decision in force. Ask in plain English or Chinese, or give a path.",
-            {
-                "query": TEXT,
-                "n": (int, ""),
-                "layers": TEXTS,
-                "since": (str, "date or 14d"),
-                "until": TEXT,
-                "raw": (bool, "exact words from transcripts"),
-            },
-            ("query",),
-            only_reads=True,
-        ),
-        "show": Tool("Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True),
-        "save": Tool(
-            "Add to this session's summary. Ends a hard pause.",
-            {
-                "summary": (str, "goal and work so far"),
-                "intent": (str, "dev|fix|analyze|audit|chat"),
-                "decisions": (list, "texts or entry ids"),
-                "followups": TEXTS,
-                "tasks": TEXTS,
-                "done": TEXTS,
-                "files": TEXTS,
-                "close": FLAG,
-                "id": (str, "only for another session"),
-            },
-        ),
-        "resume": Tool("Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True),
-        "wrap": Tool(
-            "End-of-task judgment. Returns the closing lines for your reply.",
-            {
-                "logged": (str, "entry id"),
-                "skip": (str, "or why nothing was logged"),
-                "doing": TEXT,
-                "next": TEXT,
-            },
-        ),
-        "answer": Tool(
-            "Relay a person's ruling on an entry, never your own. Omit chosen to confirm an assumption.",
-            {"id": TEXT, "chosen": TEXT, "why": TEXT},
-            ("id",),
-        ),
-    }
+TOOLS = {
+    "record": Tool(
+        "Log a call that the spec left open, before acting. The verdict is decide, assume or escalate"
+        " (stop and ask a person).",
+        {
+            "question": TEXT,
+            "options": TEXTS,
+            "chosen": TEXT,
+            "why": TEXT,
+            "reversible": FLAG,
+            "evidence": (list, "links, issues, commits, files, sections, entry ids"),
+            "impact": (str, "small|large"),
+            "risks": (list, "data-loss|spend|send|breaks-others"),
+            "in_spec": FLAG,
+            "by": (str, "agent|human"),
+            "context": (str, "task or area"),
+            "refs": (list, "files touched"),
+            "supersedes": TEXT,
+        },
+        ("question",),
+    ),
+    "note": Tool(
+        "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
+        {
+            "topic": TEXT,
+            "conclusion": TEXT,
+            "background": TEXT,
+            "decisions": TEXTS,
+            "why": TEXT,
+            "next": TEXTS,
+            "rules": TEXTS,
+            "tags": TEXTS,
+            "upgrade": (str, "none|L1|L2|L3"),
+            "supersedes": TEXT,
+        },
+        ("topic", "conclusion"),
+    ),
+    "recall": Tool(
+        "Find the decision in force. Ask in plain English or Chinese, or give a path.",
+        {
+            "query": TEXT,
+            "n": (int, ""),
+            "layers": TEXTS,
+            "since": (str, "date or 14d"),
+            "until": TEXT,
+            "raw": (bool, "exact words from transcripts"),
+        },
+        ("query",),
+        only_reads=True,
+    ),
+    "show": Tool("Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True),
+    "save": Tool(
+        "Add to this session's summary. Ends a hard pause.",
+        {
+            "summary": (str, "goal and work so far"),
+            "intent": (str, "dev|fix|analyze|audit|chat"),
+            "decisions": (list, "texts or entry ids"),
+            "followups": TEXTS,
+            "tasks": TEXTS,
+            "done": TEXTS,
+            "files": TEXTS,
+            "close": FLAG,
+            "id": (str, "only for another session"),
+        },
+    ),
+    "resume": Tool("Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True),
+    "wrap": Tool(
+        "End-of-task judgment. Returns the closing lines for your reply.",
+        {
+            "logged": (str, "entry id"),
+            "skip": (str, "or why nothing was logged"),
+            "doing": TEXT,
+            "next": TEXT,
+        },
+    ),
+    "answer": Tool(
+        "Relay a person's ruling on an entry, never your own. Omit chosen to confirm an assumption.",
+        {"id": TEXT, "chosen": TEXT, "why": TEXT},
+        ("id",),
+    ),
+}
 
 
 class Tools:

@@ -2,18 +2,15 @@
 
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from whyso.base.entries import Entry
+from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.base.text import one_line
 from whyso.formats import recalled
-from whyso.operations.assist import turns
+from whyso.operations.assist import impatient, turns
 from whyso.operations.assist.conversation import Conversation
 from whyso.operations.assist.events import VOICE, Answer, Event
 from whyso.operations.workspace import Workspace
-
-if TYPE_CHECKING:
-    from whyso.search.catalog import Catalog
+from whyso.search.catalog import Catalog, Filter
 
 _BUDGET_BYTES = 3_900
 _LINE_BYTES = 170
@@ -31,12 +28,12 @@ to save, and never rewrite the records. Your session summary keeps itself; add t
 
 
 def brief(workspace: Workspace, conversation: Conversation, event: Event) -> Answer:
-    from whyso.operations.assist.impatient import consult
-
     duties = _DUTIES.format(voice=VOICE, whyso=turns.program())
     unfinished = _unfinished(workspace, conversation)
     room = _BUDGET_BYTES - _size(duties + recalled.frame(""))
-    lines = consult(workspace, lambda catalog: _records(workspace, catalog, event.agent, unfinished, room))
+    lines = impatient.consult(
+        workspace, lambda catalog: _records(workspace, catalog, event.agent, unfinished, room)
+    )
     conversation.owes_briefing = lines is None
     if lines is None:
         lines = [*unfinished, "The records are still being indexed; `review` lists what waits for a person."]
@@ -49,11 +46,9 @@ def brief_if_owed(workspace: Workspace, conversation: Conversation, event: Event
 
 
 def _records(
-    workspace: Workspace, catalog: "Catalog", agent: str, unfinished: list[str], room: int
+    workspace: Workspace, catalog: Catalog, agent: str, unfinished: list[str], room: int
 ) -> list[str]:
-    from whyso.base.entries import REVIEWED_LAYERS
     from whyso.operations import candidates
-    from whyso.search.catalog import Filter
 
     waiting = Filter(states=["escalated", "conflict"])
     newest_waiting = map(_line, catalog.newest(waiting, _MOST_LISTED))
@@ -63,7 +58,8 @@ def _records(
     lines += unfinished
     problems = catalog.problems().values()
     lines += _part("Left out of all this, and of every search", problems, len(problems), 300, "check")
-    assumed, proposed = catalog.count(Filter(states=["assumed"])), candidates.count(workspace, can_wait=False)
+    assumed = catalog.count(Filter(states=["assumed"]))
+    proposed = candidates.count(workspace, lambda: impatient.start_warm_up(workspace))
     lines.append(f"Assumptions waiting for review: {assumed}. Candidates for promotion: {proposed}.")
     # GenericAgent puts its rules in every prompt itself.
     rules = [] if agent == "generic-agent" else catalog.select("layer = 'rules' AND listed")

@@ -1,5 +1,6 @@
 """Denying an edit that would remove or rewrite text in an append-only record."""
 
+import mmap
 import os
 
 from whyso.base import files, layout, limits
@@ -8,6 +9,7 @@ from whyso.operations.assist.conversation import Conversation
 from whyso.operations.assist.events import Answer, Edit, Event
 from whyso.operations.workspace import Workspace
 
+_MARGIN = 20_000
 _SESSIONS = ".memory/clients/"
 _PLACES = (
     layout.JOURNAL.lower(),
@@ -53,7 +55,7 @@ def _kind(path: str) -> str:
 def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:
     if not os.path.isfile(os.path.join(workspace.root, path)):
         return ""
-    old = files.read(workspace.root, path, limits.FILE_BYTES)
+    old = _at_stake(workspace.root, path, edit)
     new = _after(old, edit)
     if new.startswith(old):
         return ""
@@ -69,6 +71,20 @@ def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:
 
     found = violation(kind, path, old, new)
     return f"this would change what is there ({defused(found)})" if found else ""
+
+
+def _at_stake(root: str, path: str, edit: Edit) -> str:
+    """The file's text; or of a large one, the entries around a small edit."""
+    with open(layout.inside(root, path), "rb") as file:
+        if os.fstat(file.fileno()).st_size > limits.MB and edit.swaps and not edit.everywhere:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                olds = [old.encode(errors="replace") for old, _ in edit.swaps]
+                starts = [data.find(old) if old else len(data) for old in olds]
+                if min(starts) >= 0:
+                    start = data.rfind(b"\n## ", 0, max(0, min(starts) - _MARGIN)) + 1
+                    end = data.find(b"\n## ", max(starts) + max(map(len, olds)) + _MARGIN)
+                    return files.plain_newlines(files.decode(data[start : end + 1 or None], path))
+    return files.read(root, path, limits.FILE_BYTES)
 
 
 def _after(text: str, edit: Edit) -> str:
