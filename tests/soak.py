@@ -24,6 +24,8 @@ from pathlib import Path
 from hook_host import Host
 from mcp_client import Client
 
+from whyso.base.locks import Lock
+
 PROGRAM = str(Path(sys.executable).parent / "whyso")
 # Root ignores a read-only folder until it gives up that power.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"]
@@ -35,7 +37,8 @@ def reason(mark):
 
 
 class Soak:
-    def __init__(self, disk, seed):
+    def __init__(self, disk, seed, damages_mid_use):
+        self.damages_mid_use = damages_mid_use
         self.disk, self.root = disk, disk / "project"
         self.chance = random.Random(seed)
         self.marks = (f"mark{number}x" for number in itertools.count())
@@ -125,7 +128,12 @@ class Soak:
         shutil.rmtree(self.root / ".whyso/cache", ignore_errors=True)
 
     def corrupt_cache(self):
-        with contextlib.suppress(OSError, IndexError):
+        lock = (
+            contextlib.nullcontext()
+            if self.damages_mid_use
+            else Lock(str(self.root / ".whyso/state/index.lock"))
+        )
+        with contextlib.suppress(OSError, IndexError), lock:
             files = [path for path in (self.root / ".whyso/cache").rglob("*") if path.is_file()]
             with self.chance.choice([path for path in files if path.name != ".gitignore"]).open(
                 "r+b"
@@ -233,6 +241,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--between-uses", action="store_true", help="never corrupt an index that is being read"
+    )
     parser.add_argument("--disk", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if not options.disk:
@@ -247,7 +258,7 @@ def main():
             return subprocess.run(inner, env=environment).returncode
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "soak", options.disk], check=True)
     (options.disk / "home").mkdir()
-    soak = Soak(options.disk, options.seed)
+    soak = Soak(options.disk, options.seed, not options.between_uses)
     soak.run(options.kills)
     print(json.dumps({**soak.counts, "faults": soak.faults[:20]}, indent=1, ensure_ascii=False))
     return bool(soak.faults)

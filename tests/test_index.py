@@ -8,6 +8,7 @@ import pytest
 
 from whyso import Project
 from whyso.formats import journal, kinds
+from whyso.operations import recall
 from whyso.search import reading
 
 
@@ -77,6 +78,19 @@ def test_a_damaged_index_gives_the_same_answers(filled, damage):
         shutil.rmtree(cache)
     assert answers(filled) == before
     assert filled.read("DECISIONS.md") == text
+
+
+def test_damage_in_the_middle_of_a_search_costs_only_a_rebuild(filled, project, monkeypatch):
+    expected, rank = project.recall("harbour topic3"), recall.rank
+
+    def damaging_rank(index, *arguments, **options):
+        monkeypatch.setattr(recall, "rank", rank)
+        (database,) = (filled.root / ".whyso/cache").glob("catalog-*/*")
+        database.write_bytes(b"\x55" * database.stat().st_size)
+        return rank(index, *arguments, **options)
+
+    monkeypatch.setattr(recall, "rank", damaging_rank)
+    assert project.recall("harbour topic3") == expected
 
 
 def test_a_copied_cache_is_not_trusted(filled, tmp_path):

@@ -131,7 +131,9 @@ def test_an_assumption_and_a_draft_are_labelled_in_every_output(repository, proj
 @on_linux
 def test_a_short_soak_under_kills_and_faults():
     done = subprocess.run(
-        [sys.executable, Path(__file__).parent / "soak.py", "--kills", "80"], capture_output=True, text=True
+        [sys.executable, Path(__file__).parent / "soak.py", "--kills", "80", "--between-uses"],
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["acknowledged entry"] > 0

@@ -25,5 +25,9 @@ class UnreadableError(RefusedError):
     """A file is not UTF-8, is past a limit, or leads out of the project."""
 
 
+class DamagedError(RefusedError):
+    """The index was damaged while it was in use, and has been removed."""
+
+
 class BusyError(RefusedError):
     """Another process held a lock for longer than the caller would wait."""

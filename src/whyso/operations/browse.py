@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry
 from whyso.base.errors import UsageError
 from whyso.operations import inputs
-from whyso.operations.workspace import Workspace
+from whyso.operations.workspace import Workspace, again_if_damaged
 from whyso.search.catalog import Catalog, Filter, unknown
 
 
@@ -20,6 +20,7 @@ class Shown(NamedTuple):
         return {**self.entry.to_json(), "in_force": self.in_force.id, "chain": chain}
 
 
+@again_if_damaged
 def list_entries(
     workspace: Workspace,
     *,
@@ -42,6 +43,7 @@ def list_entries(
     return entries if is_plain else list(filter(wanted.admits, entries))[offset:][: n or None]
 
 
+@again_if_damaged
 def show(workspace: Workspace, id: str) -> Shown:
     """One entry, by id or label, with its chain."""
     with workspace.index.open() as catalog:
@@ -51,6 +53,7 @@ def show(workspace: Workspace, id: str) -> Shown:
     return Shown(entry, chain, in_force)
 
 
+@again_if_damaged
 def review(workspace: Workspace) -> list[Entry]:
     """What waits for a person: escalations, rivals and then assumptions, each oldest first."""
     with workspace.index.open() as catalog:

@@ -7,7 +7,7 @@ from whyso.base.entries import LAYERS, LONG_TERM_LAYERS, REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import tidy
 from whyso.operations import asking, browse, inputs, semantic
-from whyso.operations.workspace import Workspace
+from whyso.operations.workspace import Workspace, again_if_damaged
 from whyso.search.catalog import Catalog, Filter
 from whyso.search.ranking import rank
 
@@ -16,6 +16,7 @@ _SPARE_HITS = 500
 _EVERYTHING = 100_000
 
 
+@again_if_damaged
 def recall(
     workspace: Workspace,
     query: str,

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from whyso.base import layout, settings
+from whyso.base.errors import DamagedError
 from whyso.base.locks import PATIENCE_SECONDS
 
 if TYPE_CHECKING:
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
 
 # Called at the start of a long job with its label and size in bytes; returns what to call as bytes get done.
 Progress = Callable[[str, int], Callable[[int], object]]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Workspace:
@@ -44,3 +48,16 @@ class Workspace:
 
             self._index = Index(self.layout, self.progress, self.warn, self._patience)
         return self._index
+
+
+def again_if_damaged(reading: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For an operation that only reads: damage in mid-use costs a rebuild, not the answer."""
+
+    @wraps(reading)
+    def read(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return reading(*arguments, **options)
+        except DamagedError:
+            return reading(*arguments, **options)
+
+    return read

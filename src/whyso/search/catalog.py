@@ -59,6 +59,8 @@ _COMPUTED = _SELECT.format(state="state", remarks="remarks")
 _CLAIMED = _SELECT.format(state="claimed", remarks="NULL")
 _OLDEST_FIRST = "ORDER BY moment, path, line"
 _NEWEST_FIRST = "ORDER BY moment DESC, path DESC, line DESC"
+_PRESENT_LAYERS = f"""SELECT column1 FROM (VALUES {",".join(f"('{layer}')" for layer in LAYERS)})
+                      WHERE EXISTS (SELECT 1 FROM entries WHERE layer = column1)"""
 _MANY = 2_000
 
 
@@ -177,8 +179,7 @@ class Catalog:
 
     def layers(self) -> set[str]:
         """The layers that have any entry."""
-        query = "SELECT 1 FROM entries WHERE layer = ? LIMIT 1"
-        return {layer for layer in LAYERS if self.database.execute(query, (layer,)).fetchone()}
+        return {layer for (layer,) in self.database.execute(_PRESENT_LAYERS)}
 
     def chain(self, entry: Entry) -> list[Entry]:
         """Everything linked to an entry at any remove, itself included, oldest first."""

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from whyso.base import files, layout, limits
-from whyso.base.errors import BusyError, RefusedError, UnreadableError
+from whyso.base.errors import BusyError, DamagedError, UnreadableError
 from whyso.base.locks import Lock
 from whyso.search.catalog import SCHEMA, Catalog
 from whyso.search.discovery import Memo, Sources, discover
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _LONG_JOB_BYTES = 4 * limits.MB
 _IN_MEMORY = ""
+# The seal, not a journal, is what catches a write that was cut short.
+_PRAGMAS = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY"
 
 
 class Index:
@@ -94,15 +96,18 @@ class Index:
     def purge(self) -> None:
         """Remove every stored copy of the files' text."""
         with self.open():
-            for name in ("catalog", "search") if self.folder else ():
-                Sealed(self.folder, name).discard()
-            self.generation, self._full_text = "", None
+            self._remove_stores()
 
     def check_cost(self, size: int, label: str) -> Callable[[int], object]:
         """Allow or refuse a job over `size` bytes, and give what to call as it advances."""
         if self.most_bytes is not None and size > self.most_bytes:
             raise BusyError("The index is not built yet. Any `whyso recall` builds it.")
         return self.progress(label, size) if size > _LONG_JOB_BYTES else lambda done: None
+
+    def _remove_stores(self) -> None:
+        for name in ("catalog", "search") if self.folder else ():
+            Sealed(self.folder, name).discard()
+        self.generation, self._full_text = "", None
 
     def _enter(self, kinds: Collection[str]) -> Catalog:
         self._threads.acquire()
@@ -125,7 +130,7 @@ class Index:
         try:
             self._connect()
             self._refresh(kinds)
-        except (OSError, sqlite3.Error):
+        except (OSError, sqlite3.Error, ValueError, EOFError):
             self._fall_back_to_memory(kinds)
         for problem in set(self.catalog.problems().values()) - self._warned:
             self._warned.add(problem)
@@ -173,10 +178,7 @@ class Index:
             sealed.start_afresh()
         path = os.path.join(sealed.folder, "catalog.db") if sealed else ":memory:"
         database = sqlite3.connect(path, check_same_thread=False)
-        # The seal, not a journal, is what catches a write that was cut short.
-        database.executescript(
-            "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY"
-        )
+        database.executescript(_PRAGMAS)
         if not is_built:
             database.executescript(f"PRAGMA page_size = 16384; BEGIN; {SCHEMA} COMMIT")
             if sealed:
@@ -261,15 +263,21 @@ class _Opened:
     def __enter__(self) -> Catalog:
         return self._index._enter(self._kinds)
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         try:
-            if type(error) is sqlite3.DatabaseError:
-                self._index._discard()
-                raise RefusedError(
-                    "The index was damaged and has been removed. Run the command again."
+            if _may_be_damage(error):
+                self._index._remove_stores()
+                raise DamagedError(
+                    f"The index failed ({error}) and has been removed. Run this again."
                 ) from error
         finally:
             self._index._leave()
+
+
+def _may_be_damage(error: BaseException | None) -> bool:
+    """Nonsense in a store surfaces as almost anything, from tantivy even as a panic that is no Exception."""
+    kinds = (sqlite3.DatabaseError, ValueError, EOFError, KeyError)
+    return isinstance(error, kinds) or type(error).__name__ == "PanicException"
 
 
 def _in_project(root: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ Results are text alone: given structured content as well, some hosts show the mo
 
 import gc
 import re
+import sys
 from typing import Any
 
 import anyio
@@ -39,6 +40,16 @@ _AGENTS = {
 }
 
 
+class _Output(anyio.AsyncFile[str]):
+    """Writes at once: the SDK hands each reply to a thread twice, which shows in a search's time."""
+
+    async def write(self, b: Any) -> int:
+        return self.wrapped.write(b)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
+
+
 def serve(workspace: Workspace) -> None:
     tools = Tools(workspace)
 
@@ -69,7 +80,7 @@ def serve(workspace: Workspace) -> None:
     server.middleware.clear()  # it only traces
 
     async def run() -> None:
-        async with stdio_server() as (reader, writer):
+        async with stdio_server(stdout=_Output(sys.stdout)) as (reader, writer):
             # `server.run` would let a host's first probe rule out the handshake that it falls back to.
             await serve_loop(server, reader, writer, lifespan_state={})
 

@@ -150,7 +150,7 @@ class Vectors:
     def _database(self) -> Iterator[sqlite3.Connection]:
         os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
         try:
-            with closing(sqlite3.connect(self._path, PATIENCE_SECONDS)) as database, database:
+            with closing(sqlite3.connect(self._path, timeout=PATIENCE_SECONDS)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, data BLOB)")
                 yield database
         except sqlite3.DatabaseError as error:
