@@ -1,6 +1,5 @@
 """Reading a record file a stretch at a time, from where the last reading can be resumed."""
 
-import os
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -60,8 +59,7 @@ def stretches(
     pending = file.read(size - offset)
     while True:
         wanted = max(_STRETCH, len(pending))
-        # Asking for more than there is would allocate all of it, for each of a thousand small files.
-        block = file.read(min(wanted, max(0, os.fstat(file.fileno()).st_size - size)))
+        block = file.read(wanted)
         is_last = len(block) < wanted
         if not is_last:
             block += file.readline(limits.LINE_BYTES + 1)
