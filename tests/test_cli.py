@@ -89,6 +89,16 @@ def test_chinese_survives_a_legacy_console_encoding(scratch, project, monkeypatc
     assert "五分钟" in scratch.run("recall", "缓存").stdout
 
 
+@pytest.mark.skipif(
+    sys.platform != "linux", reason="elsewhere arguments are not bytes in the locale's encoding"
+)
+def test_arguments_are_utf8_whatever_the_locale(scratch, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert scratch.json("record", "缓存多久？", "--chosen", "a", "--by", "human")["title"] == "缓存多久？"
+    assert "not UTF-8" in scratch.run("recall", os.fsdecode("缓存".encode("gbk")), status=2).stderr
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4")
 def test_bash_completes_commands_and_flags(scratch):
     script = scratch.run("completion", "bash").stdout

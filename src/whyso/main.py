@@ -75,6 +75,16 @@ def _split(arguments: list[str]) -> tuple[str, str, list[str]]:
     return folder, rest[0] if rest else "", early_flags + rest[1:]
 
 
+def _as_typed(argument: str) -> str:
+    """Bytes that the locale cannot read arrive as stand-ins, which would be stored as question marks."""
+    from whyso.base.errors import UsageError
+
+    try:
+        return argument.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise UsageError("An argument is not UTF-8. Set the terminal's encoding to UTF-8.") from None
+
+
 def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
     from whyso.base.errors import UsageError, WhysoError
     from whyso.interfaces import console
@@ -87,7 +97,7 @@ def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
 
             hint = "".join(f" Did you mean `{name}`?" for name in get_close_matches(verb, COMMANDS, 1))
             raise UsageError(f"There is no command {verb!r}.{hint} `whyso --help` lists them.")
-        options = vars(parser_of(verb).parse_args(arguments))
+        options = vars(parser_of(verb).parse_args([_as_typed(each) for each in arguments]))
         options.pop("json", None)
         workspace = Workspace(folder or ".", progress=console.progress, warn=console.warn)
         reply = module_of(verb).run(workspace, options)

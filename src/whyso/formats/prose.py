@@ -47,6 +47,7 @@ _NEXT_PART = r"[^。；;|\n#]{1,60}?(?:、|，?以及|[与和及]|,? and )\s*(?=
 
 def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
     """The same verbs have everyday senses, so one counts only when a decision's label or file follows it."""
+    text = text.replace("\xa0", " ")
     if not (starts := _verb_finder()(text.replace("İ", "I").lower())):  # only İ would lengthen
         return ()
     own_prefix = label.rstrip("0123456789.-_# ")
