@@ -71,6 +71,10 @@ def test_a_retry_writes_nothing_and_a_correction_is_a_new_entry(scratch, project
     [
         ({"conclusion": ""}, "no conclusion"),
         ({"conclusion": "待定"}, "no conclusion"),
+        ({"conclusion": "暂无结论，继续排查"}, "no conclusion"),
+        ({"conclusion": "Maybe it is the cache"}, "no conclusion"),
+        ({"why": '{"role":"user","content":"a"}\n{"role":"assistant","content":"b"}'}, "dialogue"),
+        ({"why": "账号 admin 密码 Abc" + "12345"}, "secret"),
         ({"conclusion": "Should we use Redis?"}, "no conclusion"),
         ({"background": "User: fix it\nAssistant: done"}, "dialogue"),
         ({"background": "用户：改一下。助手：好的"}, "dialogue"),
@@ -84,6 +88,27 @@ def test_red_lines_are_refused_with_a_reason(scratch, project, fields, reason):
     with pytest.raises(RefusedError, match=reason):
         project.note("Topic", **{"conclusion": "It works now"} | fields)
     assert not (scratch.root / "memory").exists()
+
+
+@pytest.mark.parametrize(
+    "why",
+    [
+        "用户：只读\n助手：可以编辑\n管理员：全部",
+        "$ make build\n$ make test\n$ make deploy",
+        "- User: reads\n- Agent: edits",
+    ],
+)
+def test_roles_and_commands_are_no_pastes(project, why):
+    assert project.note("Topic", conclusion="It works now", why=why).is_new
+
+
+def test_the_template_matches_no_question_but_a_wordy_one_finds_the_note(project):
+    noted = project.note("Pagination", conclusion="List endpoints use cursor pagination.").entry
+    project.note("图片存储", conclusion="图片放在对象存储里")
+    assert project.recall("what are the rules for tags?") == project.recall("背景色是怎么定的") == []
+    hit = project.recall("Can you remind me what we ended up doing about pagination and why?")[0]
+    assert (hit.id, hit.weak) == (noted.id, False)
+    assert len(project.recall("今天做了什么")) == len(project.recall("最近做了哪些决定")) == 2
 
 
 def test_unusual_length_and_volatile_state_get_advice(project):

@@ -51,6 +51,24 @@ def test_a_rule_in_other_words_is_proposed_with_its_sources(scratch, project, wo
         project.promote(ids[0], to="L1")
 
 
+def test_opposites_and_routine_reports_do_not_recur(scratch, project):
+    noted(
+        scratch,
+        1,
+        "A",
+        "Fixed the login bug and all tests pass.",
+        rules=("Always mock the network in unit tests",),
+    )
+    noted(
+        scratch,
+        2,
+        "B",
+        "Fixed the export bug and all tests pass.",
+        rules=("Never mock the network in unit tests",),
+    )
+    assert project.candidates() == []
+
+
 def test_one_day_superseded_entries_and_drafts_do_not_qualify(scratch, project):
     same = "Tide tables are stored in millimetres"
     ids = [noted(scratch, day, "Units", same, upgrade="L2" if day == 2 else "none") for day in (1, 1, 2)]

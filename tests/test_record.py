@@ -114,7 +114,7 @@ def test_a_retry_of_an_approved_choice_is_decided(project):
 
 def test_an_agent_cannot_get_round_an_escalation(project):
     waiting = project.record("Delete?", chosen="Yes", reversible=False).entry
-    for extra in ({}, {"supersedes": waiting.id}, {"evidence": ["#4"]}):
+    for extra in ({}, {"supersedes": waiting.id}, {"in_spec": True}, {"evidence": ["#4"]}):
         again = project.record("Delete?", **CALL, **extra)
         assert (again.verdict, again.entry.id) == ("escalate", waiting.id)
     assert project.record("Other words?", **CALL, supersedes=waiting.id).verdict == "escalate"

@@ -166,10 +166,29 @@ def test_a_cloned_symlink_leads_to_no_read_or_write_outside(repository, tmp_path
     assert {path: path.is_file() and path.read_bytes() for path in outside.root.rglob("*")} == before
 
 
+@pytest.mark.parametrize(
+    ("link", "target"), [(".whyso/cache", ".."), (".whyso/state/judged-00000000", "../../notes.txt")]
+)
+def test_a_cloned_symlink_cannot_aim_whyso_at_the_projects_own_files(repository, link, target):
+    for name in ("DECISIONS.md", "notes.txt", "catalog-service/main.py"):
+        repository.write(name, ENTRY)
+    (repository.root / link).parent.mkdir(parents=True)
+    (repository.root / link).symlink_to(target)
+    repository.run("list")
+    repository.run("wrap", "--skip", "Nothing")
+    assert repository.read("notes.txt") == repository.read("catalog-service/main.py") == ENTRY
+    assert not (repository.root / ".gitignore").exists()
+
+
+def test_memory_may_be_a_repository_of_its_own(repository, project):
+    repository.git("init", "-q", "memory")
+    assert project.note("Buoy", conclusion="It is red").entry in project.list()
+
+
 def test_adr_dir_cannot_name_a_folder_outside(scratch, project, tmp_path):
     scratch.at(tmp_path).write("outside/0001-x.md", "# Outsider\n")
     (scratch.root / "linked").symlink_to(tmp_path / "outside")
-    for named in ("../outside", str(tmp_path / "outside"), "linked"):
+    for named in ("../outside", str(tmp_path / "outside"), "linked", "a\0b"):
         scratch.write(".adr-dir", named)
         assert project.list() == []
 

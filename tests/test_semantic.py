@@ -203,5 +203,5 @@ def test_a_named_model_is_downloaded_once(logged, project, model, monkeypatch):
 
 def test_without_the_extra_the_error_names_it(project, model, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(RefusedError, match=r"whyso\[semantic\]"):
+    with pytest.raises(RefusedError, match=r"\[semantic\]"):
         project.semantic_on(str(model))

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Generator, Sequence
 
 from whyso.base.errors import RefusedError
+from whyso.base.layout import on_path
 
 _SAFE = (
     *("-c", "core.fsmonitor=false", "-c", "core.quotepath=false", "-c", "log.showSignature=false"),
@@ -121,7 +122,9 @@ def merged_text(root: str, ours: bytes, base: bytes, theirs: bytes) -> tuple[byt
 def _start(root: str, arguments: Sequence[str], errors: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
     verb = arguments[0]
     environment = os.environ | _ENVIRONMENT | (_without_programs(root) if verb in _READ_WORK_TREE else {})
-    command = ["git", *_SAFE, verb, *_PLAIN.get(verb, ()), *arguments[1:]]
+    if not (program := on_path("git")):
+        raise GitError("Cannot run git. Install it, or put it on the PATH.")
+    command = [program, *_SAFE, verb, *_PLAIN.get(verb, ()), *arguments[1:]]
     try:
         return subprocess.Popen(
             command, cwd=root, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors

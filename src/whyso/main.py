@@ -36,8 +36,9 @@ def run() -> None:
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = 130
-    except BrokenPipeError:
-        status = 0
+    except OSError as error:  # the output went nowhere, so the status must not say that all is well
+        status = 0 if "hook" in arguments[:3] else 141 if isinstance(error, BrokenPipeError) else 1
+        print(f"whyso: Cannot print: {error.strerror}.\n" * (status == 1), end="", file=sys.stderr)
     sys.stderr.flush()
     os._exit(status)
 

@@ -1,5 +1,6 @@
 // Passes OpenCode's events to `whyso hook opencode`. Where whyso is missing or fails, nothing happens.
 import { execFile } from "node:child_process"
+import { homedir } from "node:os"
 
 const WATCHED_TOOL = /^(bash|edit|multiedit|write|patch|apply_patch|whyso_.*)$/
 
@@ -12,7 +13,8 @@ export const Whyso = async ({ client, directory }) => {
 
   const send = (event, id, details) =>
     new Promise((resolve) => {
-      const options = { cwd: directory, timeout: 10_000, windowsHide: true }
+      // Not the project: Windows would run a whyso.exe that it holds. The event names the folder.
+      const options = { cwd: homedir(), timeout: 10_000, windowsHide: true }
       const child = execFile("whyso", ["hook", "opencode"], options, (_, output) => resolve(output))
       child.stdin?.on("error", () => {})
       child.stdin?.end(JSON.stringify({ event, session_id: topOf(id), cwd: directory, ...details }))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from whyso.base import files, limits
 from whyso.base.errors import WhysoError
-from whyso.base.layout import Layout, ancestors, is_within
+from whyso.base.layout import Layout, ancestors, is_within, names_in
 
 CLIENTS = ".memory/clients"
 
@@ -70,18 +70,18 @@ def session_files(home: SessionHome) -> list[str]:
             folder = os.path.join(root, ".memory", "clients", agent, "tasks")
             found += [f"{folder}{os.sep}{name}" for name in daily_names(folder)]
         for group in [os.path.join(root, name) for name in _TASK_FOLDERS]:
-            paths = [os.path.join(group, task, ".memory", "sessions.md") for task in _names_in(group)]
+            paths = [os.path.join(group, task, ".memory", "sessions.md") for task in names_in(group)]
             found += filter(os.path.isfile, paths)
     return found
 
 
 def agents_in(active_root: str) -> list[str]:
-    return [name for name in _names_in(os.path.join(active_root, CLIENTS)) if name[0] != "."]
+    return [name for name in names_in(os.path.join(active_root, CLIENTS)) if name[0] != "."]
 
 
 def daily_names(folder: str) -> list[str]:
     """The `YYYYMMDD.md` files in a folder, oldest first."""
-    return [name for name in _names_in(folder) if name[8:] == ".md" and name.isascii() and name[:8].isdigit()]
+    return [name for name in names_in(folder) if name[8:] == ".md" and name.isascii() and name[:8].isdigit()]
 
 
 def _is_workspace(folder: str) -> bool:
@@ -115,7 +115,7 @@ def _project_of(workspace: str, start: str, root: str) -> str:
 def _projects_in(workspace: str, prefix: str) -> list[str]:
     """The projects that have a folder in a workspace's `.devcodex`."""
     found = []
-    for name in _names_in(os.path.join(workspace, prefix)) if prefix.count("/") < _DEEPEST_PROJECT else ():
+    for name in names_in(os.path.join(workspace, prefix)) if prefix.count("/") < _DEEPEST_PROJECT else ():
         path = os.path.join(workspace, prefix, name)
         if name[0] != "." and (prefix or name.lower() not in _RESERVED) and not os.path.islink(path):
             is_project = any(os.path.isdir(os.path.join(path, sign)) for sign in (".memory", "profile"))
@@ -132,10 +132,3 @@ def _in_workspace(boundary: str, workspace: str, project: str) -> SessionHome:
 
 def _without_devcodex(root: str) -> SessionHome:
     return SessionHome(root, root, "", os.path.basename(root))
-
-
-def _names_in(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []

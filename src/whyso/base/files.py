@@ -7,22 +7,24 @@ kept inside the project and synced to disk before it is acknowledged. A failed w
 import codecs
 import os
 import stat
+import time
 from collections.abc import Callable, Collection
+from functools import partial
 from operator import attrgetter
 
 from whyso.base import limits, secrets
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.layout import inside, state_file, wait_for_git
-from whyso.base.locks import Lock
+from whyso.base.locks import PATIENCE_SECONDS, Lock
 
 _APPEND_TRIES = 5
 _SIGNS_OF_CHANGE = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
-def write_lock(root: str) -> Lock:
+def write_lock(root: str, patience: float = PATIENCE_SECONDS) -> Lock:
     """Hold this to judge the files and then write, with no other writer in between."""
     try:
-        return Lock(state_file(root, "write.lock"))
+        return Lock(state_file(root, "write.lock"), patience)
     except OSError as error:
         raise _unwritable(".whyso/state", error) from error
 
@@ -35,13 +37,18 @@ def fingerprint(status: os.stat_result) -> int:
 def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
     """By path, for those that exist. Every command asks this of every record, so no Python runs for each."""
     found: dict[str, int] = {}
-    names, statuses = iter(paths), map(os.stat, map(f"{root}/".__add__, paths))
+    names, statuses = iter(paths), map(os.stat, map(_joiner(root), paths))
     while True:
         try:
             found.update(zip(names, map(hash, map(_SIGNS_OF_CHANGE, statuses)), strict=True))
         except OSError:
             continue  # both iterators go on after the missing file
         return found
+
+
+def _joiner(root: str) -> Callable[[str], str]:
+    # On Windows, a main worktree on another drive has absolute paths.
+    return partial(os.path.join, root) if os.name == "nt" else f"{root}/".__add__
 
 
 def decode(data: bytes, name: str, first_line: int = 1) -> str:
@@ -159,21 +166,32 @@ def _new_lines(old: str, new: str) -> str:
     return "\n".join(line for line in new.split("\n") if line not in known)
 
 
-def replace(path: str, data: bytes, mode: int = 0o666) -> None:
+def replace(path: str, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:
     """Put `data` at an absolute path through a sibling file, so that a kill leaves the old or the new."""
     folder, name = os.path.split(path)
     os.makedirs(folder, exist_ok=True)
     sibling = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(sibling, "xb", buffering=0, opener=lambda path, flags: os.open(path, flags, mode)) as file:
-            _write_all(file.fileno(), data)
+            _write_all(file.fileno(), data, sync=sync)
         if os.path.exists(path):
             os.chmod(sibling, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(sibling, path)
+        _move(sibling, path)
     finally:
         if os.path.exists(sibling):
             os.unlink(sibling)
-    _sync_folder(path)
+    if sync:
+        _sync_folder(path)
+
+
+def _move(source: str, target: str) -> None:
+    # Windows refuses while a reader has the target open, which is never for long.
+    for _ in range(100 if os.name == "nt" else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(0.01)
+    return os.replace(source, target)
 
 
 def _joined(tail: bytes, header: str, text: str) -> bytes:
@@ -212,11 +230,12 @@ def _has_long_line(data: bytes) -> bool:
     return False
 
 
-def _write_all(descriptor: int, data: bytes) -> None:
+def _write_all(descriptor: int, data: bytes, *, sync: bool = True) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(descriptor, rest) :]
-    os.fsync(descriptor)
+    if sync:
+        os.fsync(descriptor)
 
 
 def _sync_folder(path: str) -> None:

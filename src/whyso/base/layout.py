@@ -16,6 +16,8 @@ MEMORY = "memory"
 DAILY_LOGS = "memory/daily_logs"
 DRAFTS = "memory/daily_logs_backfill"
 RULES = "memory/global_mem_insight.txt"
+DAILY_RULES_PAGE = f"{DAILY_LOGS}/README.md"
+HOOK_FAILURES = "hook-failures.log"  # among the state files
 FACTS = "memory/global_mem.txt"
 
 _GIT_SECONDS = 3
@@ -34,6 +36,8 @@ class Layout(NamedTuple):
 
     def relative(self, path: str) -> str:
         """An absolute path as entries and messages give it."""
+        if os.path.splitdrive(path)[0] != os.path.splitdrive(self.root)[0]:
+            return path.replace(os.sep, "/")
         within = path.startswith(self.root + os.sep)  # the common case, and far quicker
         return (path[len(self.root) + 1 :] if within else os.path.relpath(path, self.root)).replace(
             os.sep, "/"
@@ -102,9 +106,19 @@ def inside(root: str, relative: str) -> str:
     return path
 
 
+def unlinked(root: str, relative: str) -> str:
+    """The path of a file that whyso overwrites or removes. A link could aim that at the user's files."""
+    path = os.path.normpath(os.path.join(root, relative))
+    if os.path.realpath(path) != path:
+        raise UnreadableError(
+            f"{relative} is reached through a link, so whyso leaves it alone. Remove the link."
+        )
+    return path
+
+
 def private_folder(root: str, relative: str) -> str:
     """Make a folder of the project that ignores itself in git, and give its real path."""
-    folder = inside(root, relative)
+    folder = (unlinked if relative.startswith(".whyso/") else inside)(root, relative)
     ignore = os.path.join(folder, ".gitignore")
     if not os.path.lexists(ignore) or not os.lstat(ignore).st_size:
         os.makedirs(folder, exist_ok=True)
@@ -116,7 +130,7 @@ def private_folder(root: str, relative: str) -> str:
 def state_file(root: str, name: str) -> str:
     """The path for a lock or a hook's state. These outlive the cache: a deleted lock file is no lock."""
     private_folder(root, ".whyso/state")
-    return inside(root, f".whyso/state/{name}")
+    return unlinked(root, f".whyso/state/{name}")
 
 
 def user_cache(root: str = "") -> str:
@@ -125,7 +139,8 @@ def user_cache(root: str = "") -> str:
         usual = os.environ.get("LOCALAPPDATA", "~/AppData/Local")
     else:
         usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    folder = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "whyso")
+    chosen = os.environ.get("XDG_CACHE_HOME", "")
+    folder = os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "whyso")
     if not root:
         return folder
     encoded = os.fsencode(root)
@@ -174,3 +189,19 @@ def _first_line(path: str) -> str:
         return ""
     with open(path, "rb") as file:
         return os.fsdecode(file.readline(4096)).strip()
+
+
+def names_in(folder: str) -> list[str]:
+    """A folder's names in order; none if there is no such folder."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def on_path(name: str) -> str:
+    """Unlike `shutil.which` and Windows, this never takes a program from the current folder, a clone."""
+    endings = (".exe", ".cmd") if sys.platform == "win32" else ("",)
+    folders = filter(os.path.isabs, os.get_exec_path())
+    paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")

@@ -36,11 +36,8 @@ def render(source: Entry, model: str, number: int, date: str) -> str:
     headings = {fields.name_of(section.title): section.title for section in found}
     headings.setdefault("Decision", "Decision")
     # What the model has no section for goes with the decision.
-    extra = [
-        contents.pop(field)
-        for field in ("Context", "Options considered", "Rationale")
-        if field not in headings
-    ]
+    homeless = [field for field in ("Context", "Options considered", "Rationale") if field not in headings]
+    extra = [f"**{field}:**\n\n{contents[field]}" for field in homeless if contents[field]]
     contents["Decision"] = "\n\n".join(filter(None, (contents["Decision"], *extra)))
     contents |= {"Status": "Accepted", "Date": date}
     parts += [
@@ -55,9 +52,10 @@ def _contents(source: Entry) -> dict[str, str]:
         values = (source.fields[name] for name in names if name in source.fields)
         return "\n\n".join(markdown.escape(value, first_line=True) for value in values)
 
+    options = " ".join(source.fields.get("Options considered", "").split()).split(" / ")
     return {
         "Context": joined("Question", "Context", "Background"),
-        "Options considered": joined("Options considered"),
+        "Options considered": "".join(f"- {each}\n" for each in options if each).strip(),
         "Decision": joined("Original choice", "Chosen", "Conclusion", "Decision", "Key decisions")
         or _whole_text(source),
         "Rationale": joined("Justification", "Rationale", "Original justification", "Evidence"),

@@ -69,7 +69,11 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
     blocks = list(_block_pattern(deepest).finditer(padded))
     fences = [block for block in blocks if block[3]]
     starts = [fence.start() for fence in fences]
-    last_comment_end = padded.rfind("-->") if any(not block.lastindex for block in blocks) else -1
+    has_comments = any(not block.lastindex for block in blocks)
+    comment_ends, closings = (
+        [found.start() for found in re.finditer(mark, padded)] if has_comments else []
+        for mark in ("-->", r"\n\*\*Recorded:")
+    )
     headings, hidden_until = [], 0
     never_closed: dict[str, int] = {}
     for block in blocks:
@@ -79,8 +83,9 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
             headings.append(block)
             continue
         if not block[3]:
-            end = padded.find("-->", block.end()) if block.end() < last_comment_end else 0
-            hidden_until = 0 if "\n**Recorded:**" in padded[block.end() : end] else end
+            end = _first_after(comment_ends, block.end())
+            # One that runs on past the close of an entry was never closed.
+            hidden_until = 0 if 0 < _first_after(closings, block.end()) < end else end
         elif "`" not in block[4] and len(block[3]) < never_closed.get(block[3][0], len(padded)):
             closer = _closer(block, fences, bisect_right(starts, block.start()))
             if closer is None:
@@ -88,6 +93,10 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
             elif not _opens_another(block, closer):
                 hidden_until = closer.end()
     return headings
+
+
+def _first_after(offsets: list[int], start: int) -> int:
+    return next(iter(offsets[(at := bisect_right(offsets, start - 1)) : at + 1]), 0)
 
 
 def _closer(opener: re.Match[str], fences: list[re.Match[str]], first: int) -> re.Match[str] | None:
@@ -141,3 +150,9 @@ def trimmed(text: str) -> str:
     """An entry's text without the blank lines and the rule that part it from the next."""
     text = text.rstrip()
     return text[:-4].rstrip() if text.endswith(("\n---", "\n***", "\n___")) else text
+
+
+def prose_of(text: str) -> str:
+    """An entry's text without its front matter and headings."""
+    body = text.partition("\n---")[2] if text.startswith("---\n") else text
+    return "\n".join([line for line in body.split("\n") if not line.startswith("#")])

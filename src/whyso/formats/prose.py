@@ -35,7 +35,7 @@ _REFERENCE = (
     r"(?:\[[^\]\n]{0,200}\]\((?P<file>[^)\s]{1,300}\.md)[^)\n]{0,100}\)"
     r"|\[?(?P<label>(?:(?i:ADR|DEC|DR|decision)|D|Q|决策|决定|PREFIX)[-_ ]?#? ?\d{1,6}(?:\.\d+)?|#\d{1,6})"
     r"(?![\da-zA-Z])"
-    r"(?:\](?:\([^)\n]{0,300}\))?)?|(?P<id>\d[a-z][a-z\d]{6})(?![\da-zA-Z]))[*`]*"
+    r"(?:\](?:\([^)\n]{0,300}\))?)?|(?P<id>(?=[a-z]*\d)[a-z\d]{8})(?![\da-zA-Z]))[*`]*"
 )
 _LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
 _PART_BEFORE = r"(?i)(?:only|partly|partially|in part|part of[^.]*|仅|只|部分)[^.。；;]{0,6}$"

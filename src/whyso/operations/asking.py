@@ -4,13 +4,14 @@ import re
 
 _EXACT_WORDS = (
     r"(?i)原[话話]|完整(?:的)?(?:过程|過程|会话|會話|对话|對話)|逐字|\bverbatim\b|\bword for word\b"
+    r"|\bwhat exactly did (?:i|we|you) say\b"
     r"|\bexact (?:words|wording)\b|\b(?:full|whole|complete) (?:conversation|transcript)\b"
 )
 _JUST_NOW = (
     r"(?i)\bwhat (?:were we|was i|were you|did we|did you|did i) "
     r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)"
     r"|\bwhere (?:were we|did we leave off)\b"
-    r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|哪)|(?:做|聊|说|說)到哪"
+    r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|嘛|哪)|(?:做|聊|说|說)到哪"
 )
 _WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 # Looked for first, to spare compiling the patterns.
@@ -26,6 +27,7 @@ _SIGNS = (
     "day",
     "date",
     "verbatim",
+    "exactly",
     "word",
     "conversation",
     "transcript",

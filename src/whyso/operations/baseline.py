@@ -8,7 +8,7 @@ from whyso import git
 from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
+from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
 from whyso.formats import kinds, labels
 from whyso.formats.ledger import Block, Ledger, paired
 from whyso.operations import protection
@@ -108,7 +108,8 @@ class Baseline:
         }
         if not gone:
             return
-        old_journal = Ledger("journal", JOURNAL, self.text(JOURNAL))
+        journal = journal_name(self.root)
+        old_journal = Ledger("journal", journal, self.text(journal))
         sources = [
             Ledger(kinds.kind_of(path), path, self.text(path), old_journal)
             for path in sorted({p for p, _ in gone})
@@ -117,10 +118,10 @@ class Baseline:
         for path in self._new_files:
             self._added[path] = {block.section.line: block for block in self._ledger(path).blocks}
         days = {f"{DAILY_LOGS}/{block.entry.date}.md" for block in left if block.is_daily and block.entry}
-        places = sorted({JOURNAL, *days, *filter(is_staged, self._added)})
+        places = sorted({journal, *days, *filter(is_staged, self._added)})
         ledgers = {path: self._ledger(path) for path in places}
         for path in filter(is_staged, ledgers):
-            ledgers[path].journal = ledgers[JOURNAL]
+            ledgers[path].journal = ledgers[journal]
         arrivals = paired(
             left, [block for ledger in ledgers.values() for block in ledger.blocks], edits_too=False
         )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from whyso.base import files
 from whyso.base.entries import Entry, new_id
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.layout import DAILY_LOGS
+from whyso.base.layout import DAILY_LOGS, DAILY_RULES_PAGE
 from whyso.base.text import is_chinese, one_line, tidy
 from whyso.formats import daily
 from whyso.formats.daily import Note
@@ -17,7 +17,6 @@ from whyso.operations.workspace import Workspace
 from whyso.search.catalog import Catalog
 
 _DAILY_KINDS = ("daily", "staged")
-_RULES_PAGE = f"{DAILY_LOGS}/README.md"
 
 
 class Noted(NamedTuple):
@@ -80,8 +79,10 @@ def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: s
             meta["supersedes"] = ", ".join(entry.id for entry in _replaced_with(catalog, target))
         identity, path = new_id(), staging.daily_file(workspace, moment[:10])
         text = daily.render(content, identity, moment, chinese=wants_chinese(workspace, content), **meta)
-        if path.startswith(DAILY_LOGS) and not os.path.lexists(os.path.join(workspace.root, _RULES_PAGE)):
-            files.append(workspace.root, _RULES_PAGE, daily.RULES_PAGE)
+        if path.startswith(DAILY_LOGS) and not os.path.lexists(
+            os.path.join(workspace.root, DAILY_RULES_PAGE)
+        ):
+            files.append(workspace.root, DAILY_RULES_PAGE, daily.RULES_PAGE)
         workspace.index.appended(path, files.append(workspace.root, path, text))
         return Noted(workspace.index.catalog.find(identity), advice, is_new=True)
 

@@ -17,7 +17,7 @@ from whyso.operations.setup.plan import Plan
 from whyso.operations.workspace import Workspace
 
 OK, WARNING, ERROR = "ok", "warning", "error"
-_FAILURES = ".whyso/state/hook-failures.log"
+_FAILURES = f".whyso/state/{layout.HOOK_FAILURES}"
 _RECENT = timedelta(days=7)
 
 
@@ -56,7 +56,7 @@ def doctor(workspace: Workspace) -> list[Check]:
 
 
 def _program(hosts: list[Host], workspace: Workspace) -> Findings:
-    found, (cause, remedy) = program.on_path("whyso"), program.reach_problem()
+    found, (cause, remedy) = layout.on_path("whyso"), program.reach_problem()
     if cause:
         # GenericAgent's plugin also looks beside its own Python.
         is_needed = any(host.name != "generic-agent" for host in hosts)

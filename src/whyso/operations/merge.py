@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from whyso import git
 from whyso.base import files, limits, secrets
 from whyso.base.errors import RefusedError
-from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
+from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name, unlinked
 from whyso.formats import journal, kinds
 from whyso.formats.ledger import Block, Ledger, conflict_lines
 from whyso.operations import merge_driver, staging
@@ -82,11 +82,7 @@ def _team_files(root: str) -> list[str]:
 
 
 def _staged_text(root: str, path: str) -> str:
-    absolute = os.path.normpath(os.path.join(root, path))
-    if os.path.realpath(absolute) != absolute:
-        raise RefusedError(
-            f"{path} is reached through a link, so whyso will not fold and clear it. Remove the link."
-        )
+    unlinked(root, path)
     text = _without_conflict(files.read(root, path, limits.FILE_BYTES), path)
     if secrets.find(text):
         raise RefusedError(f"{path} holds a secret, so nothing was folded. Run `whyso redact` first.")

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from typing import Any, NamedTuple
 
-from whyso.base import files
+from whyso.base import files, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
 from whyso.base.layout import FACTS, MEMORY, RULES, is_generic_agent
@@ -28,10 +28,8 @@ class Change(NamedTuple):
     @property
     def added(self) -> str:
         """The lines that are new or extended. The old ones may hold credentials, and are never shown."""
-        from whyso.base import secrets
-
         known = set(self.before.split("\n")) - {""}
-        return secrets.mask("\n".join(line for line in self.after.split("\n") if line not in known).strip())
+        return secrets.safe("\n".join(line for line in self.after.split("\n") if line not in known).strip())
 
 
 class Promoted(NamedTuple):
@@ -194,5 +192,5 @@ def _new_adr(workspace: Workspace, catalog: Catalog, source: Entry) -> Change:
     models = [
         path for path in siblings if path.rpartition("/")[0] == folder and path not in catalog.problems()
     ]
-    model = files.read(workspace.root, models[-1]) if models else ""
+    model = secrets.safe(files.read(workspace.root, models[-1])) if models else ""
     return Change(f"{folder}/{name}", "", adr_style.render(source, model, number, date))

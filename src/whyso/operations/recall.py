@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from whyso.base import limits
 from whyso.base.entries import LAYERS, LONG_TERM_LAYERS, REVIEWED_LAYERS, Entry
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.text import tidy
+from whyso.base.text import folded, tidy
 from whyso.operations import asking, browse, inputs, semantic
 from whyso.operations.workspace import Workspace, again_if_damaged
 from whyso.search.catalog import Catalog, Filter
@@ -57,7 +57,12 @@ def recall(
     )
     if may_quote and not (first or is_answered or raw or subject):
         # Only a question that no record answers pays for the transcripts.
-        first, weak_words = _split(_from_transcripts(workspace, query, n, wanted))
+        # The agent is often asking what its user has just asked, and that is no answer.
+        asked = folded(query) if query.endswith(("?", "？")) else "\0"
+        said = [
+            hit for hit in _from_transcripts(workspace, query, n, wanted) if asked not in folded(hit.text)
+        ]
+        first, weak_words = _split(said)
         weak += weak_words
     unique: dict[str, Entry] = {}
     for hit in first + good + weak:

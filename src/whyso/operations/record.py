@@ -26,7 +26,8 @@ class Recorded(NamedTuple):
     @property
     def next_step(self) -> str:
         if self.verdict == "escalate" and self.entry:
-            return f"Do not go ahead. Ask a person, then: whyso answer {self.entry.id} --chosen ... --why ..."
+            verb = "answer" if self.entry.state == "escalated" else "revise"
+            return f"Do not go ahead. Ask a person, then: whyso {verb} {self.entry.id} --chosen ... --why ..."
         return "Go ahead, and name this assumption at handoff." if self.verdict == "assume" else "Go ahead."
 
     def to_json(self) -> dict[str, Any]:
@@ -93,7 +94,7 @@ def record(
     if not call.question:
         raise UsageError("Give the question that the spec left open.")
     if in_spec and not call.risks:
-        return Recorded("skip", None, "the spec already settles it")
+        return _held_up(workspace, call) or Recorded("skip", None, "the spec already settles it")
     if reversible is None and not (call.risks or call.person):
         raise UsageError("Say whether the choice can be undone: --reversible or --irreversible.")
     inputs.screen(call._asdict())
@@ -114,6 +115,17 @@ def record(
         call = call._replace(evidence=[_with_id(catalog, each) for each in call.evidence])
         addition = _addition(call, ruling[0], earlier, is_final=reversible is False or bool(call.risks))
         return Recorded(ruling[0], journal.append(workspace, catalog, [addition])[0], ruling[1], is_new=True)
+
+
+def _held_up(workspace: Workspace, call: _Call) -> Recorded | None:
+    """An agent's reading of the spec gets it past neither an open escalation nor a person's ruling."""
+    with workspace.index.open(journal.JOURNAL_KINDS) as catalog:
+        for entry in () if call.person else _in_force_for(catalog, call):
+            if entry.state == "escalated":
+                return Recorded("escalate", entry, f"{entry.id} still waits for a person")
+            if _is_approved(entry) and call.chosen and not _is_same_choice(call, entry):
+                return Recorded("escalate", entry, f"a person ruled otherwise in {entry.id}")
+    return None
 
 
 def _from_root(workspace: Workspace, ref: str) -> str:

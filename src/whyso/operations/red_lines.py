@@ -7,6 +7,7 @@ from whyso.base.text import length_in_words
 from whyso.formats.daily import Note
 
 _USUAL_LENGTH = (150, 500)
+_LONGEST_WORD = 12  # on average; a pasted blob has no spaces
 _LONGEST = 1_400
 _NO_CONCLUSION = {
     *(
@@ -24,19 +25,21 @@ _NO_CONCLUSION = {
     ),
     *("无", "暂无", "待定", "未知", "不确定", "暂无结论", "没有结论", "无结论", "还没有结论", "尚无结论"),
 }
+_GUESSES = ("not sure", "maybe ", "perhaps ", "i guess", "still investigating", "可能是", "也许", "大概是")
 _SPEAKER = (
-    r"(?:\n|[.?!。？！] ?)[>*\[ -]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)"
+    r"(?:\n|[.?!。？！] ?)[>*\[ ]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)"
     r"(?:\]|[*\]]{0,2} ?[:：])"
 )
 _CERTAIN_OUTPUT = (
-    "traceback (most recent call last)",
+    "traceback (most recent call last):",
     "\ndiff --git ",
     "\n@@ -",
     "<tool_result",
     "test session starts ==",
 )
 _OUTPUT_LINE = (
-    r"\n[ \t]{0,20}(?:[$❯] \w|ps [a-z]:\\|>>> |at \S{1,300} ?\(.{1,300}:\d+|file \".{1,300}\", line \d"
+    r"\n[ \t]{0,20}(?:[$❯] \w[^\n]*(?=\n[^$❯])|ps [a-z]:\\|>>> "
+    r"|at \S{1,300} ?\(.{1,300}:\d+|file \".{1,300}\", line \d"
     r"|npm (?:err|warn)"
     r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:\d\d:\d\d|\[?(?:info|debug|warn|warning|error|trace)[\]: ]"
     r"|[-d][-r][-w][-x][-r][-w][-x]|\S{1,300} (?:passed|failed)\b|(?:passed|failed|ok) \S)"
@@ -50,12 +53,13 @@ _VOLATILE = {
 def enforce(note: Note) -> list[str]:
     """Refuse a note that crosses a red line. Otherwise give any advice on it."""
     conclusion = note.conclusion.lower()
-    if conclusion.strip(" .。…-—") in _NO_CONCLUSION or conclusion.endswith(("?", "？")):
+    first_clause = re.split("[,，;；]", conclusion)[0].strip(" .。…-—")
+    if first_clause in _NO_CONCLUSION or conclusion.startswith(_GUESSES) or conclusion.endswith(("?", "？")):
         raise RefusedError(
             "The note has no conclusion. Say in --conclusion what was settled; if nothing was,"
             " log nothing and use `whyso wrap --skip REASON`."
         )
-    length = sum(length_in_words(note.prose))
+    length = max(sum(length_in_words(note.prose)), len(note.prose) // _LONGEST_WORD)
     text = "\n" + note.prose.lower()
     if _is_dialogue(text):
         raise RefusedError(
@@ -73,11 +77,17 @@ def enforce(note: Note) -> list[str]:
 
 
 def _is_dialogue(text: str) -> bool:
+    if '"role"' in text and text.count('"content"') > 1:
+        return True
+    if text.count(":") > 7 and len(re.findall(r"\n\[?\d\d:\d\d(?::\d\d)?\]? [^\s:：]{1,20}[:：] ", text)) > 3:
+        return True
     if not any(word in text for word in ("user", "human", "me:", "用户", "我")):
         return False
     speakers = re.findall(_SPEAKER, text)
     people = [speaker for speaker in speakers if speaker in ("user", "human", "me", "用户", "我")]
-    return 0 < len(people) < len(speakers)
+    # A list of roles has each once, and others beside them.
+    is_list = len(speakers) == 2 and len(re.findall(r"\n[^\s:：]{1,12}[:：]", text)) > 2
+    return 0 < len(people) < len(speakers) and not is_list
 
 
 def _is_tool_output(text: str) -> bool:

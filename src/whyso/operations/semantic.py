@@ -127,7 +127,7 @@ def _explained() -> Iterator[None]:
         yield
     except ImportError as error:
         raise RefusedError(
-            f"Search by meaning needs {error.name}. Install whyso with its extra: `whyso[semantic]`."
+            f"Search by meaning needs {error.name}. In whyso's clone, run `pip install '.[semantic]'`."
         ) from error
     except (OSError, sqlite3.Error) as error:
         raise RefusedError(f"Cannot use whyso's folders in your home folder: {error}.") from error

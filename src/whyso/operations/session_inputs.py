@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from whyso.base import files, layout
+from whyso.base import layout
 from whyso.base.errors import UsageError
 from whyso.base.text import folded, shorten, tidy
 from whyso.formats.session import CHANGES
@@ -12,6 +13,11 @@ from whyso.formats.session_edit import link
 from whyso.formats.session_text import inline, words
 from whyso.operations.workspace import Workspace
 
+if TYPE_CHECKING:
+    from whyso.base.entries import Entry
+    from whyso.search.catalog import Catalog
+
+_RECENT_ENTRIES = 100
 Files = Mapping[str, str] | Iterable[str]
 
 CITATION = r"\b\d[a-z][0-9a-z]{6}\b"
@@ -70,27 +76,28 @@ def report_link(workspace: Workspace, report: str, folder: str, active_root: str
     return link(name, target) + (f" — {inline(purpose)}" if purpose else "")
 
 
+def _with_choice(catalog: "Catalog", text: str) -> "list[Entry]":
+    """A session's decisions are recent ones."""
+    from whyso.search.catalog import Filter
+
+    recent = catalog.newest(Filter(["journal"]), _RECENT_ENTRIES)
+    return [entry for entry in recent if folded(text) in map(folded, (entry.title, entry.choice))]
+
+
 def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
     """Decisions, with each that names or repeats a journal entry given as its title and id."""
     if not decisions:
         return []
     names = [text for text in decisions if re.fullmatch(rf"(?i)(?:Q\d+ ?)?\(?{CITATION}\)?|Q\d+", text)]
-    journal = b"".join(
-        files.read_bytes(workspace.root, name) for name in (layout.JOURNAL, layout.STAGED_JOURNAL)
-    )
-    repeats = [text for text in decisions if f" {text}".encode() in journal]
-    if not names and not repeats:  # the usual case, which spares opening the index
-        return decisions
     citations = {}
     with workspace.index.open(("journal", "staged")) as catalog:
-        for text in {*names, *repeats}:
-            found = catalog.named(text) or [
-                entry
-                for entry in catalog.select(
-                    "layer = 'journal' AND state != 'superseded' AND NOT is_copy AND instr(text, ?)", text
-                )
-                if folded(text) in map(folded, (entry.title, entry.fields.get("Question", ""), entry.choice))
-            ]
+        for text in decisions:
+            same = catalog.asking(text) or _with_choice(catalog, text)
+            found = (
+                catalog.named(text)
+                if text in names
+                else [each for each in same if each.state != "superseded"]
+            )
             if len(found) == 1:
                 citations[text] = f"{shorten(found[0].title, 120) if text in names else text} ({found[0].id})"
     return list(dict.fromkeys(citations.get(text, text) for text in decisions))

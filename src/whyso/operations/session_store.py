@@ -11,6 +11,8 @@ from whyso.base.errors import RefusedError, UsageError, WhysoError
 from whyso.formats.session_blocks import Block, SessionId, blocks, number_of
 from whyso.operations.workspace import Workspace
 
+_LEAST_PATIENCE_SECONDS = 3  # even a hook would rather wait that long than lose a round
+
 _AGENT = r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?"
 _ACTIVITY = ".whyso/state/sessions"
 
@@ -50,6 +52,7 @@ class Store:
     def __init__(self, workspace: Workspace, home: devcodex.SessionHome | None = None) -> None:
         self._workspace = workspace
         self.layout = workspace.layout
+        self._patience = max(workspace.patience, _LEAST_PATIENCE_SECONDS)
         self.home = home or devcodex.session_home(workspace.layout, workspace.folder)
         real = os.path.realpath(self.home.active_root)
         self._prefix = os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/"
@@ -79,7 +82,7 @@ class Store:
     def locked(self, *relatives: str) -> ExitStack:
         """Every lock at once, so that a busy one leaves nothing half done."""
         with ExitStack() as stack:
-            stack.enter_context(files.write_lock(self.layout.main_root))
+            stack.enter_context(files.write_lock(self.layout.main_root, self._patience))
             if self.home.state_root:
                 from whyso.base.devcodex_lock import holding
 

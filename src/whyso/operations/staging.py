@@ -7,6 +7,7 @@ import zlib
 from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, Layout, journal_name
 from whyso.operations.workspace import Workspace
 
+USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
 # Git touches one of these whenever it moves HEAD, however it stores refs.
 _SIGNS_OF_A_MOVE = ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "reftable/tables.list")
 
@@ -51,7 +52,7 @@ def default_branches(workspace: Workspace) -> tuple[str, ...]:
         with open(pointer, "rb") as file:
             if named := os.fsdecode(file.readline(4096)).strip().partition("refs/remotes/origin/")[2]:
                 return (named,)
-    return ("main", "master")
+    return USUAL_DEFAULT_BRANCHES
 
 
 def _last_move(where: Layout) -> str:

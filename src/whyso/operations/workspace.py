@@ -34,7 +34,7 @@ class Workspace:
         self.folder = os.path.realpath(path)  # what the user's relative paths start from
         self.progress = progress
         self.warn = warn
-        self._patience = patience
+        self.patience = patience
         self._index: Index | None = None
 
     @property
@@ -46,7 +46,7 @@ class Workspace:
         if self._index is None:
             from whyso.search.index import Index
 
-            self._index = Index(self.layout, self.progress, self.warn, self._patience)
+            self._index = Index(self.layout, self.progress, self.warn, self.patience)
         return self._index
 
 

@@ -62,4 +62,6 @@ def _logged(workspace: Workspace, name: str) -> Entry:
         raise RefusedError(
             f"{entry.id} is no whole daily or journal entry. Write one with `whyso note` first."
         )
+    if entry.state == "superseded":
+        raise RefusedError(f"{entry.id} is superseded by {entry.fields['Superseded by']}. Name that one.")
     return entry

@@ -156,10 +156,9 @@ class Catalog:
         found = self.select("question = ? AND question IS NOT NULL AND NOT is_copy", question_key(question))
         return [entry for entry in found if folded(entry.fields["Question"]) == folded(question)]
 
-    def naming(self, path: str, *, with_folders: bool = False, limit: int = 200) -> list[Entry]:
+    def naming(self, path: str, limit: int = 200) -> list[Entry]:
         """The newest reviewed entries, in any state, that name a file by its path or the end of it."""
-        endings, folders = mentions.spellings_of(path)
-        names = endings + folders * with_folders
+        names = mentions.spellings_of(path)[0]
         rows = f"""SELECT row FROM mentions JOIN entries USING (row)
                    WHERE name IN ({",".join("?" * len(names))}) AND NOT is_copy ORDER BY row DESC LIMIT ?"""
         return self.select(f"row IN ({rows})", *names, limit)

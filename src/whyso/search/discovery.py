@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from whyso.base import devcodex, files
 from whyso.base.errors import WhysoError
-from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, RULES, Layout
+from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, MEMORY, RULES, Layout, inside
 from whyso.formats import kinds
 
 _USUAL_FOLDERS = {"doc", "docs", "documentation", "architecture", "design", "memory", *kinds.ADR_FOLDERS}
@@ -29,6 +29,8 @@ _SKIPPED_FOLDERS = {
     ".yarn",
 }
 _PRIVATE_FOLDERS = {".whyso/cache", ".whyso/state", "memory/L4_raw_sessions"}
+# whyso writes here, so it looks here even if one is a link or a repository of its own.
+_OWN_FOLDERS = (MEMORY, DAILY_LOGS, DRAFTS)
 _FOREIGN_SIGNS = {".git", "pyvenv.cfg", "CACHEDIR.TAG"}
 _DEEPEST = 6
 _MOST_UNUSUAL_FOLDERS = 2_000
@@ -75,16 +77,19 @@ def named_adr_folder(root: str) -> str:
         named = os.path.normpath(files.read(root, ".adr-dir").strip()).replace(os.sep, "/")
     except WhysoError:
         return ""
-    return "" if named.startswith(("..", "/")) or named == "." else named
+    is_elsewhere = named.startswith(("..", "/")) or os.path.splitdrive(named)[0]
+    return named if named != "." and _is_text(named) and not is_elsewhere else ""
 
 
 def _walk(layout: Layout, adr_folder: str, known: Memo) -> Memo:
     listings: Memo = {}
-    queue = deque([("", True), *([(adr_folder, True)] if adr_folder else [])])
+    queue = deque((folder, True) for folder in dict.fromkeys(("", adr_folder, *_OWN_FOLDERS)))
     unusual = 0
     now = time.time_ns()
     while queue:
         folder, is_usual = queue.popleft()
+        if folder in listings:
+            continue
         try:
             status = os.stat(f"{layout.root}/{folder}")
         except OSError:
@@ -117,11 +122,11 @@ def settling_time(status: os.stat_result) -> int:
 def _list(root: str, folder: str, adr_folder: str) -> tuple[dict[str, str], list[str]]:
     """A folder's records with their kinds, and the folders in it that are worth a look."""
     try:
-        with os.scandir(os.path.join(root, folder)) as scan:
+        with os.scandir(inside(root, folder)) as scan:
             items = {item.name: item.is_dir(follow_symlinks=False) for item in scan}
-    except OSError:
+    except (OSError, WhysoError):
         return {}, []
-    if folder and not _FOREIGN_SIGNS.isdisjoint(items):
+    if folder and folder not in _OWN_FOLDERS and not _FOREIGN_SIGNS.isdisjoint(items):
         return {}, []
     prefix = f"{folder}/" if folder else ""
     skipped = _SKIPPED_FOLDERS | kinds.FOREIGN_FOLDERS

@@ -13,6 +13,7 @@ import tantivy
 from whyso.base.entries import LAYERS, REVIEWED_LAYERS
 from whyso.search import terms
 from whyso.search.catalog import Filter
+from whyso.search.content import content_of
 from whyso.search.sealed import Sealed
 
 if TYPE_CHECKING:
@@ -143,6 +144,7 @@ class Store:
     def _documents(
         self, row: int, date: str, layer: str, title: str, text: str
     ) -> Iterator[tantivy.Document]:
+        text = content_of(text)
         for body in terms.passages(text, PASSAGE) if self.of_passages else (text,):
             document = tantivy.Document()
             document.add_integer("row", row)

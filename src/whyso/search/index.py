@@ -105,9 +105,11 @@ class Index:
         return self.progress(label, size) if size > _LONG_JOB_BYTES else lambda done: None
 
     def _remove_stores(self) -> None:
+        # Windows removes no file that is open.
+        self.catalog.database.close()
+        self.generation, self._full_text = "", None
         for name in ("catalog", "search") if self.folder else ():
             Sealed(self.folder, name).discard()
-        self.generation, self._full_text = "", None
 
     def _enter(self, kinds: Collection[str]) -> Catalog:
         self._threads.acquire()

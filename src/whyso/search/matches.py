@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from whyso.base.text import one_line
+from whyso.formats.markdown import prose_of
 from whyso.search import question, terms
 
 _EXCERPT = 150  # to twice that, which is what a hit has room for
@@ -38,9 +39,7 @@ def held(text: str, weights: Mapping[str, float]) -> dict[str, float]:
 
 def excerpt(text: str, weights: Mapping[str, float]) -> str:
     """The passage that holds most of a question, leaving out front matter and headings."""
-    if text.startswith("---\n"):
-        text = text.partition("\n---")[2]
-    text = "\n".join([line for line in text.split("\n") if not line.startswith("#")])
+    text = prose_of(text)
     # A stem is the start of its word, but for a last letter that stemming may have changed.
     needles = [(term[:-1] if len(term) > 4 else term, weight) for term, weight in weights.items()]
     has_han = not all(map(str.isascii, weights))

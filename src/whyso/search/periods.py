@@ -18,7 +18,9 @@ _COUNTS = {
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _BACK = {"this": 0, "last": 1, "本": 0, "这": 0, "今": 0, "上": 1, "昨": 1, "去": 1, "前": 2, "上上": 2}
 _NAMED_DAYS = {"today": 0, "yesterday": 1}
-_ENGLISH_CUES = frozenset((*_MONTH_NUMBERS, *_NAMED_DAYS, "ago", "week", "month", "year"))
+_ENGLISH_CUES = frozenset(
+    (*_MONTH_NUMBERS, *_NAMED_DAYS, "ago", "recently", "lately", "week", "month", "year")
+)
 
 _NUMERIC = (
     r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
@@ -33,6 +35,7 @@ _ENGLISH = (
     r"\b(?P<back>this|last) (?P<unit>week|month|year)\b",
     r"\b(?P<count>\d{1,3}|[a-z]{1,5}) (?P<unit>day|week|month|year)s? ago\b",
     r"\b(?P<named>today|yesterday)\b",
+    r"\b(?P<lately>recently|lately)\b",
 )
 _CHINESE = (
     r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?",
@@ -40,7 +43,9 @@ _CHINESE = (
     r"(?P<back>上上|[上本这])个?(?P<unit>周(?!期)|星期|礼拜|月)",
     r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit>[天年])",
     r"(?P<year>(?:19|20)\d\d) ?年",
+    r"(?P<lately>最近|近期)",
 )
+_LATELY_DAYS = 14
 _HALF_LIFE_DAYS = 10
 
 
@@ -82,7 +87,7 @@ def _patterns_for(text: str) -> list[str]:
     return [
         *[_NUMERIC] * has_year,
         *_ENGLISH * (not _ENGLISH_CUES.isdisjoint(words)),
-        *_CHINESE * any(unit in text for unit in _UNITS),
+        *_CHINESE * any(unit in text for unit in (*_UNITS, "近")),
         *[_BARE_YEAR] * has_year,
     ]
 
@@ -92,6 +97,8 @@ def _bounds(said: dict[str, str], today: date) -> tuple[date, date]:
         return _in_month(said, today)
     if "year" in said:
         return date(int(said["year"]), 1, 1), date(int(said["year"]), 12, 31)
+    if "lately" in said:
+        return today - timedelta(_LATELY_DAYS), today
     if "named" in said:
         return _units_back("day", _NAMED_DAYS[said["named"]], today)
     back = _BACK[said["back"]] if "back" in said else _number(said["count"])

@@ -13,9 +13,13 @@ STOP_WORDS = frozenset(
     would you your""".split()
 )
 # Words that ask for a decision without naming its subject.
-_ASKING_WORDS = frozenset("decide decided decision decisions choose chose reason reasoning".split())
+_ASKING_WORDS = frozenset(
+    """decide decided decision decisions choose chose reason reasoning
+    remind remember discussed ended settled exactly up""".split()
+)
 ASKING_PHRASES = (
-    "之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么决定的|决定了|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否"
+    "我记得|讨论过|的问题|最后|定下来|哪些决定|做了|干了"
+    "|之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么决定的|决定了|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否"
     "|有没有|要不要|能不能|我们|咱们|来着|说过|帮我|一下|这个|那个|的|了|吗|呢|吧|啊|是"
 )
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")

@@ -8,6 +8,7 @@ from typing import Protocol
 from whyso.base.entries import REVIEWED_LAYERS, Entry
 from whyso.search import matches, periods, question, succession
 from whyso.search.catalog import Filter, listed
+from whyso.search.content import content_of
 from whyso.search.index import Index
 from whyso.search.scoring import Scorer
 from whyso.search.succession import Candidate
@@ -118,13 +119,13 @@ class _Search:
     def is_good(self, row: int, matched: Entry) -> bool:
         if self.strengths.get(row, 0) >= _GOOD or (self.meaning and self.meaning.stands_out(row)):
             return True
-        return self.share(matched.text) >= _WHOLE_QUESTION
+        return self.share(content_of(matched.text)) >= _WHOLE_QUESTION
 
     def with_excerpt(self, hit: Entry) -> Entry:
         if hit.choice or hit.reason:
             return hit
         weights = self.weights | ({self._typed: 1.0} if self._typed else {})
-        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(hit.text, weights)})
+        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(content_of(hit.text), weights)})
 
     def share(self, text: str) -> float:
         held = matches.held(text[:_LONGEST_READ], self.weights)

@@ -1,6 +1,7 @@
 """Statements that say the same thing in other words."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +14,11 @@ _RAREST_TERMS = 5
 _MOST_COMPARED = 30
 # Without this, a handful of statements would make every shared term look common.
 _IMAGINED_STATEMENTS = 30
+# What closes the report of any task, and so shows nothing to have come up again.
+_SIGNING_OFF = r"(?i)(?:all )?(?:the )?tests? (?:now |all )?pass\w*|测试(?:全部|均|都|已)?通过|已?完成"
+_ROUTINE = {"fix", "bug", "done"}
+_POLARITY = {"alway", "never", "avoid", "must", "必须", "不要", "不能", "禁止", "不得"}
+_FORBIDDING = ("never", "not ", "n't ", "avoid", "不要", "不能", "禁止", "不得", "别")
 
 
 def groups(statements: Sequence[str]) -> list[list[int]]:
@@ -37,6 +43,7 @@ def groups(statements: Sequence[str]) -> list[list[int]]:
             other: 2 * sum(map(weights.__getitem__, shared)) / (sizes[at] + sizes[other])
             for other, _ in nearby.most_common(_RAREST_TERMS)
             if sum(map(_is_word, shared := terms & term_sets[other])) >= _FEWEST_SHARED
+            and not _are_opposed(statements[at], statements[other], terms ^ term_sets[other])
         }
         nearest = max(likeness, key=likeness.__getitem__, default=0)
         group_of[terms] = group_of[term_sets[nearest]] if likeness.get(nearest, 0) >= _ALIKE else []
@@ -47,8 +54,14 @@ def groups(statements: Sequence[str]) -> list[list[int]]:
 
 
 def _terms(statement: str) -> frozenset[str]:
-    asked = question.parse(statement[:500])
-    return frozenset((*asked.words, *asked.han))
+    asked = question.parse(re.sub(_SIGNING_OFF, " ", statement[:500]))
+    return frozenset((*asked.words, *asked.han)) - _ROUTINE
+
+
+def _are_opposed(one: str, other: str, differing: frozenset[str]) -> bool:
+    """ "Always mock it" and "never mock it". Reworded further, a negation is as likely to mean the same."""
+    forbids = [any(sign in statement.lower() for sign in _FORBIDDING) for statement in (one, other)]
+    return forbids[0] != forbids[1] and sum(map(_is_word, differing - _POLARITY)) <= 1
 
 
 def _is_word(term: str) -> bool:

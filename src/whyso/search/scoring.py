@@ -97,7 +97,7 @@ class _StoreQuery:
         return bool(self._searcher and self._searcher.doc_freq("row", row))
 
     def _rarity(self, count: int) -> float:
-        return _idf(max(self.documents, _FEWEST_DOCUMENTS), min(max(count, 1), self.documents))
+        return idf(max(self.documents, _FEWEST_DOCUMENTS), min(max(count, 1), self.documents))
 
     def _completions(self, searcher: Searcher, typed: str) -> list[Term]:
         """The stems that a half-typed word may lead to. `cachi` has already gone past its stem."""
@@ -119,12 +119,12 @@ class _StoreQuery:
             if (postings := postings + term.holders) > _MOST_POSTINGS and clauses:
                 break
             # tantivy multiplies by its own measure of rarity, which the boost undoes.
-            boost = term.weight / _idf(self.documents, term.holders)
+            boost = term.weight / idf(self.documents, term.holders)
             clauses.append((Query.term_query(schema, f"body_{term.script}", term.text, "freq"), boost))
             field = f"title_{term.script}"
             if not self._store.of_passages and (count := searcher.doc_freq(field, term.text)):
                 share = term.weight / self._rarity(term.holders) * _TITLE_WEIGHT
-                boost = share * self._rarity(count) / _idf(self.documents, count)
+                boost = share * self._rarity(count) / idf(self.documents, count)
                 clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
         counts = {term.text: term.holders for term in terms}
         for phrase in () if self._store.of_passages else phrases:
@@ -148,5 +148,5 @@ class _StoreQuery:
         return Query.boolean_query([(Occur.Must, self._query), *filters]) if filters else self._query
 
 
-def _idf(documents: int, count: int) -> float:
-    return math.log(1 + (documents - count + 0.5) / (count + 0.5))
+def idf(documents: int, count: int) -> float:
+    return math.log(1 + (max(0, documents - count) + 0.5) / (count + 0.5))

@@ -1,6 +1,5 @@
 """Ranking exchanges: BM25 across the shards finds candidates, and their own words settle the order."""
 
-import math
 import re
 import time
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from whyso.formats.transcripts.exchanges import Exchange
 from whyso.search import question, terms, transcript_shards
 from whyso.search.catalog import Filter
 from whyso.search.fulltext import day_number
+from whyso.search.scoring import idf
 from whyso.search.transcript_store import Store
 
 _Term = tuple[str, str]  # field and text
@@ -59,15 +59,11 @@ def rank(
     return [entry for entry, _ in order[:n]]
 
 
-def _rarity(holding: int, total: int) -> float:
-    return math.log(1 + (max(0, total - holding) + 0.5) / (holding + 0.5))
-
-
 def _weights(shards: Sequence[Searcher], asked: question.Question) -> dict[_Term, float]:
     total = sum(shard.num_docs for shard in shards)
     return {
         # A term that nothing holds counts as a rare one, and no more.
-        (field, term): _rarity(sum(shard.doc_freq(field, term) for shard in shards) or 1, total)
+        (field, term): idf(total, sum(shard.doc_freq(field, term) for shard in shards) or 1)
         * (_SINGLE_CHARACTER_WEIGHT if field == "han" and len(term) == 1 else 1)
         for field, found in (("words", asked.words), ("han", asked.han))
         for term in found
@@ -82,7 +78,7 @@ def _best(
     clauses = [
         (Occur.Should, Query.boost_query(Query.term_query(schema, *term, "freq"), weight / own))
         for term, weight in weights.items()
-        for own in [_rarity(shard.doc_freq(*term), shard.num_docs)]
+        for own in [idf(shard.num_docs, shard.doc_freq(*term))]
     ]
     query = Query.boolean_query(clauses)
     if wanted.since or wanted.until:

@@ -29,7 +29,7 @@ _NEEDLES = [word.encode() for word in _WORDS]
 # An assignment, or soon a run that mixes letters and digits or is longer than words are.
 _VALUE_FOLLOWS = (
     rb"""(?![a-z]{12})(?:[a-z_]{0,12}+["'*`\] \\]{0,4}+(?:[=:>]|\xef\xbc\x9a)"""
-    rb"|(?>[!-/:-~]{0,19}(?:[^!-~\n]{1,36}+[!-/:-~]{0,19}+){0,8})(?:[!-~]{7}|(?<=[!-~]{4})[!-~]))"
+    rb"|(?>[!-/:-~]{0,19}(?:[^!-~\n]{1,36}+[!-/:-~]{0,19}+){0,8})(?:[!-~]{7}|(?<=[!-~]{4})[!-~]|[0-9]{4}))"
 )
 # A password may also be a plain word or a short number.
 _PASSWORD_FOLLOWS = (

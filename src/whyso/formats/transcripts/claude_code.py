@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from whyso.base.layout import names_in
 from whyso.formats.transcripts import rows
 from whyso.formats.transcripts.record import (
     AGENT,
@@ -12,7 +13,6 @@ from whyso.formats.transcripts.record import (
     Turn,
     file_source,
     host_folder,
-    names_in,
 )
 from whyso.formats.transcripts.scope import Scope
 

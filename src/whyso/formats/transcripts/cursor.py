@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 
 from whyso.base import layout
+from whyso.base.layout import names_in
 from whyso.formats.transcripts import rows
-from whyso.formats.transcripts.record import AGENT, USER, Place, Source, Turn, file_source, names_in
+from whyso.formats.transcripts.record import AGENT, USER, Place, Source, Turn, file_source
 from whyso.formats.transcripts.scope import Scope
 
 NAME = "cursor"

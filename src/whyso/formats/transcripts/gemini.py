@@ -6,6 +6,7 @@ from typing import Any
 
 from whyso.base import files, limits
 from whyso.base.errors import UnreadableError
+from whyso.base.layout import names_in
 from whyso.formats.transcripts import rows
 from whyso.formats.transcripts.record import (
     AGENT,
@@ -15,7 +16,6 @@ from whyso.formats.transcripts.record import (
     Turn,
     file_source,
     host_folder,
-    names_in,
 )
 from whyso.formats.transcripts.scope import Scope
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from whyso.base import layout
 from whyso.base.errors import UnreadableError
-from whyso.formats.transcripts.record import Place, Source, Turn, file_source, names_in
+from whyso.base.layout import names_in
+from whyso.formats.transcripts.record import Place, Source, Turn, file_source
 from whyso.formats.transcripts.scope import Scope
 
 NAME = "generic-agent"

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import IO
 
+from whyso.base.layout import names_in
 from whyso.formats import injected
 from whyso.formats.transcripts import rows
-from whyso.formats.transcripts.record import AGENT, USER, Place, Source, Turn, names_in
+from whyso.formats.transcripts.record import AGENT, USER, Place, Source, Turn
 
 _MARKER = re.compile(rb"(?:\xef\xbb\xbf)?=== (Prompt|Response) ===(?: (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d))?")
 # A response is a Python literal. Only its text blocks are taken, since parsing it all is slow and unbounded.

@@ -70,8 +70,9 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    return sqlite3.connect(f"file:{escaped}?mode=ro", uri=True)
+    from pathlib import Path
+
+    return sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)
 
 
 def _unquoted(text: str) -> str:

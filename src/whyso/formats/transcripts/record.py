@@ -60,13 +60,5 @@ def file_source(
         yield Source(host, path, session, stamp, status.st_size, status.st_mtime, is_subagent, is_lines)
 
 
-def names_in(folder: str) -> list[str]:
-    """A folder's names; none where a host was never used."""
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
 def host_folder(variable: str, usual: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))

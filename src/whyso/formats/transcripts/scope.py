@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from whyso.base import files, layout
 from whyso.base.errors import WhysoError
-from whyso.formats.transcripts.record import names_in
+from whyso.base.layout import names_in
 
 # By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
 _Listing = tuple[int, list[str], dict[str, list[str]]]
@@ -60,6 +60,9 @@ class Scope:
 
     def _owns_real(self, folder: str) -> bool:
         if not os.path.normcase(folder + os.sep).startswith(self._prefixes):
+            return False
+        # A folder that is gone from a mere parent of projects may have been one of them.
+        if not self.layout.git_dir and not os.path.isdir(folder):
             return False
         marks = (".git",) if self.layout.git_dir else (".git", ".whyso", layout.JOURNAL)
         for above in layout.ancestors(folder):

@@ -7,12 +7,11 @@ import json
 import os
 import sys
 
-from whyso.base import limits
+from whyso.base import layout, limits
 from whyso.interfaces.hooks import hosts
 from whyso.interfaces.hooks.tools import Payload
 from whyso.operations.assist.events import Answer
 
-FAILURE_LOG = "hook-failures.log"
 _PATIENCE_SECONDS = 0.5
 _LONGEST_LOG = 64 * limits.KB
 
@@ -50,9 +49,7 @@ def _payload() -> Payload:
 
 def _start_folder(pinned: str, given: str) -> str:
     """The agent's own folder, which its paths start from, unless that is outside the project named by -C."""
-    is_within = (
-        (os.path.realpath(given) + os.sep).startswith(os.path.realpath(pinned) + os.sep) if pinned else True
-    )
+    is_within = not pinned or layout.is_within(os.path.realpath(pinned), os.path.realpath(given))
     return given if given and is_within else pinned
 
 
@@ -74,14 +71,16 @@ def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
 def _report(folder: str, doing: str, error: BaseException) -> None:
     import time
 
-    from whyso.base import layout, secrets
+    from whyso.base import secrets
     from whyso.base.errors import WhysoError
     from whyso.base.text import shorten, tidy
 
     line = shorten(secrets.mask(tidy(f"hook {doing}: {type(error).__name__}: {error}"[:5000])), 400)
     print(f"whyso: {line}", file=sys.stderr)
     try:
-        path = layout.state_file(layout.locate(folder if os.path.isdir(folder) else ".").root, FAILURE_LOG)
+        path = layout.state_file(
+            layout.locate(folder if os.path.isdir(folder) else ".").root, layout.HOOK_FAILURES
+        )
         is_full = os.path.exists(path) and os.path.getsize(path) > _LONGEST_LOG
         with open(path, "w" if is_full else "a", encoding="utf-8") as log:
             log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {line}\n")

@@ -31,6 +31,8 @@ def read_tool(event: Event, payload: Payload) -> Event:
         # Seeing a save coming makes this the latest conversation, which is the one that a server picks.
         is_ours = tool.endswith(("wrap", "note") if event.kind == "after" else "save")
         return event._replace(tool=tool.replace("mcp:", "whyso_"), kind=event.kind * is_ours)
+    if tool == "powershell":
+        script = script.replace("\\", "/")  # a separator there, and no escape
     edits = []
     if "*** Begin Patch" in script and (tool not in _SHELLS or "apply_patch" in script[:200]):
         edits, script = _patch_edits(script), ""

@@ -23,12 +23,13 @@ Record each call that the spec left open (add --evidence, or use --irreversible 
 `{whyso} record "QUESTION" --chosen "CHOICE" --why "REASON" --reversible`
 If it says escalate, stop and ask a person. At the end of each task, judge whether it is worth logging: \
 `note "TOPIC" --conclusion "..."` then `wrap --logged ID`, or else `wrap --skip "REASON"`. Never ask whether \
-to save, and never rewrite the records. Your session summary keeps itself; add to it with \
-`session save current --summary "..."`."""
+to save, and never rewrite the records."""
+_OF_THE_SUMMARY = ' Your session summary keeps itself; add to it with `session save current --summary "..."`.'
 
 
 def brief(workspace: Workspace, conversation: Conversation, event: Event) -> Answer:
     duties = _DUTIES.format(voice=VOICE, whyso=turns.program())
+    duties += _OF_THE_SUMMARY * conversation.keeps_summary
     unfinished = _unfinished(workspace, conversation)
     room = _BUDGET_BYTES - _size(duties + recalled.frame(""))
     lines = impatient.consult(

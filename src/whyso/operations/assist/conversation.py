@@ -6,6 +6,7 @@ import time
 import zlib
 from contextlib import suppress
 
+from whyso.base import files
 from whyso.base.layout import state_file
 
 _PREFIX = "conversation-"
@@ -17,6 +18,7 @@ class Conversation:
     def __init__(self, path: str = "") -> None:
         self.agent = ""
         self.summary = ""  # the id of its session summary, while that is open
+        self.keeps_summary = True
         self.has_ended = False
         self.senders: dict[str, tuple[str, float]] = {}  # by kind of event: who sent it last, and when
         self.owes_briefing = False
@@ -54,10 +56,7 @@ class Conversation:
     def store(self) -> None:
         text = json.dumps({name: value for name, value in vars(self).items() if name[0] != "_"})
         if self._path and text != self._stored:
-            sibling = f"{self._path}.{os.urandom(4).hex()}"
-            with open(sibling, "x", encoding="utf-8") as file:
-                file.write(text)
-            os.replace(sibling, self._path)
+            files.replace(self._path, text.encode(), 0o600, sync=False)
             self._stored = text
 
     def _restore(self, path: str) -> str:

@@ -16,7 +16,6 @@ _PLACES = (
     layout.STAGED_JOURNAL.lower(),
     layout.DAILY_LOGS,
     layout.TEAM_STAGING,
-    _SESSIONS,
 )
 _REMEDIES = {
     "journal": "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
@@ -36,7 +35,7 @@ def deny_rewrite(workspace: Workspace, conversation: Conversation, event: Event)
     for edit in edits:
         path = turns.project_path(workspace, edit)
         if (
-            path.lower().startswith(_PLACES)
+            (path.lower().startswith(_PLACES) or _SESSIONS in path)
             and (kind := _kind(path))
             and (harm := _harm(workspace, kind, path, edit))
         ):
@@ -49,7 +48,7 @@ def _kind(path: str) -> str:
     from whyso.formats import kinds
 
     kind = kinds.kind_of(path)
-    return "session" if path.startswith(_SESSIONS) else kind if kind in kinds.APPEND_ONLY else ""
+    return "session" if _SESSIONS in path else kind if kind in kinds.APPEND_ONLY else ""
 
 
 def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:

@@ -70,6 +70,7 @@ def _run(
         report(error)
         turned_off = frozenset(["session"])
     conversation.agent, conversation.has_ended = event.agent, False
+    conversation.keeps_summary = "session" not in turned_off
     answers = []
     for setting, module, function in _BEHAVIOURS[event.kind]:
         try:

@@ -25,8 +25,7 @@ _REMINDER = (
 
 def program() -> str:
     """How the agent's shell can start whyso."""
-    name = "whyso.exe" if os.name == "nt" else "whyso"
-    if any(os.access(os.path.join(folder, name), os.X_OK) for folder in os.get_exec_path()):
+    if layout.on_path("whyso"):
         return "whyso"
     if os.name == "nt":
         return f'"{sys.executable}" -P -m whyso'

@@ -20,8 +20,6 @@ from whyso.operations.setup.pieces import Piece, difference
 from whyso.operations.setup.plan import Change, Note, Plan
 from whyso.operations.workspace import Workspace
 
-_RULES_PAGE = f"{layout.DAILY_LOGS}/README.md"
-
 
 class Setup(NamedTuple):
     hosts: list[str]
@@ -106,11 +104,11 @@ def _in_use(plan: Plan) -> list[Host]:
 def _add_records(plan: Plan) -> None:
     if not os.path.lexists(os.path.join(plan.root, layout.journal_name(plan.root))):
         plan.write(layout.JOURNAL, journal.HEADER + "\n", "empty journal")
-    if not plan.exists(_RULES_PAGE):
-        plan.write(_RULES_PAGE, daily.RULES_PAGE, "rules of the daily log")
-    elif diff := difference(plan.read(_RULES_PAGE), daily.RULES_PAGE):
+    if not plan.exists(layout.DAILY_RULES_PAGE):
+        plan.write(layout.DAILY_RULES_PAGE, daily.RULES_PAGE, "rules of the daily log")
+    elif diff := difference(plan.read(layout.DAILY_RULES_PAGE), daily.RULES_PAGE):
         plan.note(
-            f"Kept {_RULES_PAGE}, whose rules differ from this version's. "
+            f"Kept {layout.DAILY_RULES_PAGE}, whose rules differ from this version's. "
             "To take the new ones, delete it and run `whyso init` again.",
             diff,
         )

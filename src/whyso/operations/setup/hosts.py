@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from whyso.base import layout
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.operations.setup import program
 from whyso.operations.setup.json_pieces import Document, Hooks, JsonFile, Object, Server
 from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
 from whyso.operations.setup.plan import Plan
@@ -47,7 +46,7 @@ class Host(NamedTuple):
 
     def is_installed(self) -> bool:
         has_folder = bool(self.user_folder) and os.path.isdir(os.path.expanduser(self.user_folder))
-        return has_folder or any(map(program.on_path, self.programs))
+        return has_folder or any(map(layout.on_path, self.programs))
 
 
 def skills(folder: str) -> list[Piece]:

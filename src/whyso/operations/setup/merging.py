@@ -9,7 +9,7 @@ from whyso.operations.setup import program
 from whyso.operations.setup.pieces import Block
 from whyso.operations.setup.plan import Change
 
-_PATTERNS = (JOURNAL, STAGED_JOURNAL, f"{DAILY_LOGS}/????-??-??*.md", f"{TEAM_STAGING}/*.md")
+_PATTERNS = (JOURNAL, JOURNAL.lower(), STAGED_JOURNAL, f"{DAILY_LOGS}/????-??-??*.md", f"{TEAM_STAGING}/*.md")
 _LINES = "".join(f"/{each} merge=whyso\n" for each in _PATTERNS)
 ATTRIBUTES = Block(".gitattributes", "merge driver", _LINES)
 

@@ -4,24 +4,13 @@ import json
 import os
 import re
 import shlex
-import sys
 from importlib import metadata
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from whyso.base import secrets
-
-
-def on_path(name: str) -> str:
-    """Unlike `shutil.which`, this never takes a program from the current folder, which is a clone."""
-    endings = (".exe", ".cmd") if sys.platform == "win32" else ("",)
-    paths = (
-        os.path.join(folder, name + ending)
-        for folder in filter(os.path.isabs, os.get_exec_path())
-        for ending in endings
-    )
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")
+from whyso.base.layout import on_path
 
 
 def own() -> str:

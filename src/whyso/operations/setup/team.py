@@ -12,6 +12,7 @@ from whyso.operations.setup import program
 from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.toml_pieces import TeamSettings
+from whyso.operations.staging import USUAL_DEFAULT_BRANCHES
 from whyso.operations.workspace import Workspace
 
 WORKFLOW = ".github/workflows/whyso.yml"
@@ -65,7 +66,7 @@ def default_branch(workspace: Workspace) -> str:
         return remote.strip().removeprefix("refs/remotes/origin/")
     refs = os.fsdecode(git.run(workspace.root, "for-each-ref", "--format=%(refname)")).split()
     for folder in ("refs/remotes/origin", "refs/heads"):
-        for name in ("main", "master", "trunk"):
+        for name in USUAL_DEFAULT_BRANCHES:
             if f"{folder}/{name}" in refs:
                 return name
     if current := workspace.layout.branch():
