@@ -61,7 +61,7 @@ def _terms(statement: str) -> frozenset[str]:
 def _are_opposed(one: str, other: str, differing: frozenset[str]) -> bool:
     """ "Always mock it" and "never mock it". Reworded further, a negation is as likely to mean the same."""
     forbids = [any(sign in statement.lower() for sign in _FORBIDDING) for statement in (one, other)]
-    return forbids[0] != forbids[1] and sum(map(_is_word, differing - _POLARITY)) <= 1
+    return forbids[0] != forbids[1] and not any(map(_is_word, differing - _POLARITY))
 
 
 def _is_word(term: str) -> bool:
