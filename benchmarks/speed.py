@@ -114,10 +114,15 @@ class Bench:
             (self.root / "DECISIONS.staged.md").write_text(entry)
             return self.whyso("merge")
 
+        def cold_check() -> Sample:
+            shutil.rmtree(self.root / ".whyso/cache")
+            return self.whyso("check", "--base", "HEAD")
+
         yield "git blame, for comparison", lambda: self.shell.run("git", "blame", workload.SOURCE_FILE)
         yield "why", lambda: self.whyso("why", f"{workload.SOURCE_FILE}:1")
         yield "handoff", lambda: self.whyso("handoff", "--base", "HEAD")
         yield "check --base", lambda: self.whyso("check", "--base", "HEAD")
+        yield "check --base, with a first index", cold_check
         yield "merge", merge
         yield "redact", lambda: self.whyso("redact")
 

@@ -61,10 +61,19 @@ def _secrets(root: str, path: str, kind: str) -> Iterator[Problem]:
 
 
 def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
-    if lines := conflict_lines(_text(root, path)):
+    if _may_have_markers(root, path) and (lines := conflict_lines(_text(root, path))):
         level = severity(len(lines) > len(conflict_lines(baseline.text(path))))
         advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
         yield from (Problem("conflict-marker", level, path, line, advice) for line in lines)
+
+
+def _may_have_markers(root: str, path: str) -> bool:
+    """Looking at the bytes spares decoding a large journal once more."""
+    try:
+        data = files.read_bytes(root, path)
+    except UnreadableError:
+        return False
+    return any(mark * 7 in data for mark in (b"<", b">", b"="))
 
 
 def _text(root: str, path: str) -> str:
