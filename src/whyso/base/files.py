@@ -88,6 +88,14 @@ def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> byte
         raise UnreadableError(f"Cannot read {relative}: {error.strerror}.") from error
 
 
+def readable_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
+    """The same, but empty too if it cannot be read."""
+    try:
+        return read_bytes(root, relative, limit)
+    except UnreadableError:
+        return b""
+
+
 def read(root: str, relative: str, limit: int = limits.STRETCH_BYTES) -> str:
     """A project's file with plain newlines and its secrets unmasked; empty if there is none."""
     return plain_newlines(decode(read_bytes(root, relative, limit), relative))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from whyso.base import files, limits
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS
+from whyso.base.text import is_chinese
 
 LANGUAGES = ("auto", "en", "zh")
 HOOK_BEHAVIOURS = ("briefing", "prompt", "session", "pause", "protect", "mention", "stop")
@@ -16,6 +17,9 @@ class Settings(NamedTuple):
     team: bool = False  # stage entries on branches other than the default
     default_branch: str = ""
     hooks_off: frozenset[str] = frozenset()
+
+    def wants_chinese(self, text: str) -> bool:
+        return is_chinese(text) if self.language == "auto" else self.language == "zh"
 
 
 def load(root: str) -> Settings:

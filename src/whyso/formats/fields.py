@@ -79,9 +79,8 @@ def state_of(fields: dict[str, str], title: str) -> str:
     if not status and title.endswith((")", "）", "]")):
         remark = re.split(r"[(（\[]", title[:-1])[-1]
         # "(open source)" and "(draft mode)" are no statuses.
-        return next(
-            (state for state in [_state_in(remark)] if state in ("superseded", "rejected")), "applied"
-        )
+        state = _state_in(remark)
+        return state if state in ("superseded", "rejected") else "applied"
     return _state_in(status) if status else "superseded" if title.startswith("~~") else "applied"
 
 

@@ -16,8 +16,6 @@ from whyso.formats import journal, markdown
 
 HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
-ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
-
 _NUMBER = re.compile(r"##[ \t]+[\[*`]{0,3}Q(\d{1,6})(?![\w.]\w|\w)")
 _OWN_ID = re.compile(r"\n(?:\*\*Id:\*\*|  id:) ([0-9a-z]{8})\n")
 _MOST_IN_RANGES = 2_000  # in one entry; ranges past that stay as they are written
@@ -212,7 +210,7 @@ class Ledger:
 
 def _blurred(text: str) -> str:
     """The same before and after a redaction, whoever made it."""
-    return re.sub(MARKER, "[redacted]", secrets.safe(re.sub(ALLOWANCE, "", text)))
+    return re.sub(MARKER, "[redacted]", secrets.safe(re.sub(secrets.ALLOWANCE, "", text)))
 
 
 def conflict_lines(text: str) -> list[int]:

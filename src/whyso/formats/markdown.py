@@ -4,7 +4,8 @@ A CommonMark parser lets a fence that never closes hide every later entry, so he
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -27,27 +28,28 @@ class Section(NamedTuple):
 
 def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
     """All of `text`, cut at headings down to level `deepest`."""
-    found = []
-    level, title, start, line = 0, "", 0, first_line
-    for heading in _headings(text, deepest):
-        if end := heading.start():
-            found.append(Section(level, title, text[start:end], line))
-            line += text.count("\n", start, end)
-        level, title, start = len(heading[1]), _title(heading[2]), end
-    found.append(Section(level, title, text[start:], line))
-    return found
+    headings = ((each.start(), len(each[1]), _title(each[2])) for each in _headings(text, deepest))
+    return _cut(text, first_line, headings)
 
 
 def underlined_sections(text: str, first_line: int) -> list[Section]:
     """The same for text whose headings are underlined. Elsewhere, such a line is more often a stray rule."""
+    found = re.finditer(r"(?:\A|(?<=\n\n))(\S[^\n]{0,200})\n(={3,}|-{3,}) *\n", text)
+    headings = ((each.start(), 1 if each[2][0] == "=" else 2, each[1].strip()) for each in found)
+    return _cut(text, first_line, headings)
+
+
+def _cut(text: str, line: int, headings: Iterable[tuple[int, int, str]]) -> list[Section]:
+    """Each heading is its offset, level and title."""
     found = []
-    level, title, start, line = 0, "", 0, first_line
-    for heading in re.finditer(r"(?:\A|(?<=\n\n))(\S[^\n]{0,200})\n(={3,}|-{3,}) *\n", text):
-        if end := heading.start():
+    level, title, start = 0, "", 0
+    for end, next_level, next_title in headings:
+        if end:
             found.append(Section(level, title, text[start:end], line))
             line += text.count("\n", start, end)
-        level, title, start = 1 if heading[2][0] == "=" else 2, heading[1].strip(), end
-    return [*found, Section(level, title, text[start:], line)]
+        level, title, start = next_level, next_title, end
+    found.append(Section(level, title, text[start:], line))
+    return found
 
 
 def _title(written: str) -> str:
@@ -96,7 +98,8 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
 
 
 def _first_after(offsets: list[int], start: int) -> int:
-    return next(iter(offsets[(at := bisect_right(offsets, start - 1)) : at + 1]), 0)
+    at = bisect_left(offsets, start)
+    return offsets[at] if at < len(offsets) else 0
 
 
 def _closer(opener: re.Match[str], fences: list[re.Match[str]], first: int) -> re.Match[str] | None:

@@ -6,6 +6,8 @@ Fences and indentation protect nothing there, so they protect nothing here: both
 import re
 from typing import NamedTuple
 
+from whyso.base import secrets
+
 ACTIVE, BLOCKED, COMPLETED = "active", "blocked", "completed"
 NO_STATUS = "incomplete"
 HEADLESS = "00"  # the number of a file that is one session with no heading
@@ -39,6 +41,9 @@ class Block(NamedTuple):
     title: str
     start: int
     text: str
+
+    def masked(self) -> "Block":
+        return self._replace(title=secrets.safe(self.title), text=secrets.safe(self.text))
 
     @property
     def state(self) -> str:

@@ -75,7 +75,11 @@ class Baseline:
         return self._texts[path][0] if path in self._texts else text_at(self.root, self.commit, path)
 
     def current_text(self, path: str) -> str:
-        return self._texts[path][1] if path in self._texts else _as_text(self._read(path), path)
+        return (
+            self._texts[path][1]
+            if path in self._texts
+            else _as_text(files.readable_bytes(self.root, path), path)
+        )
 
     @cached_property
     def paths(self) -> set[str]:
@@ -85,7 +89,7 @@ class Baseline:
         """Mostly a file is as it was or has only grown, which its hash shows without asking git for it."""
         versions: dict[str, tuple[bytes | None, bytes]] = {}
         for path, (blob, size) in self._blobs.items():
-            data = self._read(path)
+            data = files.readable_bytes(self.root, path)
             if not git.starts_with_blob(data, blob, size):
                 versions[path] = (None, data)
             elif len(data) > size:
@@ -131,12 +135,6 @@ class Baseline:
                 moved.add((old.ledger.path, old.section.line))
                 self._added.get(new.ledger.path, {}).pop(new.section.line, None)
         self.changes = [(p, c) for p, c in self.changes if not c.is_gone or (p, c.line) not in moved]
-
-    def _read(self, path: str) -> bytes:
-        try:
-            return files.read_bytes(self.root, path)
-        except UnreadableError:
-            return b""
 
     def _ledger(self, path: str) -> Ledger:
         return Ledger(kinds.kind_of(path), path, self.current_text(path))

@@ -69,10 +69,7 @@ def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
 
 def _may_have_markers(root: str, path: str) -> bool:
     """Looking at the bytes spares decoding a large journal once more."""
-    try:
-        data = files.read_bytes(root, path)
-    except UnreadableError:
-        return False
+    data = files.readable_bytes(root, path)
     return any(mark * 7 in data for mark in (b"<", b">", b"="))
 
 

@@ -15,8 +15,12 @@ class Problem(NamedTuple):
 
 
 def about(entry: Entry, rule: str, level: str, predicate: str) -> Problem:
+    return Problem(rule, level, entry.path, entry.line, f"{described(entry)}, {predicate}")
+
+
+def described(entry: Entry) -> str:
     name = f"{entry.label} ({entry.id})" if entry.label else entry.id
-    return Problem(rule, level, entry.path, entry.line, f"{name}, “{shorten(entry.title, 60)}”, {predicate}")
+    return f"{name}, “{shorten(entry.title, 60)}”"
 
 
 def severity(is_new: bool) -> str:

@@ -9,7 +9,7 @@ from whyso.base import files
 from whyso.base.entries import Entry, new_id
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import DAILY_LOGS, DAILY_RULES_PAGE
-from whyso.base.text import is_chinese, one_line, tidy
+from whyso.base.text import one_line, tidy
 from whyso.formats import daily
 from whyso.formats.daily import Note
 from whyso.operations import inputs, judgment, red_lines, staging
@@ -105,8 +105,7 @@ def _as_written(given: Note) -> Note:
 
 
 def wants_chinese(workspace: Workspace, content: Note) -> bool:
-    language = workspace.settings.language
-    return is_chinese(f"{content.topic}\n{content.prose}") if language == "auto" else language == "zh"
+    return workspace.settings.wants_chinese(f"{content.topic}\n{content.prose}")
 
 
 def _corrected(catalog: Catalog, name: str) -> Entry:

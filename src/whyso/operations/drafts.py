@@ -44,10 +44,7 @@ def accept(
             if identity not in accepted:
                 red_lines.enforce(note)  # before any is written
             elif changes and not _says(accepted[identity], changes):
-                raise RefusedError(
-                    f"{identity} is already accepted. Correct it with"
-                    f" `whyso note --supersedes {accepted[identity].id}`."
-                )
+                raise _already_accepted(identity, accepted[identity])
         return [
             accepted.get(identity) or enter(workspace, note, supersedes=supersedes, accepts=identity).entry
             for identity, note in notes.items()
@@ -62,10 +59,7 @@ def dismiss(workspace: Workspace, *ids: str) -> list[Entry]:
             drafts = _drafts(catalog, ids)
             for draft in drafts:
                 if draft.state == "superseded":
-                    entry = catalog.in_force(draft).id
-                    raise RefusedError(
-                        f"{draft.id} is already accepted. Correct it with `whyso note --supersedes {entry}`."
-                    )
+                    raise _already_accepted(draft.id, catalog.in_force(draft))
         for draft in drafts:
             if draft.state != "rejected":
                 layout.private_folder(main_root, layout.DRAFTS)
@@ -83,6 +77,10 @@ def _drafts(catalog: Catalog, ids: Sequence[str]) -> list[Entry]:
         if entry.layer != "backfill" or not entry.listed:
             raise RefusedError(f"{entry.id} is not a draft. `whyso list --state draft` shows the drafts.")
     return list(found.values())
+
+
+def _already_accepted(draft: str, note: Entry) -> RefusedError:
+    return RefusedError(f"{draft} is already accepted. Correct it with `whyso note --supersedes {note.id}`.")
 
 
 def _says(entry: Entry, changes: dict[str, object]) -> bool:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from whyso.base import secrets
 from whyso.base.files import plain_newlines
-from whyso.base.text import shorten, without_controls
+from whyso.base.secrets import ALLOWANCE
+from whyso.base.text import without_controls
 from whyso.formats.kinds import APPEND_ONLY
-from whyso.formats.ledger import ALLOWANCE, HIDES_HEADINGS, MARKER, Block, Ledger, paired
+from whyso.formats.ledger import HIDES_HEADINGS, MARKER, Block, Ledger, paired
+from whyso.operations.check_problem import described
 
 _CHUNK = 16_384
 _MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
@@ -26,10 +28,8 @@ class Change(NamedTuple):
     is_gone: bool = False  # nothing in the new text is recognisably it
 
     def __str__(self) -> str:
-        entry = self.old.entry
-        assert entry
-        name = f"{entry.label} ({entry.id})" if entry.label else entry.id
-        return f"Entry {name}, “{shorten(entry.title, 60)}”, was {self.what}."
+        assert self.old.entry
+        return f"Entry {described(self.old.entry)}, was {self.what}."
 
 
 class Difference(NamedTuple):

@@ -4,13 +4,12 @@ import os
 import time
 from collections.abc import Collection
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from whyso import git
 from whyso.base import files, limits, secrets
 from whyso.base.entries import REVIEWED_LAYERS
-from whyso.base.errors import UnreadableError
 from whyso.formats import kinds
 from whyso.operations import remembered
 from whyso.operations.workspace import Workspace
@@ -119,7 +118,7 @@ class _Additions:
         self._sizes = {"": 0} | {
             b: int(n) if n.isdigit() else 0 for b, n in zip(blobs, sizes.splitlines(), strict=True)
         }
-        self._current = cache(self._read)
+        self._current = cache(partial(files.readable_bytes, root))
         self._is_start = cache(
             lambda path, blob: git.starts_with_blob(self._current(path), blob, self._sizes[blob])
         )
@@ -143,12 +142,6 @@ class _Additions:
         asked = ("diff-tree", "--root", "-r", "-U0", "--ignore-cr-at-eol", change.commit)
         hunks = git.run(self._root, *asked, "--", f":(literal){change.path}").partition(b"\n@@")[2]
         return b"".join(line[1:] + b"\n" for line in hunks.split(b"\n") if line.startswith(b"+"))
-
-    def _read(self, path: str) -> bytes:
-        try:
-            return files.read_bytes(self._root, path)
-        except UnreadableError:
-            return b""
 
 
 def _listed(names: list[str]) -> bytes:

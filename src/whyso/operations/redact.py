@@ -15,7 +15,7 @@ from whyso.base.layout import is_within
 from whyso.base.text import shorten, without_controls
 from whyso.formats import kinds
 from whyso.operations.protection import redacted
-from whyso.operations.session_store import Store
+from whyso.operations.session_store import Store, index_file
 from whyso.operations.workspace import Workspace
 from whyso.search.discovery import discover
 
@@ -101,7 +101,7 @@ def _targets(workspace: Workspace, stores: Sequence[Store]) -> dict[str, str]:
     # A session's SUMMARY.md repeats its words, though the index does not read it.
     for store in stores:
         for agent in devcodex.agents_in(store.home.active_root):
-            records[store.shown(f"{devcodex.CLIENTS}/{agent}/SUMMARY.md")] = "session"
+            records[store.shown(index_file(agent))] = "session"
 
     def is_link_to_memory(path: str) -> bool:
         real = where.relative(os.path.realpath(os.path.join(where.root, path)))

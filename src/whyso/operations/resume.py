@@ -91,12 +91,7 @@ def resume(workspace: Workspace, id: str = "") -> Resumed:
     only = found.unfinished[0] if len(found.unfinished) == 1 else None
     chosen = _named(store, found, id) if id else only
     shown = chosen or (None if found.unfinished else found.last_finished)
-    session = None
-    if shown and shown.block:
-        masked = shown.block._replace(
-            text=secrets.safe(shown.block.text), title=secrets.safe(shown.block.title)
-        )
-        session = Session(masked)
+    session = Session(shown.block.masked()) if shown and shown.block else None
     with workspace.index.open(("journal", "staged", "daily")) as catalog:
         names = re.findall(CITATION, " ".join(session.decisions[-100:])) if session else []
         cited = {name: catalog.in_force(named[0]) for name in names if (named := catalog.named(name))}

@@ -65,7 +65,7 @@ def revise(
     only_open: bool = False,
 ) -> Entry:
     """Replace a decision with another."""
-    return _replace(workspace, id, tidy(chosen), tidy(why), relayed, only_open, is_answer=False)
+    return _replace(workspace, id, chosen, why, relayed, only_open, is_answer=False)
 
 
 def answer(
@@ -78,7 +78,7 @@ def answer(
     only_open: bool = False,
 ) -> Entry:
     """Rule on an escalation."""
-    return _replace(workspace, id, tidy(chosen), tidy(why), relayed, only_open, is_answer=True)
+    return _replace(workspace, id, chosen, why, relayed, only_open, is_answer=True)
 
 
 def outcome(workspace: Workspace, id: str, text: str) -> Entry:
@@ -102,6 +102,7 @@ def outcome(workspace: Workspace, id: str, text: str) -> Entry:
 def _replace(
     workspace: Workspace, name: str, chosen: str, why: str, relayed: bool, only_open: bool, *, is_answer: bool
 ) -> Entry:
+    chosen, why = tidy(chosen), tidy(why)
     if not chosen:
         raise UsageError("Say what is chosen, with --chosen.")
     inputs.screen({"chosen": chosen, "why": why})

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import layout, secrets
+from whyso.base import layout
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
 from whyso.formats import session as session_format
@@ -51,8 +51,7 @@ class Kept(NamedTuple):
 
     @property
     def entry(self) -> Entry:
-        block = self.block._replace(text=secrets.safe(self.block.text))
-        session = Session(block._replace(title=secrets.safe(block.title)))
+        session = Session(self.block.masked())
         return session_format.entry(self.id, session, self.identity.day, self.path, self.line)
 
     def to_json(self) -> dict[str, Any]:

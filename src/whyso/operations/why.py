@@ -8,7 +8,7 @@ from typing import NamedTuple
 from whyso.base import files, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.layout import is_within
+from whyso.base.layout import STAGED_JOURNAL, TEAM_STAGING, is_within
 from whyso.formats import mentions
 from whyso.operations.dating import dated, origins
 from whyso.operations.workspace import Workspace
@@ -72,15 +72,7 @@ def touched(workspace: Workspace, entry: Entry) -> Touched:
     listed = git.paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
     found = [path for path in listed if not named.isdisjoint(mentions.spellings_of(path)[0])]
     # A folded entry came first in a staged file.
-    staged = (
-        "log",
-        "--full-history",
-        "--format=%H",
-        f"-S{entry.id}",
-        "--",
-        "DECISIONS.staged.md",
-        ".whyso/staged",
-    )
+    staged = ("log", "--full-history", "--format=%H", f"-S{entry.id}", "--", STAGED_JOURNAL, TEAM_STAGING)
     first = [*git.lines(root, *staged)][-1:] or [origins(workspace, [entry])[0].commit]
     cited = [git.commit_of(root, name) for name in _hashes_in(entry)[:10]]
     commits = []

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from whyso.base import secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.text import is_chinese, shorten, tidy
+from whyso.base.text import shorten, tidy
 from whyso.operations import judgment
 from whyso.operations.workspace import Workspace
 
@@ -40,12 +40,7 @@ def wrap(
     if bool(logged.strip()) == bool(skip):
         raise UsageError("Give either --logged ID, for the entry that you wrote, or --skip REASON.")
     entry = None if skip else _logged(workspace, logged)
-    language = workspace.settings.language
-    is_in_chinese = (
-        is_chinese(f"{entry.title if entry else skip} {doing} {next}")
-        if language == "auto"
-        else language == "zh"
-    )
+    is_in_chinese = workspace.settings.wants_chinese(f"{entry.title if entry else skip} {doing} {next}")
     logged_line, skipped_line, doing_line, next_line, nothing = _CHINESE if is_in_chinese else _ENGLISH
     if entry:
         first = logged_line.format(path=entry.path, line=entry.line, topic=entry.title, id=entry.id)

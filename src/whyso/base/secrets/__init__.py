@@ -14,7 +14,8 @@ from whyso.base.secrets import shapes, triggers
 from whyso.base.text import without_controls
 
 _MARKER = "[redacted:"
-_ALLOWANCE = r"""(?:[`"'”’」』]|\*\*){0,2} ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"""
+ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
+_CLOSING_QUOTES = r"""(?:[`"'”’」』]|\*\*){0,2}"""
 # Nobody can write in the middle of a URL, so there the allowance may follow the whole of it.
 _REST_OF_URL = r"(?:[@&][!-~]{0,500}?)?"
 # A label at the very end of one value may introduce the next.
@@ -118,4 +119,4 @@ def _merged(found: list[Finding]) -> list[Finding]:
 
 def _is_allowed(text: str, finding: Finding) -> bool:
     rest = _REST_OF_URL if finding.kind in ("url-password", "signed-url") else ""
-    return bool(re.compile(rest + _ALLOWANCE).match(text, finding.end))
+    return bool(re.compile(rest + _CLOSING_QUOTES + ALLOWANCE).match(text, finding.end))

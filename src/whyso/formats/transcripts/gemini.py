@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from whyso.base import files, limits
-from whyso.base.errors import UnreadableError
 from whyso.base.layout import names_in
 from whyso.formats.transcripts import rows
 from whyso.formats.transcripts.record import (
@@ -101,7 +100,4 @@ def _registered(home: str, scope: Scope) -> dict[str, str]:
 
 
 def _read(folder: str, name: str) -> bytes:
-    try:
-        return files.read_bytes(os.path.realpath(folder), name, limits.SETTINGS_BYTES)
-    except UnreadableError:
-        return b""
+    return files.readable_bytes(os.path.realpath(folder), name, limits.SETTINGS_BYTES)

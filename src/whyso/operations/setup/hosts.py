@@ -8,7 +8,7 @@ from typing import NamedTuple
 from whyso.base import layout
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.operations.setup.json_pieces import Document, Hooks, JsonFile, Object, Server
-from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
+from whyso.operations.setup.pieces import MCP_SERVER, Block, OwnFile, Piece, asset
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.toml_pieces import CodexServer
 
@@ -17,7 +17,6 @@ SHARED_SKILLS = ".agents/skills"
 AGENTS = "AGENTS.md"
 INSTRUCTION_FILES = (AGENTS, "AGENTS.override.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
 
-_SERVER = {"command": "whyso", "args": ["mcp"]}
 _SECONDS = 10
 _GEMINI_SETTINGS = JsonFile(".gemini/settings.json")
 
@@ -93,7 +92,7 @@ def _group(handler: Object, matcher: str = "") -> Object:
 
 def _claude(plan: Plan) -> list[Piece]:
     # Without `alwaysLoad` the model has to search for the tools before it can call them.
-    server = Server(JsonFile(".mcp.json"), "mcpServers", {**_SERVER, "alwaysLoad": True})
+    server = Server(JsonFile(".mcp.json"), "mcpServers", {**MCP_SERVER, "alwaysLoad": True})
     return [claude_hooks("claude-code", ".claude/settings.json"), server]
 
 
@@ -112,7 +111,7 @@ def _gemini(plan: Plan) -> list[Piece]:
         "AfterAgent": _group(handler),
         "SessionEnd": _group(handler),
     }
-    return [Hooks(_GEMINI_SETTINGS, command, entries), Server(_GEMINI_SETTINGS, "mcpServers", _SERVER)]
+    return [Hooks(_GEMINI_SETTINGS, command, entries), Server(_GEMINI_SETTINGS, "mcpServers", MCP_SERVER)]
 
 
 def _cursor(plan: Plan) -> list[Piece]:

@@ -4,9 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from whyso.base.errors import RefusedError
 from whyso.operations.setup import jsonc
-from whyso.operations.setup.plan import Plan
+from whyso.operations.setup.plan import Plan, unusable
 
 Object = dict[str, Any]
 
@@ -33,7 +32,7 @@ class Document:
             value = jsonc.loads(self._text)
         except (ValueError, RecursionError) as error:
             line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-            raise self._unusable(f"it is not valid JSON{line}") from None
+            raise unusable(self._file.path, f"it is not valid JSON{line}") from None
         for depth, key in enumerate(path):
             self._expect(value, dict, path[:depth])
             if key not in value:
@@ -80,10 +79,7 @@ class Document:
     def _expect(self, value: object, kind: type, path: jsonc.Path) -> None:
         if not isinstance(value, kind):
             place = ".".join(map(str, path)) or "it"
-            raise self._unusable(f"{place} is not {'an object' if kind is dict else 'a list'}")
-
-    def _unusable(self, cause: str) -> RefusedError:
-        return RefusedError(f"Cannot use {self._file.path}: {cause}. Nothing was changed; mend the file.")
+            raise unusable(self._file.path, f"{place} is not {'an object' if kind is dict else 'a list'}")
 
 
 class Server(NamedTuple):

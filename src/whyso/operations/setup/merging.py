@@ -42,9 +42,7 @@ def register_for_clone(root: str) -> bool:
     """Without a change to any tracked file. Says whether there was anything to do."""
     if registered(root):
         return False
-    path = os.path.join(
-        root, os.fsdecode(git.run(root, "rev-parse", "--git-path", "info/attributes")).strip()
-    )
+    path = os.path.join(root, git.ask(root, "rev-parse", "--git-path", "info/attributes"))
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a", encoding="utf-8") as file:
         file.write(f"\n{_LINES}")

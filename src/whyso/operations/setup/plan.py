@@ -25,6 +25,10 @@ class Note(NamedTuple):
     diff: str = ""
 
 
+def unusable(path: str, cause: str) -> RefusedError:
+    return RefusedError(f"Cannot use {path}: {cause}. Nothing was changed; mend the file.")
+
+
 class Plan:
     """A project's files as they will be. Two names for one file, through a link, share their text."""
 

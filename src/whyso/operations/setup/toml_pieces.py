@@ -6,12 +6,10 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from whyso.base.errors import RefusedError
-from whyso.operations.setup.pieces import with_paragraph, without_paragraph
-from whyso.operations.setup.plan import Plan
+from whyso.operations.setup.pieces import MCP_SERVER, with_paragraph, without_paragraph
+from whyso.operations.setup.plan import Plan, unusable
 
-_SERVER = {"command": "whyso", "args": ["mcp"]}
-_TABLE = tomlkit.dumps({"mcp_servers": {"whyso": _SERVER}}).strip()
+_TABLE = tomlkit.dumps({"mcp_servers": {"whyso": MCP_SERVER}}).strip()
 
 
 class CodexServer(NamedTuple):
@@ -23,7 +21,7 @@ class CodexServer(NamedTuple):
         if "whyso" in servers:
             return
         if isinstance(servers, InlineTable):
-            servers["whyso"] = _SERVER
+            servers["whyso"] = MCP_SERVER
             text = document.as_string()
         else:
             # At the very end, where it cannot come between a comment and the table that it is about.
@@ -35,11 +33,11 @@ class CodexServer(NamedTuple):
         servers = self._servers(document)
         if not isinstance(entry := servers.get("whyso"), dict):
             return
-        if entry.get("command") != _SERVER["command"]:
+        if entry.get("command") != MCP_SERVER["command"]:
             plan.note(f"Kept the MCP server `whyso` in {self.path}: its command is your own.")
             return
         text, table = plan.read(self.path), _TABLE.replace("\n", plan.newline(self.path))
-        if entry == _SERVER and (start := ("\n" + text).find("\n" + table)) >= 0:
+        if entry == MCP_SERVER and (start := ("\n" + text).find("\n" + table)) >= 0:
             text = without_paragraph(text, start, start + len(table))
         else:
             del servers["whyso"]
@@ -49,7 +47,7 @@ class CodexServer(NamedTuple):
     def _servers(self, document: tomlkit.TOMLDocument) -> dict[str, Any]:
         servers = document.get("mcp_servers", {})
         if not isinstance(servers, dict):
-            raise _unusable(self.path, "mcp_servers is not a table")
+            raise unusable(self.path, "mcp_servers is not a table")
         return servers
 
 
@@ -88,8 +86,4 @@ def _parse(plan: Plan, path: str) -> tomlkit.TOMLDocument:
         return tomlkit.parse(plan.read(path))
     except (TOMLKitError, RecursionError) as error:
         line = getattr(error, "line", 0)
-        raise _unusable(path, "it is not valid TOML" + (f" (line {line})" if line else "")) from None
-
-
-def _unusable(path: str, cause: str) -> RefusedError:
-    return RefusedError(f"Cannot use {path}: {cause}. Nothing was changed; mend the file.")
+        raise unusable(path, "it is not valid TOML" + (f" (line {line})" if line else "")) from None
