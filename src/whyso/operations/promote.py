@@ -189,8 +189,7 @@ def _new_adr(workspace: Workspace, catalog: Catalog, source: Entry) -> Change:
     name, number = adr_style.next_name([path.rpartition("/")[2] for path in siblings], source.title, date)
     if os.path.lexists(os.path.join(workspace.root, folder, name)):
         name = f"{name[:-3]}-{source.id}.md"
-    models = [
-        path for path in siblings if path.rpartition("/")[0] == folder and path not in catalog.problems()
-    ]
+    unreadable = catalog.problems()
+    models = [path for path in siblings if path.rpartition("/")[0] == folder and path not in unreadable]
     model = secrets.safe(files.read(workspace.root, models[-1])) if models else ""
     return Change(f"{folder}/{name}", "", adr_style.render(source, model, number, date))

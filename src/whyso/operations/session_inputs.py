@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from whyso.base import layout
@@ -76,12 +77,11 @@ def report_link(workspace: Workspace, report: str, folder: str, active_root: str
     return link(name, target) + (f" — {inline(purpose)}" if purpose else "")
 
 
-def _with_choice(catalog: "Catalog", text: str) -> "list[Entry]":
+def _recent(catalog: "Catalog") -> "list[Entry]":
     """A session's decisions are recent ones."""
     from whyso.search.catalog import Filter
 
-    recent = catalog.newest(Filter(["journal"]), _RECENT_ENTRIES)
-    return [entry for entry in recent if folded(text) in map(folded, (entry.title, entry.choice))]
+    return catalog.newest(Filter(["journal"]), _RECENT_ENTRIES)
 
 
 def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
@@ -91,13 +91,15 @@ def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
     names = [text for text in decisions if re.fullmatch(rf"(?i)(?:Q\d+ ?)?\(?{CITATION}\)?|Q\d+", text)]
     citations = {}
     with workspace.index.open(("journal", "staged")) as catalog:
+        recent = cache(lambda: _recent(catalog))
         for text in decisions:
-            same = catalog.asking(text) or _with_choice(catalog, text)
-            found = (
-                catalog.named(text)
-                if text in names
-                else [each for each in same if each.state != "superseded"]
-            )
+            if text in names:
+                found = catalog.named(text)
+            else:
+                same = catalog.asking(text) or [
+                    each for each in recent() if folded(text) in map(folded, (each.title, each.choice))
+                ]
+                found = [each for each in same if each.state != "superseded"]
             if len(found) == 1:
                 citations[text] = f"{shorten(found[0].title, 120) if text in names else text} ({found[0].id})"
     return list(dict.fromkeys(citations.get(text, text) for text in decisions))

@@ -83,7 +83,7 @@ class Scope:
         is_final = time.time() - status.st_mtime > _SETTLED_SECONDS
         known = {name: start for start, names in earlier[2].items() for name in names}
         subfolders, by_start = [], dict[str, list[str]]()
-        for name in sorted(names_in(folder)):
+        for name in names_in(folder):
             path = os.path.join(folder, name)
             if not name.endswith(".jsonl"):
                 subfolders += [name] if os.path.isdir(path) else []
