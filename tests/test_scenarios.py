@@ -3,13 +3,19 @@
 import concurrent.futures
 import json
 import os
+import re
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hook_host import Host
 from mcp_client import Client
+
+from whyso import Project
+from whyso.operations import journal
 
 CALL = {"chosen": "Yes", "why": "Because", "reversible": True}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux namespaces or /proc")
@@ -44,6 +50,25 @@ def test_eight_cli_and_mcp_writers_leave_400_whole_entries_and_survive_a_tear(sc
     scratch.write("DECISIONS.md", whole[: whole.rindex("问".encode()) + 1])
     project.record("One more?", **CALL)
     assert sorted(entry.state for entry in project.list(n=0)) == ["assumed"] * 400 + ["incomplete"]
+
+
+def test_two_clones_that_record_in_one_second_keep_their_ids_and_links(repository, tmp_path, monkeypatch):
+    now = datetime.now()
+    monkeypatch.setattr(journal, "datetime", SimpleNamespace(now=lambda: now))
+    repository.git("clone", "-q", ".", tmp_path / "clone")
+    successors = {}
+    for place in (repository, repository.at(tmp_path / "clone")):
+        first = Project(place.root).record("Which buoy?", **CALL).entry
+        successors[first.id] = Project(place.root).revise(first.id, chosen=place.root.name).id
+        place.commit()
+    repository.git("pull", "--no-rebase", tmp_path / "clone", "main", check=False)
+
+    assert re.search(r"DECISIONS\.md:\d+: error: A conflict marker", repository.run("check", status=1).stdout)
+    repository.run("merge")
+    merged = Project(repository.root)
+    assert len({entry.id for entry in merged.list()}) == 4
+    assert len({entry.fields["Recorded"] for entry in merged.list()}) == 1
+    assert {old: merged.show(old).in_force.id for old in successors} == successors
 
 
 @pytest.mark.parametrize("question", ["缓存", "过期时间", "redis", "緩存過期", "之前缓存过期是怎么定的？"])
