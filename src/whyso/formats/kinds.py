@@ -87,6 +87,11 @@ def parse(kind: str, text: str, path: str, first_line: int = 1) -> list[Entry]:
     return entries
 
 
+def may_resume_in(kind: str, data: bytes) -> bool:
+    """Without parsing. Only an entry under a second-level heading can be resumed at."""
+    return kind in _RESUMABLE and b"## " in data
+
+
 def can_resume_at(kind: str, entry: Entry) -> bool:
     return kind in _RESUMABLE and bool(_module(kind).can_resume_at(entry))
 

@@ -67,6 +67,8 @@ def stretches(
         pending += block
         _check_stretch(pending, path)
         text = files.plain_newlines(files.decode(pending, path, line))
+        if not (is_last or kinds.may_resume_in(kind, block)):
+            continue  # no entry would be handed on, and all of it would be parsed again
         safe = secrets.safe(text)
         was_cleaned = was_cleaned or safe != text
         entries = kinds.parse(kind, safe, path, line)
