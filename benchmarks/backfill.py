@@ -9,7 +9,7 @@ import argparse
 import json
 from pathlib import Path
 
-from whyso.operations.backfill_picker import pick
+from whyso.operations.backfill.conclusions import pick
 
 
 def score(path: Path, *, show_errors: bool) -> None:

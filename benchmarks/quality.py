@@ -22,7 +22,7 @@ from unittest import mock
 from quality_data import Case, Place, Suite, decision_suites, locomo_suites
 
 from whyso import Project
-from whyso.operations import semantic
+from whyso.operations.lookup import semantic
 from whyso.search.ranking import bearing_on
 
 Hits = list[tuple[str, int]]  # the path and first line of each hit, best first

@@ -19,7 +19,7 @@ from pathlib import Path
 import whyso
 from whyso.base import secrets
 
-GENERATOR = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "secret_samples.py"))
+GENERATOR = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "support" / "secret_samples.py"))
 MB = 1024 * 1024
 DENSE_PROSE = (
     "The token is short-lived, so we rotate the signing key every 24 hours and keep the cache key stable. "

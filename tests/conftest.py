@@ -3,17 +3,16 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.paths import PROGRAM_FOLDER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TMP", "TEMP", "PYTEST_CURRENT_TEST")
-PROGRAM_FOLDER = Path(sys.executable).parent
 
 
 @pytest.fixture(autouse=True)

@@ -21,8 +21,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from hook_host import Host
-from mcp_client import Client
+from support.hook_host import Host
+from support.mcp_client import Client
 
 from whyso.base.locks import Lock
 

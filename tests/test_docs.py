@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import command_reference
 import pytest
+from support import command_reference
 
 from whyso.formats import kinds
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hook_host import Host
-from mcp_client import Client
+from support.hook_host import Host
+from support.mcp_client import Client
 
 from whyso import Project
-from whyso.operations import journal
+from whyso.operations.journal import append
+
+pytestmark = pytest.mark.slow
 
 CALL = {"chosen": "Yes", "why": "Because", "reversible": True}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux namespaces or /proc")
@@ -54,7 +56,7 @@ def test_eight_cli_and_mcp_writers_leave_400_whole_entries_and_survive_a_tear(sc
 
 def test_two_clones_that_record_in_one_second_keep_their_ids_and_links(repository, tmp_path, monkeypatch):
     now = datetime.now()
-    monkeypatch.setattr(journal, "datetime", SimpleNamespace(now=lambda: now))
+    monkeypatch.setattr(append, "datetime", SimpleNamespace(now=lambda: now))
     repository.git("clone", "-q", ".", tmp_path / "clone")
     successors = {}
     for place in (repository, repository.at(tmp_path / "clone")):

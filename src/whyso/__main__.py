@@ -1,3 +1,3 @@
-from whyso.main import run
+from whyso.interfaces.main import run
 
 run()

@@ -2,29 +2,21 @@
 
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError, WhysoError
-from whyso.operations import (
-    backfill,
-    browse,
-    candidates,
-    check,
-    daily,
-    doctor,
-    drafts,
-    handoff,
-    merge,
-    promote,
-    recall,
-    record,
-    redact,
-    resume,
-    rulings,
-    semantic,
-    session,
-    setup,
-    why,
-    wrap,
-)
-from whyso.operations.assist import own_session
+from whyso.operations import handoff, redact
+from whyso.operations.backfill import drafting as backfill
+from whyso.operations.check import rules as check
+from whyso.operations.daily import drafts, wrap
+from whyso.operations.daily import note as daily
+from whyso.operations.history import why
+from whyso.operations.hooks import current_session as own_session
+from whyso.operations.journal import record, rulings
+from whyso.operations.lookup import browse, recall, semantic
+from whyso.operations.merge import fold as merge
+from whyso.operations.promotion import candidates, promote
+from whyso.operations.sessions import resume
+from whyso.operations.sessions import update as session
+from whyso.operations.setup import doctor
+from whyso.operations.setup import init as setup
 from whyso.operations.workspace import Workspace
 
 __all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError"]

@@ -3,16 +3,8 @@
 import os
 from typing import Any, NamedTuple
 
-REVIEWED_LAYERS = ("journal", "daily", "adr", "log")
-LONG_TERM_LAYERS = ("rules", "facts", "sop")
-LAYERS = (*REVIEWED_LAYERS, "backfill", *LONG_TERM_LAYERS, "session", "raw")
-
-OPEN_STATES = ("escalated", "conflict", "assumed")
-STATES = (
-    *OPEN_STATES,
-    *("applied", "confirmed", "superseded", "amended", "incomplete", "draft", "proposed", "rejected"),
-    *("active", "blocked", "completed"),
-)
+from whyso.base.text import shorten
+from whyso.base.vocabulary import Layer, State
 
 # What an entry says of the one that it links to.
 SUPERSEDES = "supersedes"
@@ -44,8 +36,8 @@ class Entry(NamedTuple):
 
     id: str
     label: str
-    layer: str
-    state: str
+    layer: Layer
+    state: State
     title: str
     date: str
     path: str
@@ -81,6 +73,11 @@ class Entry(NamedTuple):
         if self.score is not None:
             data |= {"score": round(self.score, 4), "history": list(self.history), "weak": self.weak}
         return data
+
+
+def described(entry: Entry) -> str:
+    name = f"{entry.label} ({entry.id})" if entry.label else entry.id
+    return f"{name}, “{shorten(entry.title, 60)}”"
 
 
 def new_id() -> str:

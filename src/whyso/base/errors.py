@@ -1,10 +1,34 @@
 """The failures that whyso expects. A message says what failed, where, and what to do next."""
 
+from collections.abc import Callable
+
+from whyso.base.messages import tr
+
+
+class Parameter(str):
+    """The name of an operation's parameter in a message. Each interface spells it its own way."""
+
 
 class WhysoError(Exception):
-    """The base of every expected failure. `status` is the command's exit status."""
+    """The base of every expected failure. `values` fill the `{names}` in `message`."""
 
-    status = 1
+    status = 1  # the command's exit status
+
+    def __init__(self, message: str, /, **values: object) -> None:
+        super().__init__(message)
+        self.message, self.values = message, values
+
+    @property
+    def parameters(self) -> list[str]:
+        """The parameters that the message names."""
+        return [str(value) for value in self.values.values() if isinstance(value, Parameter)]
+
+    def worded(self, spell: Callable[[str], str]) -> str:
+        values = {name: spell(v) if isinstance(v, Parameter) else v for name, v in self.values.items()}
+        return tr(self.message, **values)
+
+    def __str__(self) -> str:
+        return self.worded("`{}`".format)
 
 
 class RefusedError(WhysoError):

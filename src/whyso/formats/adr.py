@@ -3,8 +3,9 @@
 import re
 
 from whyso.base.entries import Entry
-from whyso.formats import freeform, labels, markdown
-from whyso.formats.fields import fields_of, name_of
+from whyso.formats import labels, markdown
+from whyso.formats.freeform import sections
+from whyso.formats.freeform.fields import fields_of, name_of
 
 FOLDER_PAGES = ("readme.md", "index.md")  # the text of an ADR that has a folder to itself
 _STATUS_FOLDERS = ("superseded", "deprecated", "rejected", "proposed", "accepted")
@@ -29,7 +30,7 @@ def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
         labels.date_in("-".join(dated.groups())) if dated else written.date
     )
     marks = labels.Marks(f"ADR-{number[1]}" if number else written.label, date, "", written.title)
-    entry = freeform.entry(text.rstrip(), path, 1, marks, fields, "adr")
+    entry = sections.entry(text.rstrip(), path, 1, marks, fields, "adr")
     return [entry._replace(names=(*entry.names, name.lower()))]
 
 

@@ -4,7 +4,8 @@ import re
 
 from whyso.base.entries import Entry
 from whyso.base.text import slug
-from whyso.formats import adr, fields, markdown
+from whyso.formats import adr, markdown
+from whyso.formats.freeform import fields
 
 _USUAL = "# 1. Title\nDate: 2000-01-01\n## Status\n## Context\n## Decision\n## Consequences\n"
 _NUMBERED_NAME = r"(?i)(?!\d{4}-\d\d-\d\d)((?:adr[-_]?)?)(\d{1,6})([-_ ])"

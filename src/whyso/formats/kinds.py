@@ -11,9 +11,9 @@ from whyso.base.entries import Entry, derived_id
 # kind: (module, function). Each is `parse(text, path, first_line)`, given masked text with plain newlines.
 # A module that defines `can_resume_at(entry)` is given only the end of a file that has grown.
 _PARSERS = {
-    "journal": ("log", "parse_journal"),
-    "log": ("log", "parse"),
-    "diary": ("log", "parse_diary"),
+    "journal": ("freeform.log", "parse_journal"),
+    "log": ("freeform.log", "parse"),
+    "diary": ("freeform.log", "parse_diary"),
     "adr": ("adr", "parse"),
     "staged": ("staged", "parse"),
     "daily": ("daily", "parse"),
@@ -21,7 +21,7 @@ _PARSERS = {
     "rules": ("long_term", "parse_rules"),
     "facts": ("long_term", "parse_facts"),
     "sop": ("long_term", "parse_sop"),
-    "session": ("session", "parse"),
+    "session": ("session.parse", "parse"),
 }
 _RESUMABLE = ("journal", "log", "daily")
 APPEND_ONLY = ("journal", "staged", "daily")

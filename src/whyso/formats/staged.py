@@ -1,7 +1,8 @@
 """A branch's file under `.whyso/staged/`: journal and daily entries, side by side, that wait to be folded."""
 
 from whyso.base.entries import Entry
-from whyso.formats import daily, log, markdown
+from whyso.formats import daily, markdown
+from whyso.formats.freeform import log
 
 
 def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:

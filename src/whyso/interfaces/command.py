@@ -1,4 +1,4 @@
-"""What a command's module provides to `whyso.main`.
+"""What a command's module provides to `main`.
 
 - Its docstring is the help text, with examples.
 - `arguments(parser)` declares its flags. Name each after the operation's parameter.

@@ -10,11 +10,11 @@ from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
 from whyso.formats.kinds import kind_of
+from whyso.index.catalog import Catalog, Filter
 from whyso.operations import staging
-from whyso.operations.baseline import Baseline, merge_bases
-from whyso.operations.journal import RELAYED
+from whyso.operations.append_only.baseline import Baseline, merge_bases
+from whyso.operations.journal.append import RELAYED
 from whyso.operations.workspace import Workspace
-from whyso.search.catalog import Catalog, Filter
 
 _OURS = "layer IN ('journal', 'daily') AND listed AND NOT is_copy"
 _SESSION_SECONDS = 24 * 3600

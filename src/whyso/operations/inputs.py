@@ -1,14 +1,14 @@
 """Checking what a caller passes to an operation, the same way for every interface."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
 from whyso.base import limits, secrets
-from whyso.base.entries import LAYERS, STATES
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import tidy
-from whyso.search.catalog import Filter
+from whyso.base.vocabulary import Layer, State
+from whyso.index.catalog import Filter
 
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
@@ -29,7 +29,7 @@ def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
     secrets.screen(fields)
 
 
-def one_of(flag: str, value: str, allowed: Sequence[str]) -> str:
+def one_of(flag: str, value: str, allowed: Collection[str]) -> str:
     if value.strip().lower() not in allowed:
         raise UsageError(f"--{flag} must be one of: {', '.join(allowed)}.")
     return value.strip().lower()
@@ -59,8 +59,8 @@ def day(flag: str, value: str) -> str:
 
 def entry_filter(layers: Sequence[str], states: Sequence[str], since: str, until: str) -> Filter:
     return Filter(
-        [one_of("layer", layer, LAYERS) for layer in several(layers)],
-        [one_of("state", state, STATES) for state in several(states)],
+        [one_of("layer", layer, list(Layer)) for layer in several(layers)],
+        [one_of("state", state, list(State)) for state in several(states)],
         day("since", since),
         day("until", until),
     )

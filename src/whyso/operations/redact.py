@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
-from whyso.base import devcodex, files, limits, secrets
-from whyso.base.entries import LONG_TERM_LAYERS
+from whyso.base import files, limits, secrets
 from whyso.base.errors import RefusedError
 from whyso.base.layout import is_within
 from whyso.base.text import shorten, without_controls
+from whyso.base.vocabulary import LONG_TERM_LAYERS
 from whyso.formats import kinds
-from whyso.operations.protection import redacted
-from whyso.operations.session_store import Store, index_file
+from whyso.formats.session import location
+from whyso.index.discovery import discover
+from whyso.operations.append_only.compare import redacted
+from whyso.operations.sessions.store import Store, index_file
 from whyso.operations.workspace import Workspace
-from whyso.search.discovery import discover
 
 _KINDS = (*kinds.APPEND_ONLY, "draft", "session")
 
@@ -65,7 +66,7 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
         with workspace.index.open(["rules"]):
             workspace.index.purge()
     if leaks and not dry_run:
-        from whyso.operations import transcripts
+        from whyso.operations.lookup import transcripts
 
         transcripts.purge(workspace)
     return Redaction(leaks, bool(leaks) and not dry_run, failures)
@@ -100,7 +101,7 @@ def _targets(workspace: Workspace, stores: Sequence[Store]) -> dict[str, str]:
     records = discover(where, {})[0].kinds
     # A session's SUMMARY.md repeats its words, though the index does not read it.
     for store in stores:
-        for agent in devcodex.agents_in(store.home.active_root):
+        for agent in location.agents_in(store.home.active_root):
             records[store.shown(index_file(agent))] = "session"
 
     def is_link_to_memory(path: str) -> bool:

@@ -10,7 +10,7 @@ from whyso.base.errors import DamagedError
 from whyso.base.locks import PATIENCE_SECONDS
 
 if TYPE_CHECKING:
-    from whyso.search.index import Index
+    from whyso.index.index import Index
 
 # Called at the start of a long job with its label and size in bytes; returns what to call as bytes get done.
 Progress = Callable[[str, int], Callable[[int], object]]
@@ -44,7 +44,7 @@ class Workspace:
     @property
     def index(self) -> "Index":
         if self._index is None:
-            from whyso.search.index import Index
+            from whyso.index.index import Index
 
             self._index = Index(self.layout, self.progress, self.warn, self.patience)
         return self._index

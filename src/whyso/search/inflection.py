@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from whyso.search.terms import analyzers
+from whyso.index.terms import analyzers
 
 _FAMILIES = """
 begin began begun, bind bound, break broke broken, bring brought, build built, buy bought, catch caught,

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from whyso.base.text import one_line
 from whyso.formats.markdown import prose_of
-from whyso.search import question, terms
+from whyso.index import terms
+from whyso.search import question
 
 _EXCERPT = 150  # to twice that, which is what a hit has room for
 _WORD = r"\b(?:[Cc]\+\+|[CcF]#)|[^\W_]+"

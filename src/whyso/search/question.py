@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from whyso.search import terms
+from whyso.index import terms
 
 STOP_WORDS = frozenset(
     """a about again all also am an and any are aren as at be because been before being but by can could d did

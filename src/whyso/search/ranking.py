@@ -5,13 +5,14 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Protocol
 
-from whyso.base.entries import REVIEWED_LAYERS, Entry
-from whyso.search import matches, periods, question, succession
-from whyso.search.catalog import Filter, listed
-from whyso.search.content import content_of
-from whyso.search.index import Index
+from whyso.base.entries import Entry
+from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.index.catalog import Filter, listed
+from whyso.index.content import content_of
+from whyso.index.index import Index
+from whyso.search import later_decisions, matches, periods, question
+from whyso.search.later_decisions import Candidate
 from whyso.search.scoring import Scorer
-from whyso.search.succession import Candidate
 
 # Strengths, as `scoring` defines them.
 _GOOD = 1.2  # a hit below this is weak
@@ -190,7 +191,7 @@ class _Search:
         first = ranked[0].row
         if self.strengths.get(first, 0) < _GOOD:
             return
-        later = succession.overtakers(
+        later = later_decisions.overtakers(
             self.catalog, ranked, scores, self.weights, about_now=self.asked.about_now
         )
         for row in set(later):

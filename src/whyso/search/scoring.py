@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from whyso.search.catalog import Filter
-from whyso.search.fulltext import Shelf, Store, day_range
+from whyso.index.catalog import Filter
+from whyso.index.fulltext import Shelf, Store, day_range
+from whyso.index.terms import analyzers
 from whyso.search.inflection import other_forms
 from whyso.search.question import Question
-from whyso.search.terms import analyzers
 
 _TITLE_WEIGHT = 0.2
 _PHRASE_WEIGHT = 1.0

@@ -6,7 +6,7 @@ example:
 
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Reply
-from whyso.operations.rulings import answer
+from whyso.operations.journal.rulings import answer
 from whyso.operations.workspace import Workspace
 
 arguments = shared.ruling_flags

@@ -10,7 +10,7 @@ examples:
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.backfill import backfill
+from whyso.operations.backfill.drafting import backfill
 from whyso.operations.workspace import Workspace
 
 

@@ -12,8 +12,8 @@ from whyso.base.errors import UsageError
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
-from whyso.operations.check import check
-from whyso.operations.check_problem import Problem
+from whyso.operations.check.problem import Problem
+from whyso.operations.check.rules import check
 from whyso.operations.workspace import Workspace
 
 _WARNINGS_SHOWN = 10  # of each rule; JSON has them all

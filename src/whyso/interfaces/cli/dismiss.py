@@ -7,7 +7,7 @@ example:
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.drafts import dismiss
+from whyso.operations.daily.drafts import dismiss
 from whyso.operations.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from whyso.base.entries import Entry
-from whyso.formats import recalled
+from whyso.formats import agent_text
 from whyso.interfaces.console import styled
 
 _STATE_STYLES = {
@@ -17,7 +17,7 @@ _STATE_STYLES = {
 
 
 def framed(text: str) -> str:
-    return text if sys.stdout.isatty() else recalled.frame(text)
+    return text if sys.stdout.isatty() else agent_text.frame(text)
 
 
 def cards(entries: Sequence[Entry]) -> str:
@@ -25,10 +25,10 @@ def cards(entries: Sequence[Entry]) -> str:
 
 
 def card(entry: Entry) -> str:
-    facts = [styled(entry.id, "cyan"), _state(entry, recalled.standing(entry)), entry.date]
+    facts = [styled(entry.id, "cyan"), _state(entry, agent_text.standing(entry)), entry.date]
     facts.append(styled(f"{entry.path}:{entry.line}", "dim"))
     lines = [styled(wrapped(_heading(entry), ""), "bold"), "  " + "  ".join(filter(None, facts))]
-    lines += [wrapped(f"  {name}: {value}", "    ") for name, value in recalled.details(entry)]
+    lines += [wrapped(f"  {name}: {value}", "    ") for name, value in agent_text.details(entry)]
     return "\n".join(lines)
 
 
@@ -44,7 +44,7 @@ def table(entries: Sequence[Entry]) -> str:
 
 
 def written(entry: Entry, what: str) -> str:
-    return recalled.written(entry, what).replace(entry.id, styled(entry.id, "cyan"), 1)
+    return agent_text.written(entry, what).replace(entry.id, styled(entry.id, "cyan"), 1)
 
 
 def width(text: str) -> int:

@@ -14,8 +14,8 @@ from textwrap import indent
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
-from whyso.operations.setup import Setup, init
-from whyso.operations.setup.hosts import HOSTS
+from whyso.operations.setup.init import Setup, init
+from whyso.operations.setup.wiring import HOSTS
 from whyso.operations.workspace import Workspace
 
 _STYLES = {"created": "green", "updated": "yellow", "removed": "red"}

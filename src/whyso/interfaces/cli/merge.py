@@ -10,8 +10,8 @@ import os
 from whyso.interfaces import console
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.merge import Report, merge
-from whyso.operations.merge_driver import drive
+from whyso.operations.merge.driver import drive
+from whyso.operations.merge.fold import Report, merge
 from whyso.operations.workspace import Workspace
 
 

@@ -11,7 +11,7 @@ example:
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.daily import note
+from whyso.operations.daily.note import note
 from whyso.operations.workspace import Workspace
 
 

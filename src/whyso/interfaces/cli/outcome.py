@@ -7,7 +7,7 @@ example:
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.rulings import outcome
+from whyso.operations.journal.rulings import outcome
 from whyso.operations.workspace import Workspace
 
 

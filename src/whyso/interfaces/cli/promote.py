@@ -15,7 +15,7 @@ from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
-from whyso.operations.candidates import Candidate, candidates, stale_texts
+from whyso.operations.promotion.candidates import Candidate, candidates, stale_texts
 from whyso.operations.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def run(workspace: Workspace, options: Options) -> Reply:
         if options["to"]:
             raise UsageError("Name the entry to promote. `whyso promote` lists the candidates.")
         return _listing(workspace)
-    from whyso.operations.promote import promote
+    from whyso.operations.promotion.promote import promote
 
     promoted = promote(workspace, **options)
     lines = []

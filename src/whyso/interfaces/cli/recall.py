@@ -6,11 +6,11 @@ examples:
   whyso recall src/lib/i18n.ts --layer journal --since 30d
 """
 
-from whyso.formats import recalled
+from whyso.formats import agent_text
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.recall import recall
+from whyso.operations.lookup.recall import recall
 from whyso.operations.workspace import Workspace
 
 
@@ -25,6 +25,6 @@ def run(workspace: Workspace, options: Options) -> Reply:
     hits = recall(workspace, " ".join(options.pop("query")), **options)
     return shared.entries_reply(
         hits,
-        lambda: recalled.caution(hits) + display.cards(hits),
+        lambda: agent_text.caution(hits) + display.cards(hits),
         "Nothing found. Try other words, or browse with `whyso list`.",
     )

@@ -14,8 +14,8 @@ from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
-from whyso.operations.record import record
-from whyso.operations.verdict import FLOOR_RISKS
+from whyso.operations.journal.record import record
+from whyso.operations.journal.verdict import FLOOR_RISKS
 from whyso.operations.workspace import Workspace
 
 _ESCALATED = 3

@@ -7,7 +7,7 @@ examples:
 
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.resume import resume
+from whyso.operations.sessions.resume import resume
 from whyso.operations.workspace import Workspace
 
 

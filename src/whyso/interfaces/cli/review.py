@@ -12,7 +12,7 @@ import sys
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations.browse import review
+from whyso.operations.lookup.browse import review
 from whyso.operations.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
     def text() -> str:
         if sys.stdout.isatty() and not shared.is_relayed():
-            from whyso.interfaces.cli.walk import walk
+            from whyso.interfaces.cli.review_prompt import walk
 
             return walk(workspace, queue)
         return f"{display.cards(queue)}\nClose these with `whyso confirm`, `whyso revise` or `whyso answer`."

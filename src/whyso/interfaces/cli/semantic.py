@@ -12,7 +12,7 @@ examples:
 from whyso.base.errors import UsageError
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations import semantic
+from whyso.operations.lookup import semantic
 from whyso.operations.workspace import Workspace
 
 

@@ -7,11 +7,11 @@ examples:
   whyso session close "$id"
 """
 
-from whyso.formats.session_index import INTENTS
+from whyso.formats.session.summary_table import INTENTS
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
-from whyso.operations import session
-from whyso.operations.assist import own_session
+from whyso.operations.hooks import current_session
+from whyso.operations.sessions import update
 from whyso.operations.workspace import Workspace
 
 _INTENT_HELP = f"{', '.join(INTENTS)}; join several with +"
@@ -45,17 +45,17 @@ def arguments(parser: Parser) -> None:
 def run(workspace: Workspace, options: Options) -> Reply:
     action = options.pop("action")
     if action != "start":
-        options["id"] = own_session.named(workspace, options["id"])
+        options["id"] = current_session.named(workspace, options["id"])
     if action == "start":
-        kept = own_session.start(workspace, **options)
+        kept = current_session.start(workspace, **options)
         text = kept.id
     elif action == "round":
-        kept = session.add_round(workspace, **options)
+        kept = update.add_round(workspace, **options)
         text = f"Round {kept.guard.round} added to {kept.id}\n{kept.guard.advice}".strip()
     elif action == "save":
-        kept = session.save(workspace, **options)
+        kept = update.save(workspace, **options)
         text = f"Saved {kept.id} at {kept.path}:{kept.line}"
     else:
-        kept = session.close(workspace, **options)
+        kept = update.close(workspace, **options)
         text = f"Closed {kept.id}"
     return Reply(kept.to_json(), text)

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Sequence
 
-from whyso.base.entries import LAYERS, STATES, Entry
+from whyso.base.entries import Entry
+from whyso.base.vocabulary import Layer, State
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Reply
 from whyso.interfaces.parser import Parser
@@ -18,8 +19,8 @@ def filter_flags(parser: Parser, usual_count: int) -> None:
     parser.add_argument(
         "-n", type=int, default=usual_count, help=f"how many (default {usual_count}; 0 for all)"
     )
-    parser.repeated("--layer", "layers", ", ".join(LAYERS), "LAYER")
-    parser.repeated("--state", "states", ", ".join(STATES), "STATE")
+    parser.repeated("--layer", "layers", ", ".join(Layer), "LAYER")
+    parser.repeated("--state", "states", ", ".join(State), "STATE")
     parser.add_argument("--since", default="", metavar="WHEN", help="a date, or an age such as 14d")
     parser.add_argument("--until", default="", metavar="WHEN", help="a date, or an age such as 14d")
 

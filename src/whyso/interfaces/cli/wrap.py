@@ -7,8 +7,8 @@ examples:
 
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
+from whyso.operations.daily.wrap import wrap
 from whyso.operations.workspace import Workspace
-from whyso.operations.wrap import wrap
 
 
 def arguments(parser: Parser) -> None:

@@ -6,7 +6,7 @@ example:
   whyso hook claude-code < event.json
 """
 
-from whyso.interfaces.hooks.hosts import HOSTS
+from whyso.hosts.common.payloads import HOSTS
 from whyso.interfaces.parser import Parser
 
 

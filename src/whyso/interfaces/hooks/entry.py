@@ -8,9 +8,9 @@ import os
 import sys
 
 from whyso.base import layout, limits
-from whyso.interfaces.hooks import hosts
-from whyso.interfaces.hooks.tools import Payload
-from whyso.operations.assist.events import Answer
+from whyso.hosts.common import payloads
+from whyso.hosts.common.events import Answer
+from whyso.hosts.common.tool_calls import Payload
 
 _PATIENCE_SECONDS = 0.5
 _LONGEST_LOG = 64 * limits.KB
@@ -22,12 +22,12 @@ def answer(folder: str, arguments: list[str]) -> None:
     reply = {}
     try:
         if label == "warm-up":
-            from whyso.operations.assist.impatient import warm_up
+            from whyso.operations.hooks.background_index import warm_up
             from whyso.operations.workspace import Workspace
 
             return warm_up(Workspace(folder))
         payload = _payload()
-        folder = _start_folder(folder, hosts.folder_of(payload))
+        folder = _start_folder(folder, payloads.folder_of(payload))
         reply = _reply(folder, label, payload)
     except BaseException as error:
         _report(folder, label, error)
@@ -54,18 +54,18 @@ def _start_folder(pinned: str, given: str) -> str:
 
 
 def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
-    if label not in hosts.HOSTS:
-        raise ValueError(f"the host must be one of {', '.join(hosts.HOSTS)}")
-    host = hosts.true_host(label, payload)
-    event = hosts.read(label, host, payload)
+    if label not in payloads.HOSTS:
+        raise ValueError(f"the host must be one of {', '.join(payloads.HOSTS)}")
+    host = payloads.true_host(label, payload)
+    event = payloads.read(label, host, payload)
     said = Answer()
     if event.kind:
-        from whyso.operations.assist.respond import respond
+        from whyso.operations.hooks.dispatch import respond
         from whyso.operations.workspace import Workspace
 
         workspace = Workspace(folder or ".", patience=_PATIENCE_SECONDS)
         said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
-    return hosts.HOSTS[host](hosts.event_name(payload), event.kind, said)
+    return payloads.HOSTS[host](payloads.event_name(payload), event.kind, said)
 
 
 def _report(folder: str, doing: str, error: BaseException) -> None:

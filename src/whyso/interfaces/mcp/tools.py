@@ -2,9 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from whyso.formats import recalled
-from whyso.operations import browse, daily, recall, record, resume, rulings, session, wrap
-from whyso.operations.assist import own_session
+from whyso.formats import agent_text
+from whyso.operations.daily import note as daily
+from whyso.operations.daily import wrap
+from whyso.operations.hooks import current_session
+from whyso.operations.journal import record, rulings
+from whyso.operations.lookup import browse, recall
+from whyso.operations.sessions import resume, update
 from whyso.operations.workspace import Workspace
 
 _MOST_HITS = 20
@@ -116,43 +120,46 @@ class Tools:
         lines = [f"{recorded.verdict}: {recorded.ground}."]
         if recorded.entry:
             lines.append(
-                recalled.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
+                agent_text.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
             )
         return "\n".join([*lines, recorded.next_step])
 
     def note(self, **arguments: Any) -> str:
         noted = daily.note(self.workspace, **arguments)
         return "\n".join(
-            [recalled.written(noted.entry, "Noted" if noted.is_new else "Already noted"), *noted.advice]
+            [agent_text.written(noted.entry, "Noted" if noted.is_new else "Already noted"), *noted.advice]
         )
 
     def recall(self, n: int = 5, **arguments: Any) -> str:
         hits = recall.recall(self.workspace, n=min(n or _MOST_HITS, _MOST_HITS), **arguments)
         if not hits:
             return "Nothing found. Try other words."
-        return recalled.caution(hits) + recalled.frame("\n".join(map(recalled.brief, hits)))
+        return agent_text.caution(hits) + agent_text.frame("\n".join(map(agent_text.brief, hits)))
 
     def show(self, id: str) -> str:
         shown = browse.show(self.workspace, id)
         others = [
-            recalled.brief(entry, 120) for entry in shown.chain[-_MOST_HITS:] if entry.id != shown.entry.id
+            agent_text.brief(entry, 120) for entry in shown.chain[-_MOST_HITS:] if entry.id != shown.entry.id
         ]
         text = shown.entry.text[:_LONGEST_TEXT] + "\n(cut; the file has the rest)" * (
             len(shown.entry.text) > _LONGEST_TEXT
         )
-        return recalled.frame(
-            "\n".join([recalled.brief(shown.entry), text, f"In force: {shown.in_force.id}", *others])
+        return agent_text.frame(
+            "\n".join([agent_text.brief(shown.entry), text, f"In force: {shown.in_force.id}", *others])
         )
 
     def save(self, id: str = "", close: bool = False, **arguments: Any) -> str:
-        if id.lower() in ("", own_session.CURRENT):
-            id = own_session.kept_by_hooks(self.workspace, self.agent, self.host_session) or self._own_summary
+        if id.lower() in ("", current_session.CURRENT):
+            id = (
+                current_session.kept_by_hooks(self.workspace, self.agent, self.host_session)
+                or self._own_summary
+            )
         if not id:
             opening = (arguments.get("intent", ""), arguments.get("summary", ""))
-            id = self._own_summary = session.start(self.workspace, self.agent, *opening).id
-        kept = session.save(self.workspace, id, **arguments)
+            id = self._own_summary = update.start(self.workspace, self.agent, *opening).id
+        kept = update.save(self.workspace, id, **arguments)
         if close:
-            session.close(self.workspace, id)
+            update.close(self.workspace, id)
             self._own_summary = ""
         return f"{'Closed' if close else 'Saved'} {kept.id} at {kept.path}:{kept.line}"
 
@@ -164,9 +171,9 @@ class Tools:
 
     def answer(self, id: str, chosen: str = "", why: str = "") -> str:
         if not chosen:
-            return recalled.written(
+            return agent_text.written(
                 rulings.confirm(self.workspace, id, why=why, relayed=True)[0], "Confirmed"
             )
-        return recalled.written(
+        return agent_text.written(
             rulings.revise(self.workspace, id, chosen=chosen, why=why, relayed=True), "Ruling recorded"
         )

@@ -6,7 +6,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from whyso.base.errors import UsageError
-from whyso.operations import inbox, promote, rulings
+from whyso.operations.journal import rulings
+from whyso.operations.promotion import promote
+from whyso.operations.review import inbox
 from whyso.operations.workspace import Workspace
 
 Result = dict[str, Any]

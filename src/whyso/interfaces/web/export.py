@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from whyso.base.entries import LAYERS, STATES
 from whyso.base.errors import RefusedError
 from whyso.base.text import is_chinese
-from whyso.interfaces.web import drawing, markup, pages, wording
+from whyso.base.vocabulary import Layer, State
+from whyso.interfaces.web import charts, entry_text, markup, pages
 from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, Pages
-from whyso.operations import stories, timeline
+from whyso.operations.review import chain_view, queue_history
 from whyso.operations.workspace import Workspace
 from whyso.search import question
 
@@ -26,8 +26,8 @@ _COPIED_ASSETS = ("page.css", "theme.js", "offline.js", "icon.svg")
 def export(workspace: Workspace, folder: str, language: str | None) -> int:
     """Write the site, and say how many entries it lists."""
     with workspace.index.open():
-        told = stories.published(workspace)
-        chart = drawing.chart(timeline.queue_levels(workspace))
+        told = chain_view.published(workspace)
+        chart = charts.chart(queue_history.queue_levels(workspace))
     language = language or _language_of(workspace, told)
     entries = [story.entry for story in told if story.entry.listed]
     top, below = Pages(workspace.root, language, ""), Pages(workspace.root, language, "../")
@@ -38,8 +38,8 @@ def export(workspace: Workspace, folder: str, language: str | None) -> int:
         "search.html": partial(
             top.render,
             "search",
-            layers=sorted({entry.layer for entry in entries}, key=LAYERS.index),
-            states=sorted({entry.state for entry in entries}, key=STATES.index),
+            layers=sorted({entry.layer for entry in entries}, key=list(Layer).index),
+            states=sorted({entry.state for entry in entries}, key=list(State).index),
         ),
     }
     for page, start in enumerate(range(0, len(entries) or 1, ENTRIES_A_PAGE), 1):
@@ -56,22 +56,22 @@ def export(workspace: Workspace, folder: str, language: str | None) -> int:
     return len(entries)
 
 
-def _language_of(workspace: Workspace, told: Sequence[stories.Story]) -> str:
+def _language_of(workspace: Workspace, told: Sequence[chain_view.Story]) -> str:
     if (pinned := workspace.settings.language) != "auto":
         return pinned
     return "zh" if sum(is_chinese(story.entry.title) for story in told) * 2 > len(told) else "en"
 
 
-def _search_data(told: Sequence[stories.Story], top: Pages) -> str:
+def _search_data(told: Sequence[chain_view.Story], top: Pages) -> str:
     """A script, since a page opened from a file may not fetch."""
     positions = {story.entry.id: position for position, story in enumerate(told)}
     records = [
         {
             **{name: getattr(entry, name) for name in ("id", "layer", "state", "date", "listed")},
             "href": top.href(entry),
-            "title": wording.heading(entry),
-            "gist": wording.gist(entry) if wording.choice(entry) else "",
-            "passages": [markup.plain(passage) for passage in wording.passages(entry)],
+            "title": entry_text.heading(entry),
+            "gist": entry_text.gist(entry) if entry_text.choice(entry) else "",
+            "passages": [markup.plain(passage) for passage in entry_text.passages(entry)],
             "inForce": positions.get(in_force.id, position),
         }
         for position, (entry, in_force, *_) in enumerate(told)

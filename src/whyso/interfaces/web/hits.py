@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from whyso.base.entries import Entry
-from whyso.interfaces.web import markup, wording
+from whyso.interfaces.web import entry_text, markup
 from whyso.search import matches
 
 _SEARCHED = 3_000
@@ -23,14 +23,14 @@ class Hit(NamedTuple):
 
 
 def hit(entry: Entry, query: str) -> Hit:
-    title = wording.heading(entry)
+    title = entry_text.heading(entry)
     # Where no choice is stated, the gist is only the start of the text, and the excerpt does better.
-    gist = wording.gist(entry) if wording.choice(entry) or not query else ""
+    gist = entry_text.gist(entry) if entry_text.choice(entry) or not query else ""
     if not query:
         return Hit(entry, escape(title), escape(gist), Markup())
-    told = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else wording.passages(entry)
+    told = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else entry_text.passages(entry)
     passages = [
-        wording.after(gist, wording.after(entry.title, markup.plain(each[:_SEARCHED]))) for each in told
+        entry_text.after(gist, entry_text.after(entry.title, markup.plain(each[:_SEARCHED]))) for each in told
     ]
     in_title, in_gist, *in_passages = _spans([title, gist, *passages], query)
     passage, spans, start = passages[0], in_passages[0], 0

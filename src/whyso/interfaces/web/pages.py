@@ -14,9 +14,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from whyso.base import secrets
-from whyso.base.entries import OPEN_STATES, REVIEWED_LAYERS, Entry, derived_id
+from whyso.base.entries import Entry, derived_id
 from whyso.base.text import tidy
-from whyso.interfaces.web import drawing, markup, wording
+from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.interfaces.web import charts, entry_text, markup
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -61,7 +62,7 @@ class Pages:
             "live": self._is_live,
             "base": base,
             "policy": CONTENT_POLICY,
-            "drawing": drawing,
+            "drawing": charts,
             "OPEN_STATES": OPEN_STATES,
             "REVIEWED_LAYERS": REVIEWED_LAYERS,
         }
@@ -71,12 +72,12 @@ class Pages:
             "screened": _screened,
             "href": self.href,
             "timeline_href": self._timeline_href,
-            "heading": wording.heading,
-            "gist": wording.gist,
-            "body": wording.body,
-            "stance": wording.stance,
-            "options": wording.options,
-            "alternatives": wording.alternatives,
+            "heading": entry_text.heading,
+            "gist": entry_text.gist,
+            "body": entry_text.body,
+            "stance": entry_text.stance,
+            "options": entry_text.options,
+            "alternatives": entry_text.alternatives,
             "days_old": _days_old,
             "by_day": _by_day,
         }

@@ -10,17 +10,21 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from whyso.base import secrets
-from whyso.base.entries import LAYERS, REVIEWED_LAYERS, STATES
 from whyso.base.errors import SecretError, UsageError, WhysoError
-from whyso.interfaces.web import actions, drawing, hits
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
+from whyso.index.catalog import Filter
+from whyso.interfaces.web import actions, charts, hits
 from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, WORDS, Pages
-from whyso.operations import browse, inbox, recall, rulings, stories, timeline, why
+from whyso.operations.history import why
+from whyso.operations.journal import rulings
+from whyso.operations.lookup import browse, recall
+from whyso.operations.review import chain_view, inbox
+from whyso.operations.review import queue_history as timeline
 from whyso.operations.workspace import Workspace
-from whyso.search.catalog import Filter
 
 _LANGUAGE_COOKIE = "whyso-language"
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-_INDEXED_LAYERS = [layer for layer in LAYERS if layer != "raw"]
+_INDEXED_LAYERS = [layer for layer in Layer if layer != "raw"]
 _HITS, _MOST_HITS = 20, 500
 _NEWEST = 5
 
@@ -86,8 +90,8 @@ class Routes:
                 asked=asked,
                 hits=[hits.hit(entry, query) for entry in found],
                 more=n * 2 if len(found) == n < _MOST_HITS else 0,
-                layers=[layer for layer in LAYERS if layer in present],
-                states=STATES,
+                layers=[layer for layer in Layer if layer in present],
+                states=State,
             )
 
     def timeline(self, request: Request) -> Response:
@@ -107,7 +111,7 @@ class Routes:
         with self._workspace.index.open() as catalog:
             if not catalog.named(request.path_params["id"]):
                 raise HTTPException(404)
-            story = stories.story(self._workspace, request.path_params["id"])
+            story = chain_view.story(self._workspace, request.path_params["id"])
             return self._page(request, "decision", story=story)
 
     def code(self, request: Request) -> Response:
@@ -162,8 +166,8 @@ class Routes:
         )
         return next((wish for wish in wishes if wish and wish in WORDS), "en")
 
-    def _chart(self) -> drawing.Chart | None:
-        return drawing.chart(timeline.queue_levels(self._workspace))
+    def _chart(self) -> charts.Chart | None:
+        return charts.chart(timeline.queue_levels(self._workspace))
 
 
 def _number(request: Request, name: str, default: int) -> int:

@@ -14,7 +14,7 @@ import uvicorn
 from whyso.base.errors import RefusedError, UsageError
 from whyso.interfaces import console
 from whyso.interfaces.command import Reply
-from whyso.interfaces.web.guard import Guard
+from whyso.interfaces.web.auth import Guard
 from whyso.interfaces.web.routes import Routes
 from whyso.operations.workspace import Workspace
 

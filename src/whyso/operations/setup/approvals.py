@@ -7,9 +7,9 @@ from typing import Any
 
 from whyso.base.layout import ancestors
 from whyso.operations.setup import jsonc
-from whyso.operations.setup.hosts import HOSTS
-from whyso.operations.setup.json_pieces import Document, JsonFile
+from whyso.operations.setup.json_edits import Document, JsonFile
 from whyso.operations.setup.plan import Plan
+from whyso.operations.setup.wiring import HOSTS
 
 # Each is a cause and its remedy.
 Outstanding = Iterator[tuple[str, str]]

@@ -8,10 +8,10 @@ from contextlib import suppress
 from whyso import git
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS, TEAM_STAGING
-from whyso.operations.setup import program
-from whyso.operations.setup.pieces import Block, OwnFile, Piece, asset
+from whyso.operations.setup import executable
 from whyso.operations.setup.plan import Plan
-from whyso.operations.setup.toml_pieces import TeamSettings
+from whyso.operations.setup.text_edits import Block, OwnFile, Piece, asset
+from whyso.operations.setup.toml_edits import TeamSettings
 from whyso.operations.staging import USUAL_DEFAULT_BRANCHES
 from whyso.operations.workspace import Workspace
 
@@ -77,7 +77,7 @@ def default_branch(workspace: Workspace) -> str:
 def _source(plan: Plan) -> str:
     """A teammate whose whyso came from a local folder keeps the address that the workflow has."""
     present = re.search(r"vars\.WHYSO_SOURCE \|\| '([^'\n]*)'", plan.read(WORKFLOW))
-    return program.remote_source() or (present[1] if present else "")
+    return executable.remote_source() or (present[1] if present else "")
 
 
 def _template(root: str) -> str:

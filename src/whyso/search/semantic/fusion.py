@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from whyso.search.catalog import Filter
-from whyso.search.fulltext import day_range
-from whyso.search.index import Index
+from whyso.index.catalog import Filter
+from whyso.index.fulltext import day_range
+from whyso.index.index import Index
 from whyso.search.semantic.vectors import Vectors
 
 # The strength that a standard deviation of likeness is worth. Cosines differ by model, and deviations do not.

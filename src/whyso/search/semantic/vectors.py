@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from whyso.base import layout
 from whyso.base.locks import PATIENCE_SECONDS
-from whyso.search import terms
-from whyso.search.catalog import listed
-from whyso.search.fulltext import PASSAGE, day_number, last_changes
-from whyso.search.index import Index
+from whyso.index import terms
+from whyso.index.catalog import listed
+from whyso.index.fulltext import PASSAGE, day_number, last_changes
+from whyso.index.index import Index
 from whyso.search.semantic.encoder import Encoder, Vector, key_of, load
 
 _WHOLE_WEIGHT = 0.75  # beside the best passage

@@ -1,0 +1,57 @@
+"""Codex: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, all projects' together.
+
+Only `event_msg` rows are read. `response_item` rows repeat them, mixed with instructions and hooks' text.
+"""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from whyso.hosts.common import jsonl
+from whyso.hosts.common.project_scope import Scope
+from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn, file_source, host_folder
+
+NAME = "codex"
+_SPEAKERS = {"UserMessage": USER, "AgentMessage": AGENT, "user_message": USER, "agent_message": AGENT}
+_MARKS = (b'Message"', b'_message"', b'"turn_context"', b'"session_meta"')
+_BEFORE_ID = len("rollout-2026-01-02T03-04-05-")
+
+
+def sources(scope: Scope) -> Iterator[Source]:
+    home = host_folder("CODEX_HOME", "~/.codex")
+    for top in ("sessions", "archived_sessions"):
+        for path in scope.started_here(os.path.join(home, top), _started_in, depth=3):
+            name = os.path.basename(path).removesuffix(".jsonl")
+            yield from file_source(NAME, path, name[_BEFORE_ID:] or name)
+
+
+def is_subagent(source: Source) -> bool:
+    """Only the file's first row says so, which is too slow to read for every listing."""
+    opening = _opening(source.path)
+    return bool(jsonl.dig(opening, "parent_thread_id") or jsonl.dig(opening, "source", "subagent"))
+
+
+def turns(source: Source, start: Place) -> Iterator[Turn]:
+    folder, previous = "", ("", "", "")
+    for place, row in jsonl.rows(source.path, start, _MARKS):
+        payload = row.get("payload")
+        if row.get("type") in ("session_meta", "turn_context"):
+            folder = jsonl.string(payload, "cwd") or folder
+        elif row.get("type") == "event_msg":
+            item = jsonl.dig(payload, "item") if jsonl.dig(payload, "type") == "item_completed" else payload
+            kind = jsonl.string(item, "type")
+            text = jsonl.text_of(jsonl.dig(item, "content")) or jsonl.string(item, "message")
+            if not text or kind not in _SPEAKERS:
+                continue
+            # A file may hold one message in both the older and the newer form.
+            if previous[:2] != (_SPEAKERS[kind], text) or previous[2] == kind:
+                previous = (_SPEAKERS[kind], text, kind)
+                yield Turn(_SPEAKERS[kind], text, jsonl.string(row, "timestamp"), place, folder)
+
+
+def _opening(path: str) -> Any:
+    return jsonl.first_row_with(path, "payload", "cwd").get("payload")
+
+
+def _started_in(path: str) -> str:
+    return jsonl.string(_opening(path), "cwd")

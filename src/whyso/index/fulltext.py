@@ -1,0 +1,238 @@
+"""The full-text indexes. They follow the catalog by row numbers, and store no text of their own.
+
+Reviewed records have a shelf to themselves, so that a session's upkeep costs their readers no commit and
+moves none of their scores. A shelf holds whole entries and, apart, the passages of the long ones: in one
+index each kind would distort the other's statistics. The next reader, not the writer, pays for a commit.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import tantivy
+
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
+from whyso.index import terms
+from whyso.index.cache_dir import Sealed
+from whyso.index.catalog import Filter
+from whyso.index.content import content_of
+
+if TYPE_CHECKING:
+    from whyso.index.index import Index
+
+PASSAGE = 250
+_OTHER_LAYERS = [layer for layer in Layer if layer not in REVIEWED_LAYERS]
+_LONG_ENTRY = 1_500
+_WRITER_BYTES = 64_000_000
+_TWO_WRITERS_FROM = 2_000_000
+# Removed text goes on counting in tantivy's statistics. Only a large index puts up with a little of that.
+_QUICK_TO_REBUILD = 1_000_000
+_MOST_REMOVED = 0.02
+
+
+class _Mark(NamedTuple):
+    """What a store holds."""
+
+    generation: str = ""  # the catalog's
+    row: int = 0
+    removal: int = 0
+    characters: int = 0
+
+    @classmethod
+    def read(cls, note: str) -> "_Mark":
+        generation, *numbers = note.split(" ")
+        return cls(generation, *map(int, numbers))
+
+
+class Store:
+    """One tantivy index, of the entries in some layers or of the passages of the long ones."""
+
+    def __init__(self, name: str, layers: Sequence[str], *, of_passages: bool) -> None:
+        self.layers = layers
+        self.of_passages = of_passages
+        self.schema = _schema(with_positions=not of_passages)
+        self._name = name
+        self._engine: tantivy.Index | None = None
+        self._generation = ""
+        self._mark = _Mark()
+        # The plus keeps SQLite on the rows, of which few are new.
+        self._rows = (
+            f"FROM entries JOIN bodies USING (row) WHERE row > ? AND +layer IN {tuple(map(str, layers))}"
+        )
+        self._rows += f" AND length(text) > {_LONG_ENTRY}" * of_passages
+
+    def searcher(self) -> tantivy.Searcher | None:
+        """None while there is nothing to search."""
+        return self._engine.searcher() if self._engine else None
+
+    def counted_documents(self, searcher: tantivy.Searcher) -> int:
+        """The number that tantivy's own statistics go by, which includes removed ones."""
+        return sum(searcher.doc_freq("layer", layer) for layer in self.layers)
+
+    def follow(self, index: "Index") -> None:
+        """Catch up with the open catalog, starting afresh if the stored index is of no use."""
+        for afresh in (False, True):
+            try:
+                return self._follow(index, Sealed(index.folder, self._name) if index.folder else None, afresh)
+            except BaseException as error:
+                if not is_engine_failure(error):
+                    raise
+        return self._follow(index, None, True)
+
+    def _follow(self, index: "Index", sealed: Sealed | None, afresh: bool) -> None:
+        execute = index.catalog.database.execute
+        stored = (_Mark.read(sealed.note) if sealed.is_intact() else _Mark()) if sealed else self._mark
+        if afresh or stored.generation != index.generation:
+            stored = _Mark()
+        self._attach(sealed, stored)
+        gone = self._gone(index, stored)
+        if index.most_bytes is None and self._is_skewed(stored, gone):
+            return self._follow(index, sealed, True)
+        last_row, last_removal = last_changes(index)
+        level = _Mark(index.generation, max(last_row, stored.row), last_removal, stored.characters)
+        if level != stored:
+            self._mark = _Mark()
+            size = int(execute(f"SELECT total(length(text)) {self._rows}", (stored.row,)).fetchone()[0])
+            self._write(index, sealed, stored, size, gone)
+            level = level._replace(characters=stored.characters + size)
+            if sealed:
+                sealed.seal(" ".join(map(str, level)))
+        self._mark, self._generation = level, sealed.generation if sealed else ""
+        return None
+
+    def _attach(self, sealed: Sealed | None, stored: _Mark) -> None:
+        if not stored.characters:
+            self._engine = None
+        elif sealed and (not self._engine or sealed.generation != self._generation):
+            self._engine = open_engine(self.schema, sealed.folder)
+        elif self._engine and stored != self._mark:
+            self._engine.reload()
+
+    def _gone(self, index: "Index", stored: _Mark) -> list[int]:
+        if not (searcher := self.searcher()):
+            return []
+        removed = index.catalog.database.execute(
+            "SELECT row FROM removed WHERE sequence > ?", (stored.removal,)
+        )
+        return [row for (row,) in removed if searcher.doc_freq("row", row)]
+
+    def _is_skewed(self, stored: _Mark, gone: list[int]) -> bool:
+        if not (searcher := self.searcher()):
+            return False
+        counted = self.counted_documents(searcher)
+        removed = counted - searcher.num_docs + sum(searcher.doc_freq("row", row) for row in gone)
+        return removed > (0 if stored.characters <= _QUICK_TO_REBUILD else _MOST_REMOVED * counted)
+
+    def _write(
+        self, index: "Index", sealed: Sealed | None, stored: _Mark, size: int, gone: list[int]
+    ) -> None:
+        advance = index.check_cost(size, "indexing passages" if self.of_passages else "indexing")
+        if sealed and not stored.generation:
+            sealed.start_afresh()
+        if not (size or gone):
+            return
+        self._engine = self._engine or open_engine(self.schema, sealed.folder if sealed else None)
+        writer = self._engine.writer(_WRITER_BYTES, 2 if size > _TWO_WRITERS_FROM else 1)
+        for row in gone:
+            writer.delete_documents_by_term("row", row)
+        query = f"SELECT row, date, layer, label || ' ' || title, text {self._rows}"
+        for columns in index.catalog.database.execute(query, (stored.row,)):
+            for document in self._documents(*columns):
+                writer.add_document(document)
+            advance(len(columns[-1]))
+        writer.commit()
+        writer.wait_merging_threads()
+        self._engine.reload()
+
+    def _documents(
+        self, row: int, date: str, layer: str, title: str, text: str
+    ) -> Iterator[tantivy.Document]:
+        text = content_of(text)
+        for body in terms.passages(text, PASSAGE) if self.of_passages else (text,):
+            document = tantivy.Document()
+            document.add_integer("row", row)
+            document.add_integer("day", day_number(date))
+            document.add_text("layer", layer)
+            _add(document, "body", body)
+            if not self.of_passages:
+                _add(document, "title", title)
+            yield document
+
+
+class Shelf(NamedTuple):
+    entries: Store
+    passages: Store
+
+
+class FullText:
+    def __init__(self) -> None:
+        self._reviewed = _shelf("search-reviewed", REVIEWED_LAYERS)
+        self._others: Shelf | None = None
+
+    def follow(self, index: "Index") -> None:
+        """Bring the reviewed records level with the open catalog. The others wait until they are searched."""
+        for store in self._reviewed:
+            store.follow(index)
+
+    def shelves(self, index: "Index", layers: Collection[str]) -> list[Shelf]:
+        """The shelves that hold these layers, level with the open catalog."""
+        found = [self._reviewed] if any(layer in REVIEWED_LAYERS for layer in layers) else []
+        if any(layer in _OTHER_LAYERS for layer in layers):
+            self._others = self._others or _shelf("search-other", _OTHER_LAYERS)
+            for store in self._others:
+                store.follow(index)
+            found.append(self._others)
+        return found
+
+
+def _shelf(name: str, layers: Sequence[str]) -> Shelf:
+    return Shelf(
+        Store(f"{name}-entries", layers, of_passages=False),
+        Store(f"{name}-passages", layers, of_passages=True),
+    )
+
+
+def last_changes(index: "Index") -> tuple[int, int]:
+    """The open catalog's last row and last removal. One of them moves whenever its texts change."""
+    query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
+    last_row, last_removal = index.catalog.database.execute(query).fetchone()
+    return last_row or 0, last_removal or 0
+
+
+def is_engine_failure(error: BaseException) -> bool:
+    """tantivy reports most faults as ValueError, and damaged postings as a panic that is no Exception."""
+    return isinstance(error, (ValueError, OSError)) or type(error).__name__ == "PanicException"
+
+
+def open_engine(schema: tantivy.Schema, folder: str | None) -> tantivy.Index:
+    engine = tantivy.Index(schema, folder)
+    engine.config_reader("manual")
+    for name, analyzer in terms.analyzers().items():
+        engine.register_tokenizer(name, analyzer)
+    return engine
+
+
+def day_number(date: str) -> int:
+    return int(date.replace("-", "").ljust(8, "0")) if date else 0
+
+
+def day_range(wanted: Filter) -> tuple[int, int]:
+    """The day numbers that a filter may admit. An entry dated by its month alone comes before the first."""
+    return day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
+
+
+def _schema(*, with_positions: bool) -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("row", indexed=True, fast=True)
+    builder.add_integer_field("day", fast=True)
+    builder.add_text_field("layer", tokenizer_name="raw", index_option="basic")
+    for field in ("title_words", "title_han", "body_words", "body_han"):
+        detail = "position" if with_positions and field == "body_words" else "freq"
+        builder.add_text_field(field, tokenizer_name=field.partition("_")[2], index_option=detail)
+    return builder.build()
+
+
+def _add(document: tantivy.Document, part: str, text: str) -> None:
+    words, han = terms.by_script(text)
+    document.add_text(f"{part}_words", words)
+    if han:
+        document.add_text(f"{part}_han", han)

@@ -1,0 +1,296 @@
+"""The index's life: where it is kept, its lock, and keeping it true to the files on every use.
+
+It is kept in the project if that is writable, else in the user's cache folder, else in memory.
+Take the project's write lock before opening the index, never while it is open.
+"""
+
+import marshal
+import os
+import sqlite3
+from _thread import RLock
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from whyso.base import files, layout, limits
+from whyso.base.errors import BusyError, DamagedError, UnreadableError
+from whyso.base.locks import Lock
+from whyso.index.cache_dir import Sealed
+from whyso.index.catalog import SCHEMA, Catalog
+from whyso.index.discovery import Memo, Sources, discover
+
+if TYPE_CHECKING:
+    from whyso.index.fulltext import FullText
+
+_LONG_JOB_BYTES = 4 * limits.MB
+_IN_MEMORY = ""
+# The seal, not a journal, is what catches a write that was cut short.
+_PRAGMAS = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY"
+
+
+class Index:
+    """`with index.open() as catalog:` gives the entries as the files have them now."""
+
+    def __init__(
+        self,
+        where: layout.Layout,
+        progress: Callable[[str, int], Callable[[int], object]],
+        warn: Callable[[str], object],
+        patience: float,
+    ) -> None:
+        self.layout = where
+        self.progress = progress
+        self.folder = _IN_MEMORY
+        self.generation = ""
+        self.most_bytes: int | None = None  # a caller that cannot wait gets BusyError rather than a long job
+        self._warn = warn
+        self._warned: set[str] = set()
+        self._patience = patience
+        self._threads = RLock()
+        self._locks: list[Lock | None] = []
+        self._sealed: Sealed | None = None
+        self._catalog: Catalog | None = None
+        self._sources = Sources({}, {})
+        self._seen: tuple[object, Memo, dict[str, int]] = (None, {}, {})
+        self._full_text: FullText | None = None
+
+    def open(self, kinds: Collection[str] = ()) -> "_Opened":
+        """Naming `kinds` spares checking the other files, whose entries may then be out of date."""
+        return _Opened(self, kinds)
+
+    @property
+    def catalog(self) -> Catalog:
+        assert self._catalog and self._locks, "the index is not open"
+        return self._catalog
+
+    def full_text(self) -> "FullText":
+        """The ranked search, level with the open catalog."""
+        from whyso.index.fulltext import FullText
+
+        self._full_text = self._full_text or FullText()
+        self._full_text.follow(self)
+        return self._full_text
+
+    def appended(self, path: str, before: int) -> None:
+        """Take in what the caller has just appended to a file that had the fingerprint `before`."""
+        try:
+            if path in self._sources.kinds:
+                query = "SELECT 1 FROM files WHERE path = ? AND fingerprint = ?"
+                was_known = self.catalog.database.execute(query, (path, before)).fetchone()
+                self._take_in([path], [], None, only_appended=bool(was_known))
+            else:
+                self._refresh(())
+        except (OSError, sqlite3.Error):
+            # The write itself has succeeded, and must not be reported as a failure.
+            self._fall_back_to_memory(())
+
+    def keep(self, name: str, value: bytes) -> None:
+        """Store something costly that was derived from the open catalog, for as long as the catalog lasts."""
+        try:
+            with self.catalog.database as database:
+                database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, value))
+            if self._sealed:
+                self._sealed.seal()
+        except (OSError, sqlite3.Error):
+            self._discard()
+
+    def purge(self) -> None:
+        """Remove every stored copy of the files' text."""
+        with self.open():
+            self._remove_stores()
+
+    def check_cost(self, size: int, label: str) -> Callable[[int], object]:
+        """Allow or refuse a job over `size` bytes, and give what to call as it advances."""
+        if self.most_bytes is not None and size > self.most_bytes:
+            raise BusyError("The index is not built yet. Any `whyso recall` builds it.")
+        return self.progress(label, size) if size > _LONG_JOB_BYTES else lambda done: None
+
+    def _remove_stores(self) -> None:
+        # Windows removes no file that is open.
+        self.catalog.database.close()
+        self.generation, self._full_text = "", None
+        for name in ("catalog", "search") if self.folder else ():
+            Sealed(self.folder, name).discard()
+
+    def _enter(self, kinds: Collection[str]) -> Catalog:
+        self._threads.acquire()
+        self._locks.append(None)
+        try:
+            if len(self._locks) == 1:
+                self._open_fresh(kinds)
+            return self.catalog
+        except BaseException:
+            self._leave()
+            raise
+
+    def _leave(self) -> None:
+        if lock := self._locks.pop():
+            lock.__exit__()
+        self._threads.release()
+
+    def _open_fresh(self, kinds: Collection[str]) -> None:
+        self._lock_first_writable_folder()
+        try:
+            self._connect()
+            self._refresh(kinds)
+        except (OSError, sqlite3.Error, ValueError, EOFError):
+            self._fall_back_to_memory(kinds)
+        for problem in set(self.catalog.problems().values()) - self._warned:
+            self._warned.add(problem)
+            self._warn(problem)
+
+    def _fall_back_to_memory(self, kinds: Collection[str]) -> None:
+        self._discard()
+        self.folder, self.generation = _IN_MEMORY, ""
+        self._connect()
+        self._refresh(kinds)
+
+    def _discard(self) -> None:
+        try:
+            if self._sealed:
+                self._sealed.discard()
+        except OSError:
+            return  # what cannot be removed no longer matches its seal
+
+    def _lock_first_writable_folder(self) -> None:
+        root = self.layout.root
+        previous, self.folder = self.folder, _IN_MEMORY
+        # `.whyso/` marks a project's root, so a look at a folder with no records leaves none.
+        if os.path.lexists(os.path.join(root, ".whyso")) or discover(self.layout, {})[0].kinds:
+            for place in (_in_project, _in_user_cache):
+                try:
+                    folder, lock_path = place(root)
+                    lock = Lock(lock_path, self._patience)
+                    lock.__enter__()
+                except (OSError, UnreadableError):
+                    continue
+                self.folder, self._locks[0] = folder, lock
+                break
+        if self.folder != previous:
+            self.generation = ""
+
+    def _connect(self) -> None:
+        sealed = self._sealed = Sealed(self.folder, "catalog") if self.folder else None
+        is_built = sealed.is_intact() if sealed else bool(self.generation)
+        if is_built and (not sealed or sealed.generation == self.generation):
+            return
+        if self._catalog:
+            self._catalog.database.close()
+        self.generation, self._seen = "", (None, {}, {})
+        if sealed and not is_built:
+            sealed.start_afresh()
+        path = os.path.join(sealed.folder, "catalog.db") if sealed else ":memory:"
+        database = sqlite3.connect(path, check_same_thread=False)
+        database.executescript(_PRAGMAS)
+        if not is_built:
+            database.executescript(f"PRAGMA page_size = 16384; BEGIN; {SCHEMA} COMMIT")
+            if sealed:
+                sealed.seal()
+        self._catalog = Catalog(database)
+        self.generation = sealed.generation if sealed else os.urandom(4).hex()
+
+    def _refresh(self, kinds: Collection[str]) -> None:
+        memo, known = self._last_seen(tuple(kinds))
+        self._sources, new_memo = discover(self.layout, memo)
+        paths = (
+            [path for path, kind in self._sources.kinds.items() if kind in kinds]
+            if kinds
+            else self._sources.kinds
+        )
+        now = files.fingerprints(self.layout.root, paths)
+        if now != known or new_memo != memo:
+            changed = sorted(path for path, fingerprint in now.items() if known.get(path) != fingerprint)
+            self._take_in(
+                changed, [path for path in known if path not in now], new_memo if new_memo != memo else None
+            )
+
+    def _last_seen(self, kinds: tuple[str, ...]) -> tuple[Memo, dict[str, int]]:
+        """What the catalog knows of the folders and files. A server keeps it until someone writes."""
+        database = self.catalog.database
+        version = (
+            self.generation,
+            database.execute("PRAGMA data_version").fetchone(),
+            database.total_changes,
+            kinds,
+        )
+        if self._seen[0] != version:
+            stored = self.catalog.kept("discovery")
+            query = (
+                "SELECT path, fingerprint FROM files"
+                + f" WHERE kind IN ({','.join('?' * len(kinds))})" * bool(kinds)
+            )
+            self._seen = (
+                version,
+                marshal.loads(stored) if stored else {},
+                dict(database.execute(query, kinds)),
+            )
+        return self._seen[1:]
+
+    def _take_in(
+        self, changed: list[str], gone: list[str], memo: Memo | None, *, only_appended: bool = False
+    ) -> None:
+        database = self.catalog.database
+        with database:
+            if memo is not None:
+                database.execute(
+                    "INSERT OR REPLACE INTO memo VALUES ('discovery', ?)", (marshal.dumps(memo),)
+                )
+            if changed or gone:
+                from whyso.index.ingest import Intake
+
+                advance = self.check_cost(sum(map(self._unread_bytes, changed)), "reading records")
+                intake = Intake(self.catalog, self.layout.root, self._sources, advance)
+                for path in gone:
+                    intake.forget(path)
+                for path in changed:
+                    intake.read(path, only_appended=only_appended)
+                intake.finish()
+        if self._sealed:
+            self._sealed.seal()
+
+    def _unread_bytes(self, path: str) -> int:
+        """Exact for a new or grown file, and a guess for an edited one."""
+        query = "SELECT size FROM files WHERE path = ?"
+        (known,) = self.catalog.database.execute(query, (path,)).fetchone() or (0,)
+        try:
+            size = os.path.getsize(os.path.join(self.layout.root, path))
+        except OSError:
+            return 0
+        return 0 if size > limits.FILE_BYTES else size - known if size >= known else size
+
+
+class _Opened:
+    def __init__(self, index: Index, kinds: Collection[str]) -> None:
+        self._index, self._kinds = index, kinds
+
+    def __enter__(self) -> Catalog:
+        return self._index._enter(self._kinds)
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        try:
+            if _may_be_damage(error):
+                self._index._remove_stores()
+                raise DamagedError(
+                    f"The index failed ({error}) and has been removed. Run this again."
+                ) from error
+        finally:
+            self._index._leave()
+
+
+def _may_be_damage(error: BaseException | None) -> bool:
+    """Nonsense in a store surfaces as almost anything, from tantivy even as a panic that is no Exception."""
+    kinds = (sqlite3.DatabaseError, ValueError, EOFError, KeyError)
+    return isinstance(error, kinds) or type(error).__name__ == "PanicException"
+
+
+def _in_project(root: str) -> tuple[str, str]:
+    folder = layout.private_folder(root, ".whyso/cache")
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(folder)
+    return folder, layout.state_file(root, "index.lock")
+
+
+def _in_user_cache(root: str) -> tuple[str, str]:
+    own = layout.user_cache(root)
+    os.makedirs(own, mode=0o700, exist_ok=True)
+    os.makedirs(os.path.join(own, "cache"), exist_ok=True)
+    return os.path.join(own, "cache"), os.path.join(own, "index.lock")

@@ -1,0 +1,197 @@
+"""Bringing the catalog up to date with the files, in one transaction, reading only what changed."""
+
+import os
+import time
+import zlib
+from collections.abc import Callable
+from typing import BinaryIO
+
+from whyso.base import files, limits
+from whyso.base.entries import Entry
+from whyso.base.errors import UnreadableError
+from whyso.base.layout import JOURNAL, inside
+from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.formats import kinds, mentions
+from whyso.index import incremental
+from whyso.index.catalog import Catalog, details, listed, question_key
+from whyso.index.discovery import Sources, settling_time
+from whyso.index.incremental import Position
+
+
+class Intake:
+    """Call `read` and `forget` for the files that changed, and then `finish`."""
+
+    def __init__(
+        self, catalog: Catalog, root: str, sources: Sources, advance: Callable[[int], object]
+    ) -> None:
+        self.catalog = catalog
+        self.database = catalog.database
+        self.root = root
+        self.sources = sources
+        self.advance = advance
+        highest = self.database.execute("SELECT seq FROM sqlite_sequence WHERE name = 'entries'").fetchone()
+        self.first_new_row = self.next_row = (highest[0] if highest else 0) + 1
+        self.unsettled: set[int] = set()  # rows whose state may have changed
+        self.lost_ids: set[str] = set()
+
+    def read(self, path: str, *, only_appended: bool = False) -> None:
+        kind = self.sources.kinds[path]
+        boundary = self.sources.boundaries.get(kind, self.root)
+        absolute = os.path.normpath(os.path.join(self.root, path))
+        position, problem, fingerprint = Position(), "", 0
+        try:
+            status = os.stat(absolute)
+            fingerprint = _trusted_fingerprint(status)
+            real = inside(boundary, absolute)
+            files.check_size(status, path)
+            if real != absolute and self._is_read_elsewhere(real, path):
+                self._remove_from(path, 0)
+            else:
+                with open(real, "rb") as file:
+                    position = self._take_in(file, path, kind, self._known(file, path, kind, only_appended))
+        except (UnreadableError, OSError) as error:
+            self._remove_from(path, 0)
+            problem = f"Cannot read {path}: {error.strerror}." if isinstance(error, OSError) else str(error)
+            problem = problem.replace(absolute, path)
+        values = (path, kind, fingerprint, *position, problem)
+        self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+    def forget(self, path: str) -> None:
+        self._remove_from(path, 0)
+        self.database.execute("DELETE FROM files WHERE path = ?", (path,))
+
+    def finish(self) -> None:
+        from whyso.index.linking import relink
+
+        relink(self.catalog, self.first_new_row, self.unsettled, self.lost_ids)
+
+    def _is_read_elsewhere(self, real: str, path: str) -> bool:
+        """A link to another record would list its entries twice."""
+        target = os.path.relpath(real, self.root).replace(os.sep, "/")
+        return target in self.sources.kinds and path != JOURNAL
+
+    def _known(self, file: BinaryIO, path: str, kind: str, only_appended: bool) -> Position:
+        query = """SELECT size, checksum, resume_offset, resume_line, was_cleaned
+                   FROM files WHERE path = ? AND kind = ?"""
+        known = Position(*(self.database.execute(query, (path, kind)).fetchone() or ()))
+        if not known.offset or only_appended:
+            return known if known.offset else Position()
+        can_go_on = not incremental.may_close_a_fence(file, known) and incremental.has_only_grown(file, known)
+        return known if can_go_on else Position()
+
+    def _take_in(self, file: BinaryIO, path: str, kind: str, known: Position) -> Position:
+        """Replace the entries from `known` on. One that has not changed keeps its row."""
+        query = (
+            "SELECT digest, row, line, moment FROM entries WHERE path = ? AND line >= ? ORDER BY line DESC"
+        )
+        stored: dict[int, list[tuple[int, int, str]]] = {}
+        for digest, *place in self.database.execute(query, (path, known.line)):
+            stored.setdefault(digest, []).append(tuple(place))
+        query = "SELECT moment FROM entries WHERE path = ? AND line < ? ORDER BY line DESC LIMIT 1"
+        (moment,) = self.database.execute(query, (path, known.line)).fetchone() or ("",)
+        earlier = _EarlierIds(self.catalog, path, known.line)
+        position = known
+        for entries, reached in incremental.stretches(file, path, kind, known):
+            added, moved = [], []
+            for entry in kinds.distinct(entries, earlier):
+                earlier.ids.add(entry.id)
+                moment = _moment(entry, moment)
+                digest = _digest(entry)
+                if same := stored.get(digest):
+                    row, *place = same.pop()
+                    if place != [entry.line, moment]:
+                        moved.append((entry.line, moment, row))
+                else:
+                    added.append((entry, moment, digest))
+            self.database.executemany("UPDATE entries SET line = ?, moment = ? WHERE row = ?", moved)
+            self._add(added, _scope(path, kind))
+            self.advance(reached.size - position.size)
+            position = reached
+        self._remove([row for places in stored.values() for row, _, _ in places])
+        return position
+
+    def _add(self, added: list[tuple[Entry, str, int]], scope: str) -> None:
+        facts, bodies = [], []
+        names: list[tuple[str, int]] = []
+        mentioned: list[tuple[str, int]] = []
+        links: list[tuple[object, ...]] = []
+        for row, (entry, moment, digest) in enumerate(added, self.next_row):
+            question = number = None
+            if entry.layer == "journal":
+                question = question_key(entry.fields["Question"]) if "Question" in entry.fields else None
+                number = (
+                    int(entry.label[1:]) if entry.label[:1] == "Q" and entry.label[1:].isdecimal() else None
+                )
+            place = (entry.date, moment, entry.path, entry.line, entry.listed)
+            facts.append((row, *entry[:4], entry.state, *place, question, number, digest))
+            bodies.append((row, entry.title, entry.text, details(entry)))
+            if entry.layer in REVIEWED_LAYERS:
+                mentioned += [(name, row) for name in mentions.paths_named(entry)]
+            if entry.names:
+                names += [(scope + name, row) for name in entry.names]
+            for kind, name, fallback in entry.links:
+                links.append((row, kind, name, scope + name, fallback and scope + fallback))
+        self.next_row += len(added)
+        self.database.executemany(f"INSERT INTO entries VALUES ({'?,' * 14} NULL, NULL, 0)", facts)
+        self.database.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
+        self.database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", names)
+        self.database.executemany("INSERT INTO mentions VALUES (?, ?)", mentioned)
+        self.database.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, NULL)", links)
+
+    def _remove_from(self, path: str, line: int) -> None:
+        query = "SELECT row FROM entries WHERE path = ? AND line >= ?"
+        self._remove([row for (row,) in self.database.execute(query, (path, line))])
+
+    def _remove(self, rows: list[int]) -> None:
+        if not rows:
+            return
+        execute, among = self.database.execute, listed(rows)
+        ends = execute(f"SELECT row, target FROM links WHERE row IN ({among}) OR target IN ({among})")
+        self.unsettled.update(end for pair in ends for end in pair if end)
+        self.lost_ids.update(
+            identity for (identity,) in execute(f"SELECT id FROM entries WHERE row IN ({among})")
+        )
+        execute(f"INSERT INTO removed (row) SELECT row FROM entries WHERE row IN ({among})")
+        for table in ("entries", "bodies", "names", "links"):
+            execute(f"DELETE FROM {table} WHERE row IN ({among})")
+
+
+class _EarlierIds:
+    """The ids above a line of a file: those just read, and those in the part that was not read again."""
+
+    def __init__(self, catalog: Catalog, path: str, line: int) -> None:
+        self.ids: set[str] = set()
+        self._database, self._place = catalog.database, (path, line)
+
+    def __contains__(self, identity: object) -> bool:
+        if identity in self.ids or self._place[1] == 1:
+            return identity in self.ids
+        query = "SELECT 1 FROM entries INDEXED BY entries_by_id WHERE id = ? AND path = ? AND line < ?"
+        return self._database.execute(query, (identity, *self._place)).fetchone() is not None
+
+
+def _trusted_fingerprint(status: os.stat_result) -> int:
+    """0 for a file so small and fresh that another edit could come in the same clock tick."""
+    is_fresh = abs(time.time_ns() - status.st_mtime_ns) < settling_time(status)
+    return 0 if is_fresh and status.st_size < limits.MB else files.fingerprint(status)
+
+
+def _scope(path: str, kind: str) -> str:
+    """Where a label such as Q7 or ADR-3 means one thing."""
+    if kind == "adr":
+        from whyso.formats.adr import folder_of
+
+        return folder_of(path) + "/\n"
+    return "\n" if kind in ("journal", "staged") else path + "\n"
+
+
+def _moment(entry: Entry, previous: str) -> str:
+    """What orders entries. One with no date or time comes after the one above it."""
+    if entry.time:
+        return f"{entry.date}T{entry.time}"
+    return previous if previous.startswith(entry.date) else entry.date
+
+
+def _digest(entry: Entry) -> int:
+    data = f"{entry.id}{entry.layer}{entry.state}{entry.date}{entry.listed}{entry.title}{entry.text}".encode()
+    return zlib.crc32(data) << 31 ^ zlib.adler32(data)

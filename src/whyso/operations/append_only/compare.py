@@ -1,0 +1,231 @@
+"""What may happen to an entry once it is written: the one judgment behind `check` and the pre-edit hook.
+
+Protection goes by entry, so free-form text beside the entries stays editable. New entries, an updated `Ref`,
+other line endings, a redaction, `merge`'s renumbering and the completion of a torn entry all pass.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from whyso.base import secrets
+from whyso.base.entries import described
+from whyso.base.files import plain_newlines
+from whyso.base.secrets import ALLOWANCE
+from whyso.base.text import without_controls
+from whyso.formats.kinds import APPEND_ONLY
+from whyso.operations.append_only.ledger import HIDES_HEADINGS, MARKER, Block, Ledger, paired
+
+_CHUNK = 16_384
+_MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
+
+
+class Change(NamedTuple):
+    what: str  # edited, renumbered, removed or reordered
+    old: Block
+    line: int  # in the new text; in the old one for a removed entry
+    is_gone: bool = False  # nothing in the new text is recognisably it
+
+    def __str__(self) -> str:
+        assert self.old.entry
+        return f"Entry {described(self.old.entry)}, was {self.what}."
+
+
+class Difference(NamedTuple):
+    changes: list[Change]
+    added: dict[int, Block]  # by line in the new text
+
+
+def violation(kind: str, path: str, old_text: str, new_text: str) -> str:
+    """One line on the first protected entry that was edited, removed or reordered; "" if there is none."""
+    if kind not in APPEND_ONLY:
+        return ""
+    old, new = (plain_newlines(text).removeprefix("\ufeff") for text in (old_text, new_text))
+    changes = compare(kind, path, old, new).changes
+    return str(changes[0]) if changes else ""
+
+
+def compare(kind: str, path: str, old: str, new: str) -> Difference:
+    """Compare two texts with plain newlines, parsing only the stretch in which they differ."""
+    start, kept = _differing_stretch(old, new)
+    before, after = old[start : len(old) - kept], new[start : len(new) - kept]
+    if (start or kept) and re.findall(HIDES_HEADINGS, before) == re.findall(HIDES_HEADINGS, after):
+        ledgers = Ledger(kind, path, before), Ledger(kind, path, after)
+        pairs = paired(ledgers[0].blocks, ledgers[1].blocks)
+        # What a number means depends on the whole file.
+        if all(_numbers(one) == _numbers(other) for one, other in pairs.items() if one.text != other.text):
+            changes, added = _judge(*ledgers, pairs, ends_file=not kept)
+            above = old.count("\n", 0, start) if changes or added else 0
+            return Difference(
+                [change._replace(line=change.line + above) for change in changes],
+                {line + above: block for line, block in added.items()},
+            )
+    whole = Ledger(kind, path, old)
+    now = whole.version(new)
+    return _judge(whole, now, paired(whole.blocks, now.blocks), ends_file=True)
+
+
+def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
+    """Whether `new` says what `old` did, numbers aside."""
+    if was_last and old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
+        return True
+    if was_last and new.body.startswith(f"{old.body}\n") and _is_only_a_remark(old, new):
+        return True
+    if old.is_daily and old.section.level != 2:  # a log with no headings can only grow by lines
+        return f"{new.body}\n".startswith(f"{old.body}\n") or is_redaction(old.body, new.body)
+    labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
+    if labels[0] and labels[0] != labels[1]:
+        return False
+    return old.essence == new.essence or is_redaction(old.essence, new.essence)
+
+
+def _is_only_a_remark(old: Block, new: Block) -> bool:
+    """Lines below an entry that whyso closed are no part of it, as long as they add no field."""
+    return bool(
+        old.entry
+        and new.entry
+        and "Id" in old.entry.fields
+        and old.entry.fields.keys() == new.entry.fields.keys()
+    )
+
+
+def redacted(text: str) -> str:
+    """`text` with every secret masked, also one that a terminal control breaks up. Other lines stay."""
+    plain = without_controls(text)
+    if len(plain) != len(text):
+        versions = zip(text.split("\n"), plain.split("\n"), secrets.mask(plain).split("\n"), strict=True)
+        text = "\n".join(line if masked == bare else masked for line, bare, masked in versions)
+    return secrets.mask(text)
+
+
+def is_redaction(old: str, new: str) -> bool:
+    """Whether all that changed is that some secrets became markers, or were declared to be none."""
+    found = secrets.find(old)
+    if new == redacted(old) or (
+        len(secrets.find(new)) < len(found) and re.sub(ALLOWANCE, "", old) == re.sub(ALLOWANCE, "", new)
+    ):
+        return True
+    done = at = 0
+    for start, end, _ in found:
+        if not new.startswith(old[done:start], at):
+            return False
+        at += start - done
+        marker = re.compile(_MARKERS).match(new, at)
+        done, at = (end, marker.end()) if marker else (start, at)
+    return old[done:] == new[at:]
+
+
+def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file: bool) -> Difference:
+    was = {after: before for before, after in pairs.items()}
+    renumbered = any(before.number != after.number for before, after in pairs.items())
+    changes = []
+    for block in old.blocks:
+        now = pairs.get(block)
+        is_last = ends_file and block is old.blocks[-1]
+        if now and now.text == block.text and not (renumbered and "Supersedes" in block.text):
+            continue
+        if not now and is_last and (now := _completion(block, new, was)):
+            was[now] = block
+        elif not block.entry:
+            continue
+        elif not now:
+            changes.append(Change("removed", block, block.section.line, is_gone=True))
+        elif not is_intact(block, now, was_last=is_last):
+            changes.append(Change("edited", block, now.section.line))
+        elif not (_may_renumber(block, now, was) and _cites_alike(block, now)):
+            changes.append(Change("renumbered", block, now.section.line))
+    added = {block.section.line: block for block in new.blocks if block not in was}
+    changes = [_as_edit(change, added) for change in changes] + _reordered(old, pairs)
+    return Difference(sorted(changes, key=lambda change: change.line), added)
+
+
+def _as_edit(change: Change, added: Mapping[int, Block]) -> Change:
+    """An entry that was changed past recognition has another in its very place."""
+    line = change.old.section.line
+    return change._replace(what="edited") if change.what == "removed" and line in added else change
+
+
+def _completion(torn: Block, new: Ledger, was: Mapping[Block, Block]) -> Block | None:
+    if not (torn.entry and torn.entry.state == "incomplete"):
+        return None
+    return next(
+        (block for block in new.blocks if block not in was and block.text.startswith(torn.body)), None
+    )
+
+
+def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
+    """`merge` moves an entry up to a free number, and only when another entry has come to hold its own."""
+    if old.number is None or new.number is None or old.number == new.number:
+        is_respelled = old.section.title != new.section.title and old.heading == new.heading  # Q7 as Q07
+        return old.number == new.number and not is_respelled
+    holders = new.ledger.numbered.get(old.number, [])
+    is_taken = any(holder not in was or was[holder].number != old.number for holder in holders[:2])
+    return is_taken and new.number > old.number and len(new.ledger.numbered[new.number]) == 1
+
+
+def _cites_alike(old: Block, new: Block) -> bool:
+    """A cited number changes only to the one that its entry now has."""
+    if old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
+        return True
+    before, after = _cited(old), _cited(new)
+    if before == after:
+        spellings = [[block.body[c.start : c.end] for c in block.citations] for block in (old, new)]
+        return spellings[0] == spellings[1]
+    if len(before) != len(after):
+        return False
+    for (number, cited_id), now in zip(before, after, strict=True):
+        if number != now[0]:
+            meant, target = old.target(number, cited_id), new.target(*now)
+            if not target or target.number != now[0] or (meant and _gist(meant) != _gist(target)):
+                return False
+    return True
+
+
+def _gist(block: Block) -> tuple[str, str]:
+    return (block.entry.id, block.entry.reason) if block.entry else (block.heading, "")
+
+
+def _cited(block: Block) -> list[tuple[int, str]]:
+    return [(number, citation.id) for citation in block.citations for number in citation.numbers]
+
+
+def _numbers(block: Block) -> tuple[object, ...]:
+    return block.number, _cited(block)
+
+
+def _reordered(old: Ledger, pairs: Mapping[Block, Block]) -> list[Change]:
+    """The fewest entries whose moving explains the new order."""
+    kept = [(pairs[block].section.line, block) for block in old.blocks if block in pairs]
+    lines = [line for line, _ in kept]
+    if lines == sorted(lines):
+        return []
+    kept = [(line, block) for line, block in kept if block.entry]
+    ends: list[int] = []
+    above: dict[int, int] = {}
+    for line, _ in kept:
+        length = bisect_left(ends, line)
+        above[line] = ends[length - 1] if length else 0
+        ends[length : length + 1] = [line]
+    in_order = set(ends[-1:])
+    line = ends[-1] if ends else 0
+    while line := above.get(line, 0):
+        in_order.add(line)
+    return [Change("reordered", block, line) for line, block in kept if line not in in_order]
+
+
+def _differing_stretch(old: str, new: str) -> tuple[int, int]:
+    """The lengths of a common start and end, cut at headings, with a margin in case one is fenced."""
+    shortest = min(len(old), len(new))
+    start = 0
+    while start < shortest and old[start : start + _CHUNK] == new[start : start + _CHUNK]:
+        start += _CHUNK
+    start = old.rfind("\n## ", 0, max(0, min(start, shortest) - _CHUNK)) + 1
+    kept = 0
+    while (
+        kept + _CHUNK <= shortest - start
+        and old[-kept - _CHUNK : len(old) - kept] == new[-kept - _CHUNK : len(new) - kept]
+    ):
+        kept += _CHUNK
+    end = old.find("\n## ", len(old) - kept + _CHUNK)
+    return start, len(old) - end - 1 if end >= 0 else 0

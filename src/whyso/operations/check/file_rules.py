@@ -1,0 +1,95 @@
+"""The rules of `check` that look at whole files: secrets, conflict markers and misplaced records."""
+
+import os
+from collections.abc import Container, Iterator, Mapping
+
+from whyso import git
+from whyso.base import files, limits
+from whyso.base.errors import UnreadableError
+from whyso.base.layout import DAILY_LOGS, JOURNAL
+from whyso.base.vocabulary import LONG_TERM_LAYERS
+from whyso.formats import kinds
+from whyso.operations.append_only.baseline import Baseline, is_split_log
+from whyso.operations.append_only.ledger import Ledger, conflict_lines
+from whyso.operations.check.problem import Problem, severity
+from whyso.operations.redact import leaks_in
+from whyso.operations.workspace import Workspace
+
+# `redact` leaves these kinds alone. GenericAgent keeps credentials in long-term memory on purpose.
+_REMEDIES = dict.fromkeys(LONG_TERM_LAYERS, "Have git ignore this file") | dict.fromkeys(
+    ("adr", "log", "diary"), "Take it out"
+)
+
+
+def problems(
+    workspace: Workspace, records: Mapping[str, str], masked: Container[str], baseline: Baseline
+) -> Iterator[Problem]:
+    """`masked` are the files in which the index met a secret or a control, so only they can have one."""
+    root = workspace.root
+    if workspace.layout.git_dir:
+        # What git tracks, or would take with the next `git add`.
+        listed = (
+            "ls-files",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+            ":(icase)*.md",
+            "memory/*.txt",
+        )
+        shared = set(git.paths(root, *listed))
+    else:
+        shared = {path for path, kind in records.items() if kind in (*kinds.APPEND_ONLY, "adr", "log")}
+    for path, kind in records.items():
+        if path in shared or kind in kinds.APPEND_ONLY:
+            yield from _secrets(root, path, kind) if path in masked else ()
+            yield from _conflicts(root, path, baseline)
+    for path in sorted(shared):
+        if is_split_log(path) and os.path.exists(os.path.join(root, path)):
+            advice = f"A day has one log. Move these entries into {DAILY_LOGS}/YYYY-MM-DD.md."
+            yield Problem("split-daily-log", severity(path not in baseline.paths), path, 1, advice)
+        if _is_in_package(path) and _is_journal(path, _text(root, path)):
+            advice = f"A repository has one journal. Move these entries into {JOURNAL} at the root."
+            is_new = not _is_journal(path, baseline.text(path))
+            yield Problem("second-journal", severity(is_new), path, 1, advice)
+
+
+def _secrets(root: str, path: str, kind: str) -> Iterator[Problem]:
+    remedy = _REMEDIES.get(kind, "Run `whyso redact`")
+    for line, sort in leaks_in(_text(root, path)):
+        yield Problem("secret", "error", path, line, f"A secret ({sort}). {remedy}, and rotate the secret.")
+
+
+def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
+    if _may_have_markers(root, path) and (lines := conflict_lines(_text(root, path))):
+        level = severity(len(lines) > len(conflict_lines(baseline.text(path))))
+        advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
+        yield from (Problem("conflict-marker", level, path, line, advice) for line in lines)
+
+
+def _may_have_markers(root: str, path: str) -> bool:
+    """Looking at the bytes spares decoding a large journal once more."""
+    data = files.readable_bytes(root, path)
+    return any(mark * 7 in data for mark in (b"<", b">", b"="))
+
+
+def _text(root: str, path: str) -> str:
+    try:
+        return files.read(root, path, limits.FILE_BYTES)
+    except UnreadableError:
+        return ""  # the index names it
+
+
+def _is_in_package(path: str) -> bool:
+    """The project's own documents, and tools' dot folders, may keep a log under that name."""
+    folder, _, name = path.lower().rpartition("/")
+    is_own = folder.split("/")[0] in ("", "doc", "docs", "documentation") or folder.startswith(".")
+    return (
+        name in ("decisions.md", "decisions.staged.md")
+        and not is_own
+        and kinds.kind_of(f"{folder}/{JOURNAL}") != ""
+    )
+
+
+def _is_journal(path: str, text: str) -> bool:
+    return any(block.entry for block in Ledger("journal", path, text).blocks)

@@ -1,0 +1,65 @@
+"""The rules of `check` that look into git's history."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from whyso import git
+from whyso.base import secrets
+from whyso.formats import kinds
+from whyso.operations.append_only import compare
+from whyso.operations.append_only.baseline import Baseline, text_at
+from whyso.operations.check.problem import Problem
+
+_MERGES_MAY_CAUSE = ("reordered", "renumbered")
+_REMEDY = "Restore it, and record a change of mind as a new entry."
+
+
+def tampering(baseline: Baseline) -> Iterator[Problem]:
+    is_excused = cache(lambda path, what: _came_from_merges(baseline, path, what))
+    for path, change in baseline.changes:
+        if change.what not in _MERGES_MAY_CAUSE or not is_excused(path, change.what):
+            rule = "edited" if change.what == "renumbered" else change.what
+            yield Problem(f"entry-{rule}", "error", path, change.line, f"{change} {_REMEDY}")
+
+
+def names_elsewhere(baseline: Baseline) -> set[str]:
+    """What a link could name at the base in the records that may be edited, such as ADRs."""
+    paths = [path for path in baseline.paths if kinds.kind_of(path) in ("adr", "log") and "\n" not in path]
+    texts = git.contents(baseline.root, [f"{baseline.commit}:{path}" for path in paths])
+    return {
+        entry.id
+        for path, data in zip(paths, texts, strict=True)
+        for entry in kinds.parse(kinds.kind_of(path), secrets.safe(data.decode("utf-8-sig", "replace")), path)
+    }
+
+
+def _came_from_merges(baseline: Baseline, path: str, what: str) -> bool:
+    """Two branches can each hold the same entries, in another order or under other numbers. A merge of the
+    two can then keep only one side's, and is the only commit that may differ from a parent in that way."""
+    root = baseline.root
+    history = (
+        "rev-list",
+        "--parents",
+        "--full-history",
+        f"{baseline.commit}..HEAD",
+        "--",
+        f":(literal){path}",
+    )
+    commits = [line.split() for line in git.ask(root, *history).splitlines()]
+    if all(len(each) < 3 for each in commits):
+        return False
+
+    def differs(old: str, new: str) -> bool:
+        return any(
+            change.what == what for change in compare.compare(kinds.kind_of(path), path, old, new).changes
+        )
+
+    for commit, *parents in commits:
+        text, before = text_at(root, commit, path), [text_at(root, parent, path) for parent in parents]
+        departures = [differs(old, text) for old in before]
+        if any(departures) and (
+            all(departures)
+            or not any(differs(one, two) for one in before for two in before if one is not two)
+        ):
+            return False
+    return not differs(text_at(root, "HEAD", path), baseline.current_text(path))

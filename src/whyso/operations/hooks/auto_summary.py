@@ -1,0 +1,82 @@
+"""The session summary keeping itself, with no turn of the model."""
+
+from whyso.hosts.common.events import VOICE, Answer, Event
+from whyso.operations.hooks import turns
+from whyso.operations.hooks.conversation import Conversation
+from whyso.operations.workspace import Workspace
+
+_KEPT_WORDS = 500
+_HOW_TO_SAVE = 'Save with `{whyso} session save "{id}" --summary "..." --followup "..."`, or the `save` tool.'
+
+
+def open_round(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+    if not conversation.is_kept or not event.text:
+        return None
+    from whyso.formats.session.escaping import words
+    from whyso.operations.sessions import update
+
+    _add_round(workspace, conversation, "")  # the last turn was interrupted, if it is still open
+    guard = update.status(workspace, conversation.summary) if conversation.summary else None
+    conversation.prompt = words(event.text, _KEPT_WORDS)
+    if not guard or not guard.is_open:
+        conversation.summary = update.start(workspace, event.agent, summary=conversation.prompt).id
+    elif guard.advice:
+        return Answer(f"{VOICE} {guard.advice} {_how_to_save(conversation)}")
+    return None
+
+
+def note_files(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    """At once, not at the end of the turn: an agent that is cut off never gets there."""
+    changed = {path: conversation.turn_files[path] for path in turns.work_files(workspace, event)}
+    if conversation.summary and not changed.items() <= conversation.noted.items():
+        from whyso.operations.sessions import update
+
+        update.save(workspace, conversation.summary, files=_absolute(workspace, changed), automatic=True)
+        conversation.noted |= changed
+
+
+def deny_while_paused(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+    if not conversation.summary or not turns.work_files(workspace, event):
+        return None
+    from whyso.operations.sessions import update
+
+    guard = update.status(workspace, conversation.summary)
+    if not guard or not guard.paused:
+        return None
+    return turns.denial(conversation, "pause", f"{guard.advice} {_how_to_save(conversation)}")
+
+
+def close_round(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    _add_round(workspace, conversation, event.text)
+
+
+def close(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    if conversation.summary:
+        from whyso.operations.sessions import update
+
+        _add_round(workspace, conversation, "")
+        identity, conversation.summary, conversation.noted = conversation.summary, "", {}
+        if update.status(workspace, identity):
+            update.close(workspace, identity)
+
+
+def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> None:
+    prompt, reply = conversation.prompt, reply or conversation.reply or "—"
+    conversation.prompt = conversation.reply = ""
+    if prompt and conversation.summary:
+        from whyso.operations.sessions import update
+
+        if update.status(workspace, conversation.summary):
+            changed = _absolute(workspace, conversation.turn_files)
+            update.add_round(
+                workspace, conversation.summary, user=prompt, did=reply, files=changed, automatic=True
+            )
+
+
+def _absolute(workspace: Workspace, changes: dict[str, str]) -> dict[str, str]:
+    """Ours start from the root, and a session takes relative paths to start from the agent's folder."""
+    return {f"{workspace.root}/{path}": change for path, change in changes.items()}
+
+
+def _how_to_save(conversation: Conversation) -> str:
+    return _HOW_TO_SAVE.format(whyso=turns.program(), id=conversation.summary)

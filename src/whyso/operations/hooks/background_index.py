@@ -1,0 +1,65 @@
+"""Using the index from a hook, which never waits for a long job: a short-lived process is left to do it."""
+
+import sys
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from whyso.base import limits
+from whyso.base.errors import BusyError
+from whyso.base.layout import state_file
+from whyso.base.locks import Lock
+from whyso.index.catalog import Catalog
+from whyso.operations.workspace import Workspace
+
+WARM_UP = "warm-up"
+_QUICK_BYTES = 1 * limits.MB
+
+Result = TypeVar("Result")
+
+
+def consult(
+    workspace: Workspace, question: Callable[[Catalog], Result], kinds: Collection[str] = ()
+) -> Result | None:
+    """The answer, or None if the index is not ready."""
+    workspace.index.most_bytes = _QUICK_BYTES
+    try:
+        with workspace.index.open(kinds) as catalog:
+            return question(catalog)
+    except BusyError:
+        start_warm_up(workspace)
+        return None
+
+
+def start_warm_up(workspace: Workspace) -> None:
+    import subprocess
+
+    try:
+        with _warming(workspace):
+            pass
+    except (BusyError, OSError):
+        return
+    # -P keeps a folder called whyso in the project from being run in our place.
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", "whyso", "-C", workspace.root, "hook", WARM_UP],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
+
+
+def warm_up(workspace: Workspace) -> None:
+    """Build all that a hook may ask for."""
+    from whyso.operations.promotion import candidates
+
+    try:
+        with _warming(workspace), workspace.index.open():
+            workspace.index.full_text()
+            candidates.count(workspace)
+    except BusyError:
+        return  # another process is at it
+
+
+def _warming(workspace: Workspace) -> Lock:
+    return Lock(state_file(workspace.root, "warm-up.lock"), 0)

@@ -1,0 +1,56 @@
+"""Appending to the journal. The caller holds the write lock and has the index open."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from whyso.base import files
+from whyso.base.entries import Entry, new_id
+from whyso.base.errors import UnreadableError
+from whyso.base.layout import journal_name
+from whyso.base.text import shorten
+from whyso.formats import journal
+from whyso.index.catalog import Catalog, Filter
+from whyso.operations import staging
+from whyso.operations.workspace import Workspace
+
+JOURNAL_KINDS = ("journal", "staged")
+RELAYED = "human (relayed by agent)"
+
+
+class Addition(NamedTuple):
+    title: str
+    category: str  # for the heading of a numbered journal
+    fields: dict[str, str]
+
+
+def person(relayed: bool) -> str:
+    return RELAYED if relayed else "human"
+
+
+def supersedes_field(entries: Sequence[Entry], word: str) -> str:
+    return "; ".join(f"{journal.citation(entry)} — {word}" for entry in entries)
+
+
+def append(workspace: Workspace, catalog: Catalog, additions: Sequence[Addition]) -> list[Entry]:
+    """Write entries in one append, and give them as readers now see them."""
+    path = staging.journal_file(workspace)
+    problems = catalog.problems()
+    # A repeated question cannot be judged against a journal that cannot be read.
+    for blocked in problems.keys() & {path, journal_name(workspace.root)}:
+        raise UnreadableError(f"{problems[blocked]} Nothing was written.")
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    last = catalog.last_number()
+    if last is not None:
+        last = max(last, catalog.count(Filter(["journal"])))
+    ids, texts = [new_id() for _ in additions], []
+    for count, (identity, (title, category, fields)) in enumerate(zip(ids, additions, strict=True), 1):
+        if last is None:
+            heading = f"{now[:10]} — {shorten(title, 120)}"
+        else:
+            heading = f"Q{last + count} — {shorten(fields.get('Context') or title, 120)} — {category}"
+            fields = {**fields, "Category": ""}
+        texts.append(journal.render(heading, {**fields, "Id": identity, "Recorded": now}))
+    before = files.append(workspace.root, path, "\n".join(texts), journal.HEADER, known_readable=True)
+    workspace.index.appended(path, before)
+    return [workspace.index.catalog.find(identity) for identity in ids]

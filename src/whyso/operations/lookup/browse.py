@@ -1,0 +1,89 @@
+"""Looking through entries without a question: `list`, `show` and the `review` queue."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from whyso.base.entries import Entry
+from whyso.base.errors import UsageError
+from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.index.catalog import Catalog, Filter, unknown
+from whyso.operations import inputs
+from whyso.operations.workspace import Workspace, again_if_damaged
+
+
+class Shown(NamedTuple):
+    entry: Entry
+    chain: list[Entry]  # all that is linked to it, itself included, oldest first
+    in_force: Entry
+
+    def to_json(self) -> dict[str, Any]:
+        chain = [entry.to_json() for entry in self.chain]
+        return {**self.entry.to_json(), "in_force": self.in_force.id, "chain": chain}
+
+
+@again_if_damaged
+def list_entries(
+    workspace: Workspace,
+    *,
+    layers: Sequence[str] = (),
+    states: Sequence[str] = (),
+    since: str = "",
+    until: str = "",
+    n: int = 20,
+    offset: int = 0,
+) -> list[Entry]:
+    """Entries, newest first; all of them if `n` is 0."""
+    wanted = inputs.entry_filter(layers, states, since, until)
+    n = inputs.how_many(n)
+    if "raw" in wanted.layers:
+        raise UsageError("Transcripts are searched, not listed. Use `whyso recall --raw`.")
+    with workspace.index.open() as catalog:
+        is_plain = not has_git_dates(workspace, catalog, wanted)
+        entries = catalog.newest(wanted, n, offset) if is_plain else catalog.newest(wanted.at_any_time())
+    entries = with_dates(workspace, entries)
+    return entries if is_plain else list(filter(wanted.admits, entries))[offset:][: n or None]
+
+
+@again_if_damaged
+def show(workspace: Workspace, id: str) -> Shown:
+    """One entry, by id or label, with its chain."""
+    with workspace.index.open() as catalog:
+        entry = catalog.find(id) if catalog.named(id) else None
+        found = [entry, catalog.in_force(entry), *catalog.chain(entry)] if entry else []
+    entry, in_force, *chain = with_dates(workspace, found) or [_exchange(workspace, id)] * 3
+    return Shown(entry, chain, in_force)
+
+
+@again_if_damaged
+def review(workspace: Workspace) -> list[Entry]:
+    """What waits for a person: escalations, rivals and then assumptions, each oldest first."""
+    with workspace.index.open() as catalog:
+        waiting = reversed(catalog.newest(Filter(states=OPEN_STATES)))
+    return with_dates(workspace, sorted(waiting, key=lambda entry: OPEN_STATES.index(entry.state)))
+
+
+def has_git_dates(workspace: Workspace, catalog: Catalog, wanted: Filter) -> bool:
+    """Whether a filter on dates must wait for those that only git knows."""
+    if not (workspace.layout.git_dir and (wanted.since or wanted.until)):
+        return False
+    undated = f"SELECT 1 FROM entries WHERE date = '' AND listed AND +layer IN {tuple(map(str, REVIEWED_LAYERS))} LIMIT 1"
+    return bool(catalog.database.execute(undated).fetchone())
+
+
+def with_dates(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """An entry with no date gets git's. Call it with the index closed, since git may be slow."""
+    if not workspace.layout.git_dir or all(
+        entry.date or entry.layer not in REVIEWED_LAYERS for entry in entries
+    ):
+        return entries
+    from whyso.operations.history.git_dates import dated
+
+    return dated(workspace, entries)
+
+
+def _exchange(workspace: Workspace, id: str) -> Entry:
+    from whyso.operations.lookup import transcripts
+
+    if exchange := transcripts.find(workspace, id):
+        return exchange
+    raise unknown(id)

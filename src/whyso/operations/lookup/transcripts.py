@@ -1,0 +1,106 @@
+"""The raw layer (L4): exact words from this project's transcripts. Without any, nothing is made or loaded."""
+
+import os
+
+from whyso import hosts
+from whyso.base import layout
+from whyso.base.entries import Entry
+from whyso.base.errors import UnreadableError
+from whyso.base.text import shorten
+from whyso.hosts.common.project_scope import Scope
+from whyso.hosts.common.transcript import Source
+from whyso.index.catalog import Filter
+from whyso.operations.daily.judgment import SESSION_VARIABLES
+from whyso.operations.workspace import Workspace
+
+_RECENT = 20
+
+
+def search(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Entry]:
+    """The exchanges that best match `query`, best first. The first search builds the index."""
+    if "raw" not in (wanted.layers or ["raw"]) or wanted.states:
+        return []
+    scope, sources = locate(workspace)
+    if not sources:
+        return []
+    from whyso.search.transcripts import index, ranking, shards
+
+    check_cost = workspace.index.check_cost
+    return index.consult(
+        scope,
+        sources,
+        check_cost,
+        lambda store, folder: ranking.rank(
+            store, shards.searchers(store, folder, check_cost), workspace.layout, query, n, wanted
+        ),
+    )
+
+
+def current(workspace: Workspace, n: int) -> list[Entry]:
+    """The current session's last exchanges, newest first. It needs no index."""
+    return _current(*locate(workspace), n)
+
+
+def find(workspace: Workspace, id: str) -> Entry | None:
+    """The exchange with an id that `search`, `current` or a draft gave."""
+    identity = id.strip().lower()
+    if len(identity) != 8:
+        return None
+    scope, sources = locate(workspace)
+    recent = next((entry for entry in _current(scope, sources, _RECENT) if entry.id == identity), None)
+    if recent or not sources:
+        return recent
+    from whyso.search.transcripts import index
+
+    found = index.consult(
+        scope, sources, workspace.index.check_cost, lambda store, _: store.with_id(identity)
+    )
+    return found[1].entry(found[0], workspace.layout) if found else None
+
+
+def locate(workspace: Workspace) -> tuple[Scope, list[Source]]:
+    """The project's transcripts, newest first. Once the hosts have deleted them all, the index goes too."""
+    scope = Scope(workspace.layout, workspace.warn)
+    sources = hosts.sources(scope)
+    if not sources:
+        purge(workspace)
+    return scope, sources
+
+
+def purge(workspace: Workspace) -> None:
+    """Remove the index, and with it whyso's copy of what was said."""
+    cache = layout.user_cache(workspace.layout.main_root)
+    if os.path.exists(os.path.join(cache, "transcripts.seal")) and os.access(cache, os.W_OK):
+        from whyso.search.transcripts import index
+
+        index.discard(workspace.layout.main_root)
+
+
+def _current(scope: Scope, sources: list[Source], n: int) -> list[Entry]:
+    sessions = [value for name in SESSION_VARIABLES if (value := os.environ.get(name))]
+
+    def unlikeliness(source: Source) -> tuple[bool, bool]:
+        # Gemini's file names hold only the start of an id, and GenericAgent's archives are never current.
+        is_named = source.session and any(source.session in (each, each[:8]) for each in sessions)
+        return not is_named, not (source.session or source.is_lines)
+
+    for source in sorted(sources, key=unlikeliness):
+        if entries := _last_of(source, scope, n):
+            return entries
+    return []
+
+
+def _last_of(source: Source, scope: Scope, n: int) -> list[Entry]:
+    from whyso.search.transcripts import exchanges
+
+    try:
+        found = [] if hosts.is_subagent(source) else exchanges.last(source, scope, n)
+    except (UnreadableError, OSError) as error:
+        scope.warn(str(error))
+        return []
+    entries = [exchange.entry(source, scope.layout) for exchange in found]
+    for entry, exchange in zip(entries, found, strict=True):
+        # The very last reply is often a bare acknowledgement to a hook.
+        speaker, words = max(exchange.said[1:][-2:] or exchange.said, key=lambda each: len(each[1]))
+        entry.fields["Excerpt"] = f"{speaker}: {shorten(words, 300)}"
+    return [entry._replace(score=float(at)) for at, entry in enumerate(entries, 1)][::-1]

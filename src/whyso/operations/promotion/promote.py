@@ -1,0 +1,196 @@
+"""`promote`: copy a settled decision into long-term memory or an ADR, citing where it came from."""
+
+import os
+import time
+from collections import Counter
+from typing import Any, NamedTuple
+
+from whyso.base import files, secrets
+from whyso.base.entries import Entry
+from whyso.base.errors import RefusedError
+from whyso.base.layout import FACTS, MEMORY, RULES, is_generic_agent
+from whyso.base.text import is_chinese, one_line, shorten, slug, tidy
+from whyso.formats import adr, adr_style, daily, kinds, long_term, markdown
+from whyso.index.catalog import Catalog
+from whyso.index.discovery import named_adr_folder
+from whyso.operations import inputs
+from whyso.operations.promotion import candidates
+from whyso.operations.workspace import Workspace
+
+TARGETS = {"l1": "rules", "l2": "facts", "l3": "sop", "adr": "adr"}
+_LONGEST_RULE = 200
+
+
+class Change(NamedTuple):
+    path: str
+    before: str
+    after: str
+
+    @property
+    def added(self) -> str:
+        """The lines that are new or extended. The old ones may hold credentials, and are never shown."""
+        known = set(self.before.split("\n")) - {""}
+        return secrets.safe("\n".join(line for line in self.after.split("\n") if line not in known).strip())
+
+
+class Promoted(NamedTuple):
+    source: Entry
+    changes: list[Change]
+    entry: Entry | None  # the new long-term text; None in a dry run
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [{"path": change.path, "added": change.added} for change in self.changes]
+        return {**(self.entry.to_json() if self.entry else {}), "source": self.source.id, "changes": changes}
+
+
+def promote(workspace: Workspace, id: str, *, to: str, text: str = "", dry_run: bool = False) -> Promoted:
+    """Promote an entry `to` L1, L2, L3 or adr. `text` words an L1 rule or an L2 fact anew."""
+    layer = TARGETS[inputs.one_of("to", to, list(TARGETS))]
+    text = tidy(text)
+    inputs.screen({"text": text})
+    with files.write_lock(workspace.root):
+        with workspace.index.open() as catalog:
+            source = _settled(catalog, id)
+            backing = candidates.backing(workspace, source) if source.layer == "daily" else []
+            recurring = max(backing, key=lambda each: (each.to == "L1", len(each.sources)), default=None)
+            alike = recurring.sources if recurring and len(recurring.sources) > 1 else []
+            _refuse_repeat(catalog, [source, *alike], layer)
+            if layer == "adr":
+                changes = [_new_adr(workspace, catalog, source)]
+            else:
+                statement = recurring.statement if recurring and alike else ""
+                ids = list(dict.fromkeys(entry.id for entry in [source, *alike[::-1]]))
+                changes = _long_term(workspace.root, layer, source, text, statement, ids)
+        if dry_run:
+            return Promoted(source, changes, None)
+        for change in changes:
+            _make(workspace.root, change)
+        with workspace.index.open() as catalog:
+            made = [
+                entry for entry in catalog.chain(catalog.find(source.id)) if entry.path == changes[0].path
+            ]
+    return Promoted(source, changes, made[-1] if made else None)
+
+
+def _make(root: str, change: Change) -> None:
+    def changed(now: str) -> str:
+        # GenericAgent rewrites these files without any lock.
+        if now != change.before:
+            raise RefusedError(
+                f"{change.path} changed while it was being promoted to. Run the command again."
+            )
+        return change.after
+
+    files.rewrite(root, change.path, changed)
+
+
+def _settled(catalog: Catalog, name: str) -> Entry:
+    entry = catalog.find(name)
+    if entry.layer not in ("journal", "daily", "log") or not entry.listed:
+        remedy = " Accept the draft first." if entry.layer == "backfill" else ""
+        raise RefusedError(
+            f"{entry.id} is in the {entry.layer} layer; only a reviewed decision is promoted.{remedy}"
+        )
+    if entry.state not in ("applied", "confirmed", "amended"):
+        head = catalog.in_force(entry)
+        remedy = f"In force is {head.id}." if head.id != entry.id else "Settle it first, with `whyso review`."
+        raise RefusedError(f"{entry.id} is {entry.state}, so it cannot be promoted. {remedy}")
+    return entry
+
+
+def _refuse_repeat(catalog: Catalog, sources: list[Entry], layer: str) -> None:
+    for source in sources:
+        promoted_to = catalog.in_force(source).fields.get("Promoted to", "").split("; ")
+        for made in catalog.chain(source):
+            if made.layer == layer and made.path in promoted_to and "Stale" not in made.fields:
+                raise RefusedError(
+                    f"{source.id} is already promoted, to {made.path}:{made.line}. Nothing was written."
+                )
+
+
+def _long_term(
+    root: str, layer: str, source: Entry, text: str, recurring: str, ids: list[str]
+) -> list[Change]:
+    index = files.read(root, RULES)
+    # GenericAgent installs its own rules only while the file is missing.
+    has_no_index = not index and is_generic_agent(root)
+    if layer == "rules":
+        if has_no_index:
+            raise RefusedError(
+                f"{RULES} is missing. Start GenericAgent once, so that it writes its own rules first."
+            )
+        rule = _rule(source, text or recurring, ids)
+        return [_within_cap(Change(RULES, index, long_term.with_rule(index or long_term.EMPTY_RULES, rule)))]
+    name, change = (
+        _fact(root, source, text, ids)
+        if layer == "facts"
+        else _procedure(root, source, text or recurring, ids)
+    )
+    if has_no_index:
+        return [change]
+    pointed = long_term.with_pointer(index or long_term.EMPTY_RULES, "L2" if layer == "facts" else "L3", name)
+    return [change, _within_cap(Change(RULES, index, pointed))] if pointed != index else [change]
+
+
+def _within_cap(change: Change) -> Change:
+    before, after = (text.rstrip("\n").count("\n") + 1 for text in (change.before, change.after))
+    if after > max(before, long_term.MOST_RULE_LINES):
+        raise RefusedError(
+            f"{RULES} would pass its cap of {long_term.MOST_RULE_LINES} lines."
+            " Merge or drop a line there first."
+        )
+    return change
+
+
+def _rule(source: Entry, text: str, ids: list[str]) -> str:
+    rules = daily.bullets_in(source.fields.get("Future rules", ""))
+    rule = one_line(text or (rules[0] if rules else source.fields.get("Original choice") or source.choice))
+    if not 0 < len(rule) <= _LONGEST_RULE:
+        raise RefusedError(
+            f"An L1 rule is one sentence of at most {_LONGEST_RULE} characters. Word it with --text."
+        )
+    return f"{shorten(source.title, 60)}: {rule} {long_term.citation(ids[:3])}"
+
+
+def _fact(root: str, source: Entry, text: str, ids: list[str]) -> tuple[str, Change]:
+    name = shorten(source.title.translate(str.maketrans("[]|", "   ")), 40)
+    before = files.read(root, FACTS)
+    fact = text or source.fields.get("Original choice") or source.choice or source.title
+    fact = f"{source.fields['Question']} {fact}" if "Question" in source.fields and not text else fact
+    section = f"## [{name}]\n{markdown.escape(fact, first_line=True)}\n{long_term.citation(ids[:20])}\n"
+    opening = before or long_term.FACTS_HEADER
+    return name, Change(FACTS, before, opening + ("\n" if opening.endswith("\n") else "\n\n") + section)
+
+
+def _procedure(root: str, source: Entry, summary: str, ids: list[str]) -> tuple[str, Change]:
+    name = f"{slug(source.title, '_').removesuffix('_sop')}_sop"
+    path = f"{MEMORY}/{name}.md"
+    if os.path.lexists(os.path.join(root, path)) or kinds.kind_of(path) != "sop":
+        name = f"{source.id}_sop"
+        path = f"{MEMORY}/{name}.md"
+    chinese = is_chinese(source.title + source.choice)
+    parts = [f"# {markdown.heading_text(source.title)}"]
+    parts += [
+        markdown.escape(each, first_line=True) for each in dict.fromkeys((source.choice, summary)) if each
+    ]
+    for field, value in (*source.fields.items(), ("Rationale", source.fields.get("Justification", ""))):
+        if value and field in ("Key decisions", "Rationale", "Future rules"):
+            parts.append(
+                f"## {daily.SECTIONS[field] if chinese else field}\n{markdown.escape(value, first_line=True)}"
+            )
+    return name, Change(path, "", "\n\n".join([*parts, long_term.citation(ids[:20])]) + "\n")
+
+
+def _new_adr(workspace: Workspace, catalog: Catalog, source: Entry) -> Change:
+    paths = sorted(path for path, kind in catalog.files().items() if kind == "adr")
+    busiest = Counter(map(adr.folder_of, paths)).most_common(1)
+    folder = named_adr_folder(workspace.root) or (busiest[0][0] if busiest else "docs/adr")
+    siblings = [path for path in paths if adr.folder_of(path) == folder]
+    date = time.strftime("%Y-%m-%d")
+    name, number = adr_style.next_name([path.rpartition("/")[2] for path in siblings], source.title, date)
+    if os.path.lexists(os.path.join(workspace.root, folder, name)):
+        name = f"{name[:-3]}-{source.id}.md"
+    unreadable = catalog.problems()
+    models = [path for path in siblings if path.rpartition("/")[0] == folder and path not in unreadable]
+    model = secrets.safe(files.read(workspace.root, models[-1])) if models else ""
+    return Change(f"{folder}/{name}", "", adr_style.render(source, model, number, date))

@@ -1,0 +1,63 @@
+"""The length of the review queue over time, worked out from the entries' own dates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from whyso.base.entries import AMENDS, SUPERSEDES
+from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.operations.workspace import Workspace
+
+_OPEN = ", ".join(map(repr, map(str, OPEN_STATES)))
+_REVIEWED = f"+layer IN ({', '.join(map(repr, map(str, REVIEWED_LAYERS)))}) AND listed AND NOT is_copy"
+# Whatever has ever waited: whether it is urgent, the day it came, and the day it left (NULL if it has not).
+_STAYS = f"""
+    SELECT claimed = 'escalated' OR state = 'conflict', date,
+        CASE WHEN state NOT IN ({_OPEN}) THEN coalesce((
+            SELECT min(closer.date) FROM links JOIN entries AS closer USING (row)
+            WHERE target = waiting.row AND kind IN ('{SUPERSEDES}', '{AMENDS}') AND {_REVIEWED}
+        ), '') END
+    FROM entries AS waiting WHERE (claimed IN ({_OPEN}) OR state = 'conflict') AND {_REVIEWED}
+"""
+_LAST_DAY = f"SELECT date FROM entries WHERE {_REVIEWED} ORDER BY moment DESC LIMIT 1"
+
+
+class Level(NamedTuple):
+    """The queue at the end of a day."""
+
+    day: date
+    urgent: int  # escalations and conflicts
+    total: int
+
+
+def queue_levels(workspace: Workspace) -> Sequence[Level]:
+    """A level for each day on which the queue changed, and for the day of the newest record."""
+    with workspace.index.open() as catalog:
+        stays = Counter(catalog.database.execute(_STAYS))
+        (last,) = catalog.database.execute(_LAST_DAY).fetchone() or ("",)
+    first = min((came for _, came, _ in stays if came), default=last)
+    if not stays or not first:
+        return []
+    totals: Counter[str] = Counter({max(first, last): 0})
+    urgents: Counter[str] = Counter()
+    for (is_urgent, came, left), count in stays.items():
+        came = came or first
+        for changes in (totals, urgents) if is_urgent else (totals,):
+            changes[came] += count
+            if left is not None:
+                changes[max(came, left)] -= count
+    levels, urgent, total = [], 0, 0
+    for day in sorted(totals):
+        urgent, total = urgent + urgents[day], total + totals[day]
+        levels.append(Level(_day_of(day), urgent, total))
+    return levels
+
+
+def _day_of(written: str) -> date:
+    """A date written by hand may lack its day, or name one that does not exist."""
+    month = date(max(int(written[:4]), 1), min(max(int(written[5:7]), 1), 12), 1)
+    try:
+        return month.replace(day=int(written[8:10] or 1))
+    except ValueError:
+        return month.replace(day=28)

@@ -1,0 +1,288 @@
+"""Keeping a session's summary: `start`, `add_round`, `save` and `close`, and `status` to ask about one.
+
+Text is only added. Secrets are masked rather than refused, since hooks write this record unattended. The
+daily file is written before the index, and each is replaced whole, so a kill costs at most an index row.
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from whyso.base import layout
+from whyso.base.entries import Entry
+from whyso.base.errors import RefusedError
+from whyso.formats.session import parse as session_format
+from whyso.formats.session import summary_table
+from whyso.formats.session.blocks import COMPLETED, Block, SessionId, blocks, next_number
+from whyso.formats.session.edit import Editor, link, new_block
+from whyso.formats.session.escaping import words
+from whyso.formats.session.parse import Session
+from whyso.operations.sessions import inputs, length_guard
+from whyso.operations.sessions.inputs import LONGEST, Files
+from whyso.operations.sessions.intent import checked, guess_intent
+from whyso.operations.sessions.items import add_items
+from whyso.operations.sessions.length_guard import Guard, guard
+from whyso.operations.sessions.store import Store, agent_name, block_in, daily_file, index_file, session_id
+from whyso.operations.workspace import Workspace
+
+__all__ = ["Guard", "Kept", "add_round", "close", "guess_intent", "save", "start", "status"]
+
+_USER_LENGTH, _DID_LENGTH = 200, 400
+
+
+class Kept(NamedTuple):
+    """A session as a write left it."""
+
+    identity: SessionId
+    guard: Guard
+    block: Block
+    path: str
+    line: int
+
+    @property
+    def id(self) -> str:
+        return str(self.identity)
+
+    @property
+    def paused(self) -> bool:
+        return self.guard.paused
+
+    @property
+    def entry(self) -> Entry:
+        session = Session(self.block.masked())
+        return session_format.entry(self.id, session, self.identity.day, self.path, self.line)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.entry.to_json(), **self.guard._asdict(), "advice": self.guard.advice}
+
+
+def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "") -> Kept:
+    """Open today's next session for an agent. With no `intent`, it is guessed from the summary."""
+    store, now = Store(workspace), time.localtime()
+    intent = checked(intent) if intent else guess_intent(summary)
+    summary = words(summary, LONGEST)
+    identity = SessionId(agent_name(agent), time.strftime("%Y-%m-%d", now), "")
+    written = ""
+
+    def add_block(text: str) -> str:
+        nonlocal identity, written
+        elsewhere = {number for other in store.others() for number in other.numbers(identity)}
+        identity = identity._replace(number=next_number(text, elsewhere))
+        gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+        written = text + gap + new_block(identity.number, now, intent, summary)
+        return written
+
+    def add_both(index: str) -> str:
+        # Inside the index's own rewrite, so that an unreadable index stops everything.
+        store.rewrite(daily_file(identity), add_block)
+        event = summary_table.event(identity, time.strftime("%H:%M", now), intent, summary, "", "🔄")
+        return summary_table.with_event(index, event, identity.agent, store.home.project)
+
+    with store.locked(daily_file(identity), index_file(identity.agent)):
+        store.rewrite(index_file(identity.agent), add_both)
+    return _kept(store, identity, written, blocks(written)[-1])
+
+
+def add_round(
+    workspace: Workspace,
+    id: str,
+    *,
+    user: str = "",
+    did: str = "",
+    files: Files = (),
+    automatic: bool = False,
+) -> Kept:
+    """Add a row for one message of the user's. `files` are those changed: paths, or their kinds by path.
+
+    A hook's `automatic` row is also taken by a session that the agent closed in the course of that round.
+    """
+    user, did = words(user, _USER_LENGTH), words(did, _DID_LENGTH)
+    changed = inputs.changes(workspace, files)
+
+    def edit(session: Session, editor: Editor) -> None:
+        if session.state == COMPLETED and not automatic:
+            raise RefusedError(f"Session {id} is closed. Go on in a new one: `whyso session start`.")
+        number = session.round_count + 1
+        editor.round(number, user, did, _merged(session, changed))
+        if number > length_guard.NOTE_AFTER and number % length_guard.REARMS_AFTER == 1:
+            editor.note_round(number)
+        _checkpoint(session, editor, changed, is_due=number > length_guard.CHECKPOINT_AFTER)
+
+    return _edit(*_located(workspace, id), edit)
+
+
+def save(
+    workspace: Workspace,
+    id: str,
+    *,
+    summary: str = "",
+    intent: str = "",
+    decisions: Sequence[str] = (),
+    followups: Sequence[str] = (),
+    reports: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    done: Sequence[str] = (),
+    files: Files = (),
+    routing: Mapping[str, str] | Iterable[str] = (),
+    automatic: bool = False,
+) -> Kept:
+    """Add what the session does not hold yet. This ends a hard pause, unless it is a hook's `automatic` save.
+
+    `done` names finished tasks and follow-ups, by label (`T2`, `1`) or text.
+    """
+    store, identity = _located(workspace, id)
+    summary, intent = words(summary, LONGEST), intent and checked(intent)
+    changed = inputs.changes(workspace, files)
+    decided = inputs.cited(workspace, inputs.texts(decisions))
+    folder = os.path.dirname(store.absolute(daily_file(identity)))
+    links = [
+        inputs.report_link(workspace, report, folder, store.home.active_root)
+        for report in inputs.texts(reports)
+    ]
+
+    def edit(session: Session, editor: Editor) -> None:
+        if intent and intent != session.intent:
+            editor.intent(intent)
+        if summary and [summary] != session.summaries[-1:]:
+            editor.summary(summary)
+        editor.reports([each for each in links if each not in session.reports])
+        editor.decisions([each for each in decided if each not in session.decisions])
+        add_items(session, editor, *map(inputs.texts, (tasks, followups, done)))
+        if routing:
+            from whyso.formats.session import routing as session_routing
+
+            if [cells := session_routing.cells(routing)] != session.routing[-1:]:
+                editor.routing(cells)
+        is_full = (
+            bool(links or decided or followups or routing) or len(session.tasks) >= length_guard.FULL_FROM
+        )
+        is_due = is_full or session.round_count > length_guard.CHECKPOINT_AFTER
+        if not _checkpoint(session, editor, changed, is_due=is_due) and (
+            news := _news(session.files, changed)
+        ):
+            editor.note_files(news)
+        if not automatic:
+            _note_save(session, editor, changed)
+
+    return _edit(store, identity, edit)
+
+
+def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
+    """Mark a session ✅ in its block and in the index, wherever it is not yet."""
+    store, identity = _located(workspace, id)
+    summary = words(summary, LONGEST)
+    kept: list[Kept] = []
+
+    def edit(session: Session, editor: Editor) -> None:
+        if summary and [summary] != session.summaries[-1:]:
+            editor.summary(summary)
+        if session.state != COMPLETED:
+            editor.close()
+
+    def close_both(index: str) -> str:
+        last = summary_table.last_rows(index, identity.day).get((identity.day, identity.number), "")
+        if last and identity.number not in store.numbers(identity):
+            # Only the index knows it, and `resume` would report it for ever.
+            block = Block(identity.number, summary_table.summary_in(last), 0, "\n状态：✅")
+            kept.append(
+                _kept(store, identity, "", block)._replace(path=store.shown(index_file(identity.agent)))
+            )
+        else:
+            kept.append(_edit_locked(store, identity, edit))
+        if summary_table.state_in(last) == COMPLETED:
+            return index
+        event = _closing_event(store, identity, Session(kept[0].block))
+        return summary_table.with_event(index, event, identity.agent, store.home.project)
+
+    with store.locked(daily_file(identity), index_file(identity.agent)):
+        store.rewrite(index_file(identity.agent), close_both)
+    return kept[0]
+
+
+def status(workspace: Workspace, id: str) -> Guard | None:
+    """Whether a session is open or paused; None if there is no such session. It takes no lock."""
+    store, identity = _located(workspace, id)
+    found = blocks(store.read(daily_file(identity)))
+    return next((guard(Session(block)) for block in found if block.number == identity.number), None)
+
+
+def _located(workspace: Workspace, id: str) -> tuple[Store, SessionId]:
+    identity = session_id(id)
+    return Store(workspace).with_session(identity), identity
+
+
+def _edit(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+    with store.locked(daily_file(identity)):
+        return _edit_locked(store, identity, edit)
+
+
+def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+    results: list[tuple[str, Block]] = []
+
+    def change(text: str) -> str:
+        block = block_in(text, identity)
+        editor = Editor(block.text)
+        edit(Session(block), editor)
+        results.append((text, block._replace(text=editor.text)))
+        return text[: block.start] + editor.text + text[block.start + len(block.text) :]
+
+    store.rewrite(daily_file(identity), change)
+    return _kept(store, identity, *results[0])
+
+
+def _kept(store: Store, identity: SessionId, text: str, block: Block) -> Kept:
+    judged = guard(Session(block))
+    store.note_activity(identity, is_open=judged.is_open)
+    return Kept(
+        identity, judged, block, store.shown(daily_file(identity)), text.count("\n", 0, block.start) + 1
+    )
+
+
+def _merged(session: Session, changed: Mapping[str, str]) -> dict[str, str]:
+    """A file that the session made is still new after another edit."""
+    return {
+        path: "new" if change == "changed" and session.files.get(path) == "new" else change
+        for path, change in changed.items()
+    }
+
+
+def _news(known: Mapping[str, str], changed: Mapping[str, str]) -> dict[str, str]:
+    return {
+        path: change
+        for path, change in changed.items()
+        if known.get(path) != change and (known.get(path), change) != ("new", "changed")
+    }
+
+
+def _checkpoint(session: Session, editor: Editor, changed: Mapping[str, str], *, is_due: bool) -> bool:
+    """Bring the checkpoint up to date if the session has or needs one, and say whether so."""
+    every = session.files | _merged(session, changed)
+    if not (is_due or session.checkpoint or len(every) >= length_guard.FULL_FROM):
+        return False
+    editor.checkpoint(_news(session.checkpoint, every))
+    return True
+
+
+def _note_save(session: Session, editor: Editor, changed: Mapping[str, str]) -> None:
+    session.files |= changed
+    before = guard(session)
+    is_long = before.round > length_guard.SAVE_AFTER and before.round != session.saved_at
+    if before.paused or (is_long and before.is_open):
+        editor.note_save(before.round, before.paused)
+
+
+def _closing_event(store: Store, identity: SessionId, session: Session) -> str:
+    clock = time.strftime("%H:%M") if time.strftime("%Y-%m-%d") == identity.day else ""
+    index_folder = os.path.dirname(store.absolute(index_file(identity.agent)))
+    report = ""
+    for written in session.reports:
+        # DevCodex takes only links to what exists inside the active root.
+        if target := re.search(r"\]\((?:<([^>]+)>|([^ )]+))\)", written[:LONGEST]):
+            path = os.path.normpath(os.path.join(index_folder, "tasks", target[1] or target[2]))
+            if layout.is_within(store.home.active_root, path) and os.path.isfile(path):
+                report = link(
+                    os.path.basename(path), os.path.relpath(path, index_folder).replace(os.sep, "/")
+                )
+    return summary_table.event(identity, clock, session.intent, session.summary, report, "✅")

@@ -1,0 +1,155 @@
+"""`doctor`: test a project's set-up, and say how to mend what is wrong. It changes no setting."""
+
+import os
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+from whyso import git
+from whyso.base import files, layout, secrets
+from whyso.base.errors import WhysoError
+from whyso.base.text import shorten
+from whyso.operations.setup import approvals, executable, merge_driver, probe, team
+from whyso.operations.setup.plan import Plan
+from whyso.operations.setup.text_edits import Piece
+from whyso.operations.setup.wiring import HOSTS, Host, is_present
+from whyso.operations.workspace import Workspace
+
+OK, WARNING, ERROR = "ok", "warning", "error"
+_FAILURES = f".whyso/state/{layout.HOOK_FAILURES}"
+_RECENT = timedelta(days=7)
+
+
+class Check(NamedTuple):
+    name: str
+    status: str
+    message: str
+    remedy: str = ""
+
+
+# A status, a message and perhaps a remedy.
+Findings = Iterator[tuple[str, str] | tuple[str, str, str]]
+
+
+def doctor(workspace: Workspace) -> list[Check]:
+    """One failure never hides another: each subject is tested by itself."""
+    hosts = [host for host in HOSTS.values() if host.is_set_up(workspace.root)]
+    subjects: dict[str, Callable[[Workspace], Findings]] = {
+        "program": partial(_program, hosts),
+        "settings": _settings,
+        "records": _records,
+        **({host.name: partial(_host, host) for host in hosts} or {"hosts": _no_host}),
+        "git": _git,
+        "team": _team,
+        "hooks": _hook_failures,
+    }
+    checks = []
+    for name, test in subjects.items():
+        try:
+            for status, *texts in test(workspace):
+                checks.append(Check(name, status, *map(secrets.safe, texts)))
+        except (WhysoError, OSError) as error:
+            if not any(check.message == secrets.safe(str(error)) for check in checks):
+                checks.append(Check(name, ERROR, secrets.safe(str(error))))
+    return checks
+
+
+def _program(hosts: list[Host], workspace: Workspace) -> Findings:
+    found, (cause, remedy) = layout.on_path("whyso"), executable.reach_problem()
+    if cause:
+        # GenericAgent's plugin also looks beside its own Python.
+        is_needed = any(host.name != "generic-agent" for host in hosts)
+        yield ERROR if is_needed and not found else WARNING, cause, remedy
+    if not found:
+        return
+    if fault := probe.fault_of(found):
+        yield ERROR, f"{found} {fault}", "Install whyso again, or put a working one first on the PATH."
+    else:
+        yield OK, f"{found} answers a hook and serves MCP."
+
+
+def _settings(workspace: Workspace) -> Findings:
+    turned_off = ", ".join(sorted(workspace.settings.hooks_off))
+    yield OK, f"Hook behaviours turned off: {turned_off}." if turned_off else "The settings are valid."
+
+
+def _records(workspace: Workspace) -> Findings:
+    with workspace.index.open() as catalog:
+        workspace.index.full_text()
+        problems = list(catalog.problems().values())
+    for problem in problems:
+        yield ERROR, problem
+    folders = (workspace.root, layout.inside(workspace.root, ".whyso/state"))
+    paths = (*folders, layout.inside(workspace.root, layout.JOURNAL))
+    if locked := [path for path in paths if os.path.exists(path) and not os.access(path, os.W_OK)]:
+        yield ERROR, f"{locked[0]} is read-only, so nothing can be recorded.", "Give yourself write access."
+    elif not problems:
+        yield OK, "The records are readable, and the index is up to date."
+
+
+def _no_host(workspace: Workspace) -> Findings:
+    yield WARNING, "No agent host is set up in this project.", "Run `whyso init`, unless you use the plugin."
+
+
+def _host(host: Host, workspace: Workspace) -> Findings:
+    plan = Plan(workspace.root)
+    remedy = f"Run `whyso init --host {host.name}`."
+    wiring = host.wiring(plan)
+    faults = [
+        (ERROR if piece in wiring else WARNING, lack, remedy)
+        for piece in host.pieces(plan)
+        for lack in _lacks(plan.root, piece, is_vital=piece in wiring)
+    ]
+    faults += [(WARNING, *each) for each in approvals.outstanding(host.name, plan)]
+    yield from faults or [(OK, "Everything that `init` adds is in place.", "")]
+
+
+def _lacks(root: str, piece: Piece, *, is_vital: bool = False) -> Iterator[str]:
+    """What `init` would still do to a file."""
+    plan = Plan(root)
+    piece.add(plan)
+    for change in plan.changes():
+        yield f"{change.path}: {change.what} missing or out of date."
+    if is_vital and plan.notes and not is_present(root, piece):
+        yield f"{piece.path} is not whyso's. Move it away first."
+
+
+def _git(workspace: Workspace) -> Findings:
+    if not workspace.layout.git_dir:
+        return
+    root = workspace.root
+    faults = [(WARNING, lack, "Run `whyso init`.") for lack in _lacks(root, merge_driver.ATTRIBUTES)]
+    if not merge_driver.registered(root):
+        faults.append(
+            (WARNING, "This clone has no merge driver, so entries will conflict.", "Run `whyso init`.")
+        )
+    if not layout.is_generic_agent(root):
+        staged = [f"{layout.TEAM_STAGING}/branch.md"] * os.path.isdir(os.path.join(root, layout.TEAM_STAGING))
+        for path in (layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md", *staged):
+            if git.is_ignored(root, path):
+                remedy = f"`git check-ignore -v {path}` names the rule."
+                faults.append((WARNING, f"Git ignores {path}, so it is not shared.", remedy))
+    yield from faults or [(OK, "The merge driver is registered.", "")]
+
+
+def _team(workspace: Workspace) -> Findings:
+    if not workspace.settings.team:
+        return
+    if os.path.exists(os.path.join(workspace.root, team.WORKFLOW)):
+        yield OK, f"Entries are staged on branches, and {team.WORKFLOW} folds them."
+    else:
+        remedy = "Run `whyso init --team`, or `whyso merge` on the default branch after each merge."
+        yield WARNING, f"{team.WORKFLOW} is missing, so nothing folds staged entries.", remedy
+
+
+def _hook_failures(workspace: Workspace) -> Findings:
+    logged = files.read_bytes(workspace.root, _FAILURES).decode(errors="replace")
+    oldest = f"{datetime.now() - _RECENT:%Y-%m-%d}"
+    failures = [line for line in logged.splitlines() if line.strip() and line[:10] >= oldest]
+    if failures:
+        latest = shorten(secrets.safe(failures[-1]), 300)
+        message = f"Hook failures in the last week: {len(failures)}. The latest: {latest}"
+        yield WARNING, message, f"Mend the cause, then delete {_FAILURES}."
+    else:
+        yield OK, "No hook has failed in the last week."

@@ -1,0 +1,171 @@
+"""`init`: plug whyso into a project's agent hosts and into git, or take it out again.
+
+Everything is written inside the project, and nothing before every file has been read and understood.
+"""
+
+import glob
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from whyso.base import layout, secrets
+from whyso.base.errors import RefusedError, UsageError
+from whyso.formats import daily, journal
+from whyso.operations.hooks.background_index import warm_up
+from whyso.operations.setup import executable, merge_driver
+from whyso.operations.setup import team as team_mode
+from whyso.operations.setup import wiring as known
+from whyso.operations.setup.plan import Change, Note, Plan
+from whyso.operations.setup.text_edits import Piece, difference
+from whyso.operations.setup.wiring import HOSTS, Host
+from whyso.operations.workspace import Workspace
+
+
+class Setup(NamedTuple):
+    hosts: list[str]
+    changes: list[Change]
+    approvals: dict[str, str]  # by host, for those whose files changed
+    notes: list[Note]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self._asdict(),
+            "changes": [change._asdict() for change in self.changes],
+            "notes": [note._asdict() for note in self.notes],
+        }
+
+
+def init(
+    workspace: Workspace, hosts: Sequence[str] = (), *, team: bool = False, remove: bool = False
+) -> Setup:
+    """Set up the named hosts, or those in use. `remove` undoes what is named, or all, bar the records."""
+    named = _named(workspace.root, [hosts] if isinstance(hosts, str) else hosts)
+    if workspace.root == os.path.realpath(os.path.expanduser("~")):
+        raise RefusedError(
+            "This is your home folder, where the hosts keep their settings for every project. "
+            "Run `whyso init` in a project; `git init` or an empty .whyso folder marks its root."
+        )
+    done = _remove(workspace, named, team) if remove else _add(workspace, named, team)
+    return done._replace(
+        changes=[change._replace(diff=secrets.safe(change.diff)) for change in done.changes],
+        notes=[note._replace(diff=secrets.safe(note.diff)) for note in done.notes],
+    )
+
+
+def _named(root: str, names: Sequence[str]) -> list[Host]:
+    wanted = {part.strip().lower() for name in names for part in name.split(",")}
+    if unknown := wanted - HOSTS.keys():
+        raise UsageError(f"There is no host {min(unknown)[:40]!r}. The hosts are {', '.join(HOSTS)}.")
+    if "generic-agent" in wanted and not layout.is_generic_agent(root):
+        raise RefusedError(
+            "GenericAgent loads plugins only from its own folder. Run `whyso init` where agentmain.py is."
+        )
+    return [host for name, host in HOSTS.items() if name in wanted]
+
+
+def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
+    branch = team_mode.default_branch(workspace) if team else ""
+    root, in_git = workspace.root, bool(workspace.layout.git_dir)
+    plan = Plan(root)
+    hosts = named or _in_use(plan)
+    _add_records(plan)
+    approvals = _add_hosts(plan, hosts)
+    if in_git:
+        merge_driver.ATTRIBUTES.add(plan)
+    for piece in team_mode.pieces(plan, branch) if team else ():
+        piece.add(plan)
+    plan.carry_out()
+    changes = plan.changes() + (merge_driver.register(root) if in_git else [])
+    for advice in team_mode.advice(plan, branch) if team else ():
+        plan.note(advice)
+    if hosts and any(problem := executable.reach_problem()):
+        plan.note(" ".join(problem))
+    warm_up(workspace)  # no hook waits for a first index
+    return Setup([host.name for host in hosts], changes, approvals, plan.notes)
+
+
+def _in_use(plan: Plan) -> list[Host]:
+    """Once a project has its hosts, a teammate's own are only offered."""
+    is_settled = layout.is_generic_agent(plan.root) or any(
+        host.is_set_up(plan.root) for host in HOSTS.values()
+    )
+    hosts = []
+    for host in HOSTS.values():
+        is_found = host.is_in_project(plan.root) or host.is_installed()
+        if host.is_set_up(plan.root) or (is_found and (not is_settled or host.name == "generic-agent")):
+            hosts.append(host)
+        elif is_found:
+            plan.note(f"{host.name} is not set up here. `whyso init --host {host.name}` adds it.")
+    if not hosts:
+        plan.note(f"Found no agent host. For hooks and MCP, name yours with --host: {', '.join(HOSTS)}.")
+    return hosts
+
+
+def _add_records(plan: Plan) -> None:
+    if not os.path.lexists(os.path.join(plan.root, layout.journal_name(plan.root))):
+        plan.write(layout.JOURNAL, journal.HEADER + "\n", "empty journal")
+    if not plan.exists(layout.DAILY_RULES_PAGE):
+        plan.write(layout.DAILY_RULES_PAGE, daily.RULES_PAGE, "rules of the daily log")
+    elif diff := difference(plan.read(layout.DAILY_RULES_PAGE), daily.RULES_PAGE):
+        plan.note(
+            f"Kept {layout.DAILY_RULES_PAGE}, whose rules differ from this version's. "
+            "To take the new ones, delete it and run `whyso init` again.",
+            diff,
+        )
+
+
+def _add_hosts(plan: Plan, hosts: list[Host]) -> dict[str, str]:
+    approvals = {}
+    had_shared_file = plan.exists(known.AGENTS)
+    for host in hosts:
+        for piece in host.pieces(plan):
+            piece.add(plan)
+        if {piece.path for piece in host.wiring(plan)} & {change.path for change in plan.changes()}:
+            approvals[host.name] = host.approvals
+    for piece in () if hosts else _for_any_agent():
+        piece.add(plan)
+    is_hiding = not had_shared_file and plan.exists(known.AGENTS) and plan.exists("CLAUDE.md")
+    if is_hiding and (HOSTS["opencode"] in hosts or HOSTS["opencode"].is_set_up(plan.root)):
+        plan.note("OpenCode now reads AGENTS.md in place of CLAUDE.md. Move what it needs there.")
+    return approvals
+
+
+def _for_any_agent() -> list[Piece]:
+    return [*known.skills(known.SHARED_SKILLS), known.note(known.AGENTS)]
+
+
+def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
+    root, is_all = workspace.root, not named and not team
+    hosts = list(HOSTS.values()) if is_all else named
+    plan = Plan(root)
+    present = [host for host in HOSTS.values() if host.is_set_up(plan.root)]
+    pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
+    pieces += team_mode.pieces(plan) if team or is_all else []
+    pieces += [merge_driver.ATTRIBUTES] if is_all else []
+    for piece in pieces:
+        if known.is_present(root, piece):
+            piece.remove(plan)
+    plan.carry_out()
+    changes = plan.changes() + (merge_driver.unregister(root) if is_all and workspace.layout.git_dir else [])
+    staging = os.path.join(root, layout.TEAM_STAGING)
+    if (team or is_all) and glob.glob("*.md", root_dir=staging):
+        plan.note(
+            f"{layout.TEAM_STAGING} still holds entries. `whyso merge` on the default branch folds them."
+        )
+    return Setup([host.name for host in present if host in hosts], changes, {}, plan.notes)
+
+
+def _host_pieces(plan: Plan, leaving: list[Host], staying: list[Host]) -> list[Piece]:
+    """What the leaving hosts have, less the skills and notes that the others read too."""
+    if not leaving:
+        return []
+    pieces = [
+        piece for host in leaving for piece in (*reversed(host.wiring(plan)), *known.skills(host.skills))
+    ]
+    pieces += map(known.note, known.INSTRUCTION_FILES)
+
+    def real(piece: Piece) -> str:
+        return os.path.realpath(os.path.join(plan.root, piece.path))
+
+    needed = {real(piece) for host in staying for piece in host.pieces(plan)}
+    return [piece for piece in pieces if real(piece) not in needed]

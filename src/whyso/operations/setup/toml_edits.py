@@ -1,0 +1,89 @@
+"""The parts of a set-up that are TOML: Codex's MCP server, and whyso's own team settings."""
+
+from typing import Any, NamedTuple
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+from whyso.operations.setup.plan import Plan, unusable
+from whyso.operations.setup.text_edits import MCP_SERVER, with_paragraph, without_paragraph
+
+_TABLE = tomlkit.dumps({"mcp_servers": {"whyso": MCP_SERVER}}).strip()
+
+
+class CodexServer(NamedTuple):
+    path: str
+
+    def add(self, plan: Plan) -> None:
+        document = _parse(plan, self.path)
+        servers = self._servers(document)
+        if "whyso" in servers:
+            return
+        if isinstance(servers, InlineTable):
+            servers["whyso"] = MCP_SERVER
+            text = document.as_string()
+        else:
+            # At the very end, where it cannot come between a comment and the table that it is about.
+            text = with_paragraph(plan.read(self.path), _TABLE, plan.newline(self.path))
+        plan.write(self.path, text, "MCP server")
+
+    def remove(self, plan: Plan) -> None:
+        document = _parse(plan, self.path)
+        servers = self._servers(document)
+        if not isinstance(entry := servers.get("whyso"), dict):
+            return
+        if entry.get("command") != MCP_SERVER["command"]:
+            plan.note(f"Kept the MCP server `whyso` in {self.path}: its command is your own.")
+            return
+        text, table = plan.read(self.path), _TABLE.replace("\n", plan.newline(self.path))
+        if entry == MCP_SERVER and (start := ("\n" + text).find("\n" + table)) >= 0:
+            text = without_paragraph(text, start, start + len(table))
+        else:
+            del servers["whyso"]
+            text = document.as_string()
+        plan.write(self.path, text, "MCP server")
+
+    def _servers(self, document: tomlkit.TOMLDocument) -> dict[str, Any]:
+        servers = document.get("mcp_servers", {})
+        if not isinstance(servers, dict):
+            raise unusable(self.path, "mcp_servers is not a table")
+        return servers
+
+
+class TeamSettings(NamedTuple):
+    path: str
+    default_branch: str
+
+    def add(self, plan: Plan) -> None:
+        for name, value in (("default_branch", self.default_branch), ("team", True)):
+            document = _parse(plan, self.path)
+            if not (key := _spelling(document, name)):
+                line = tomlkit.dumps({name: value}).replace("\n", plan.newline(self.path))
+                plan.write(self.path, line + plan.read(self.path), "team mode")
+            elif document[key] != value:
+                document[key] = value
+                plan.write(self.path, document.as_string(), "team mode")
+            elif name != "team" and not document.get(_spelling(document, "team")):
+                plan.remember(f"{self.path}#{name}")
+
+    def remove(self, plan: Plan) -> None:
+        document = _parse(plan, self.path)
+        if not document.get(_spelling(document, "team")):
+            return
+        for name in ("team", "default_branch"):
+            if (key := _spelling(document, name)) and plan.recall(f"{self.path}#{name}") is None:
+                del document[key]
+        plan.write(self.path, document.as_string(), "team mode")
+
+
+def _spelling(document: tomlkit.TOMLDocument, name: str) -> str:
+    return next((key for key in document if key.lower().replace("-", "_") == name), "")
+
+
+def _parse(plan: Plan, path: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(plan.read(path))
+    except (TOMLKitError, RecursionError) as error:
+        line = getattr(error, "line", 0)
+        raise unusable(path, "it is not valid TOML" + (f" (line {line})" if line else "")) from None

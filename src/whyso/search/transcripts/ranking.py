@@ -1,0 +1,124 @@
+"""Ranking exchanges: BM25 across the shards finds candidates, and their own words settle the order."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from tantivy import FieldType, Occur, Query, Searcher
+
+from whyso.base.entries import Entry
+from whyso.base.layout import Layout
+from whyso.base.text import folded, shorten
+from whyso.index import terms
+from whyso.index.catalog import Filter
+from whyso.index.fulltext import day_number
+from whyso.search import question
+from whyso.search.scoring import idf
+from whyso.search.transcripts import shards as transcript_shards
+from whyso.search.transcripts.exchanges import Exchange
+from whyso.search.transcripts.store import Store
+
+_Term = tuple[str, str]  # field and text
+_SINGLE_CHARACTER_WEIGHT = 0.5
+_QUOTATION_BONUS = 2.0
+_GOOD_COVERAGE = 0.5
+_CANDIDATES = 30
+_EXCERPT = 300
+_SENTENCE = r"\S(?:[^\n.!?。！？]|[.!?](?=\S)){0,100}[A-Za-z]{0,40}[.!?。！？]?"
+_ASKING = r"(?i)[?？吗哪]|怎么|什么|^(?:why|what|when|how|which|did)\b"
+_LOOKING = r"(?i)let me|i(?:'ll| will|’ll)|checking|searching|looking|让?我先?[来查看搜]"
+_JUST_NOW_SECONDS = 600
+
+
+def rank(
+    store: Store, shards: Sequence[Searcher], where: Layout, text: str, n: int, wanted: Filter
+) -> list[Entry]:
+    weights = _weights(shards, question.parse(text))
+    depth = n + _CANDIDATES
+    found = sorted((hit for shard in shards for hit in _best(shard, weights, wanted, depth)), reverse=True)
+    loaded = store.by_rows(row for _, row in found[:depth])
+    # A digest is a lossy copy of its archived session.
+    archived = {exchange.member for _, exchange in loaded.values() if not exchange.is_digest}
+    quoted, total = folded(text).strip("\"'“”「」"), sum(weights.values())
+    hits: dict[tuple[str, str], tuple[Entry, Exchange]] = {}
+    for score, row in found[:depth]:
+        source, exchange = loaded[row]
+        if exchange.is_digest and exchange.member and exchange.member in archived:
+            continue
+        coverage = _held(exchange.words, weights) / total
+        score *= coverage * (_QUOTATION_BONUS if quoted in folded(exchange.words) else 1)
+        weak = coverage < _GOOD_COVERAGE or _is_the_question(exchange)
+        entry = exchange.entry(source, where)._replace(score=score, weak=weak)
+        # A forked or resumed session repeats its parent's exchanges.
+        hits.setdefault((exchange.moment, entry.text), (entry, exchange))
+    order = sorted(
+        hits.values(),
+        key=lambda hit: (not hit[0].weak, round(hit[0].score or 0, 3), hit[1].moment, hit[0].id),
+        reverse=True,
+    )
+    for entry, exchange in order[:n]:
+        entry.fields["Excerpt"] = _excerpt(exchange, weights)
+    return [entry for entry, _ in order[:n]]
+
+
+def _weights(shards: Sequence[Searcher], asked: question.Question) -> dict[_Term, float]:
+    total = sum(shard.num_docs for shard in shards)
+    return {
+        # A term that nothing holds counts as a rare one, and no more.
+        (field, term): idf(total, sum(shard.doc_freq(field, term) for shard in shards) or 1)
+        * (_SINGLE_CHARACTER_WEIGHT if field == "han" and len(term) == 1 else 1)
+        for field, found in (("words", asked.words), ("han", asked.han))
+        for term in found
+    }
+
+
+def _best(
+    shard: Searcher, weights: dict[_Term, float], wanted: Filter, depth: int
+) -> list[tuple[float, int]]:
+    """Scores and rows. The shard's own idea of a term's rarity is swapped for that of all shards."""
+    schema = transcript_shards.schema()
+    clauses = [
+        (Occur.Should, Query.boost_query(Query.term_query(schema, *term, "freq"), weight / own))
+        for term, weight in weights.items()
+        for own in [idf(shard.num_docs, shard.doc_freq(*term))]
+    ]
+    query = Query.boolean_query(clauses)
+    if wanted.since or wanted.until:
+        first, last = day_number(wanted.since), day_number(wanted.until or "9999-12-31")
+        days = Query.const_score_query(Query.range_query(schema, "day", FieldType.Integer, first, last), 0.0)
+        query = Query.boolean_query([(Occur.Must, query), (Occur.Must, days)])
+    hits = shard.search(query, min(depth, shard.num_docs or 1), count=False).hits
+    rows = shard.fast_field_values("row", [address for _, address in hits])
+    return [(score, int(row or 0)) for (score, _), row in zip(hits, rows, strict=True)]
+
+
+def _held(text: str, weights: dict[_Term, float]) -> float:
+    held = terms.terms_of(text)
+    return sum(weight for (_, term), weight in weights.items() if term in held)
+
+
+def _is_the_question(exchange: Exchange) -> bool:
+    """The prompt that led to this search is in the transcript too, and matches best but answers nothing."""
+    lately = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() - _JUST_NOW_SECONDS))
+    is_unanswered = all(re.match(_LOOKING, words) for _, words in exchange.said[1:])
+    return exchange.moment > lately and is_unanswered and bool(re.search(_ASKING, exchange.said[0][1]))
+
+
+def _excerpt(exchange: Exchange, weights: dict[_Term, float]) -> str:
+    """The prompt and a reply, each from the sentence that holds most of the question."""
+    starts = [_best_start(speaker, words, weights) for speaker, words in exchange.said]
+    prompt, *replies = starts if exchange.has_prompt else [(0.0, ""), *starts]
+    # Among equals, the longest reply is likeliest to be the answer.
+    reply = max(replies, key=lambda each: (each[0], len(each[1])), default=(0.0, ""))
+    asked = shorten(prompt[1], _EXCERPT // 2 if reply[1] else _EXCERPT) if prompt[0] else ""
+    return shorten(f"{asked} {reply[1]}", _EXCERPT)
+
+
+def _best_start(speaker: str, words: str, weights: dict[_Term, float]) -> tuple[float, str]:
+    held, start = max(
+        ((_held(sentence[0], weights), sentence.start()) for sentence in re.finditer(_SENTENCE, words)),
+        key=lambda each: each[0],
+        default=(0.0, 0),
+    )
+    start = start if start > _EXCERPT // 4 else 0
+    return held, f"{speaker}: {'…' * bool(start)}{words[start : start + 2 * _EXCERPT]}"

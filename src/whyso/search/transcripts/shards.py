@@ -1,0 +1,78 @@
+"""Full text for transcripts: one small sealed index for each of the store's shards.
+
+Small indexes bound what a merge holds in memory, and what a kill during a commit can cost.
+"""
+
+import sys
+
+import tantivy
+
+from whyso.base import limits
+from whyso.index import terms
+from whyso.index.cache_dir import Sealed
+from whyso.index.fulltext import day_number, open_engine
+from whyso.search.transcripts.store import SHARD_BYTES, Advance, CheckCost, Store
+
+_WRITER_BYTES = 48 * limits.MB
+
+
+def schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("row", indexed=True, fast=True)
+    builder.add_integer_field("day", fast=True)
+    for script in ("words", "han"):
+        builder.add_text_field(script, tokenizer_name=script, index_option="freq")
+    return builder.build()
+
+
+def searchers(store: Store, folder: str, check_cost: CheckCost) -> list[tantivy.Searcher]:
+    """One for each shard, level with the store."""
+    execute = store.database.execute
+    shards, unindexed = [], 0
+    for shard, rows, *mark in execute("SELECT shard, rows, last_row, last_removal FROM shards").fetchall():
+        sealed = Sealed(folder, f"shard{shard}")
+        if not rows:
+            sealed.discard()
+            continue
+        if not sealed.is_intact():
+            sealed.start_afresh()
+        done = list(map(int, sealed.note.split())) or [0, 0]
+        query = "SELECT total(size) FROM exchanges WHERE shard = ? AND row > ?"
+        unindexed += int(execute(query, (shard, done[0])).fetchone()[0])
+        shards.append((shard, sealed, done, mark))
+    advance = check_cost(unindexed, "indexing transcripts")
+    for shard, sealed, done, mark in shards:
+        if done != mark:
+            _follow(store, shard, sealed.folder, done, advance)
+            sealed.seal(" ".join(map(str, mark)))
+            if unindexed > SHARD_BYTES:
+                _release_memory()
+    return [open_engine(schema(), sealed.folder).searcher() for _, sealed, _, _ in shards]
+
+
+def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Advance) -> None:
+    last_row, last_removal = done
+    writer = open_engine(schema(), folder).writer(_WRITER_BYTES, 1)
+    query = "SELECT row FROM removed WHERE sequence > ? AND shard = ? AND row <= ?"
+    for (row,) in store.database.execute(query, (last_removal, shard, last_row)):
+        writer.delete_documents_by_term("row", row)
+    for row, size, exchange in store.after_row(shard, last_row):
+        document = tantivy.Document()
+        document.add_integer("row", row)
+        document.add_integer("day", day_number(exchange.moment[:10]))
+        words, han = terms.by_script(exchange.words)
+        document.add_text("words", words)
+        document.add_text("han", han)
+        writer.add_document(document)
+        advance(size)
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+def _release_memory() -> None:
+    """glibc keeps what each writer's threads freed, which over ten shards triples the peak."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none, and needs none
+            trim(0)

@@ -1,0 +1,80 @@
+"""`handoff` lists what was added, in the order in which a person should read it."""
+
+import html
+
+import pyromark
+from support.teamwork import HEADER, decide, entry, join_team, worktree
+
+from whyso.operations.handoff import handoff
+from whyso.operations.journal.rulings import confirm
+from whyso.operations.workspace import Workspace
+
+
+def assumed(place, base=""):
+    return [each.title for each in handoff(Workspace(place.root), base).assumptions]
+
+
+def test_escalations_come_first_then_assumptions_then_a_count(repository):
+    decide(repository, "old matter")
+    repository.commit()
+    repository.git("checkout", "-qb", "feature")
+    made = decide(repository, "cache", refs=["src/cache.py"])
+    repository.commit()
+    decide(repository, "port", evidence=["https://example.com/spec"])
+    decide(repository, "table to drop", risks=["data-loss"])
+    text = repository.run("handoff").stdout
+    assert text == repository.run("handoff", "--base", "main").stdout
+    assert text.index("table to drop") < text.index("Which cache?") < text.index("1 other entry was added")
+    assert "It is the simplest cache." in text and "src/cache.py" in text
+    assert f"[{made.id}](DECISIONS.md#L{made.line})" in text and "old matter" not in text
+
+
+def test_a_ruling_that_an_agent_relayed_is_listed(repository):
+    first, second = decide(repository, "cache"), decide(repository, "queue")
+    confirm(Workspace(repository.root), first.id)
+    repository.run("confirm", second.id)
+    data = repository.json("handoff")
+    assert [each["title"] for each in data["relayed"]] == ["Which queue?"] and not data["assumptions"]
+    assert "relayed by an agent" in data["markdown"]
+
+
+def test_on_the_default_branch_it_covers_what_is_not_pushed(repository, tmp_path):
+    decide(repository, "cache")
+    repository.commit()
+    assert assumed(repository) == ["Which cache?"]
+    decide(repository, "queue")
+    assert assumed(repository) == ["Which queue?"]
+    repository.git("clone", "-q", repository.root, tmp_path / "clone")
+    clone = repository.at(tmp_path / "clone")
+    decide(clone, "lock")
+    clone.commit()
+    decide(clone, "port")
+    assert assumed(clone) == ["Which lock?", "Which port?"]
+
+
+def test_outside_git_it_covers_the_last_day(scratch):
+    scratch.write("DECISIONS.md", HEADER + entry("2020-01-05", "old matter", Outcome="assumed"))
+    assert "No open assumptions" in scratch.run("handoff").stdout
+    decide(scratch, "cache")
+    assert assumed(scratch) == ["Which cache?"]
+
+
+def test_a_teams_staged_entries_count_once_and_a_fold_adds_none(repository):
+    join_team(repository)
+    tree = worktree(repository, "feature")
+    decide(tree, "cache")
+    tree.commit()
+    assert assumed(tree) == ["Which cache?"]
+    repository.git("merge", "feature")
+    repository.run("merge")
+    assert assumed(repository, "HEAD") == []
+
+
+def test_users_text_stays_text(scratch):
+    why = "<img src=x onerror=y> **b** _i_ `c` ![a](b) ~~s~~ &amp; a|b \\ snake_case\n# Head\n- item"
+    decide(scratch, "cache", why=why, evidence=["ask @octocat"], refs=["https://example.com/a_b_?c=1&d=2"])
+    page = pyromark.html(
+        handoff(Workspace(scratch.root)).markdown, options=pyromark.Options.ENABLE_STRIKETHROUGH
+    )
+    assert f"Why: {html.escape(' '.join(why.split()))}</li>" in page
+    assert '<a href="https://example.com/a_b_?c=1&amp;d=2">' in page and "@octocat" not in page

@@ -1,0 +1,139 @@
+"""`doctor` finds what is wrong with a set-up, and its remedy mends it."""
+
+import json
+import os
+import shutil
+from datetime import datetime
+
+import pytest
+
+from whyso.operations.setup import probe
+from whyso.operations.setup.doctor import doctor
+from whyso.operations.setup.init import init
+from whyso.operations.workspace import Workspace
+
+HOSTS = ["claude-code", "codex", "cursor", "gemini", "opencode"]
+
+
+@pytest.fixture
+def ready(repository, tmp_path, monkeypatch):
+    """A project with every host set up. Only git is on the PATH, which spares each test the slow probe."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+    init(Workspace(repository.root), HOSTS, team=True)
+    return repository
+
+
+def faults(project):
+    checks = doctor(Workspace(project.root))
+    return [check for check in checks if check.status != "ok" and check.name != "program"]
+
+
+def test_a_sound_set_up_passes_and_is_left_as_it_is(repository):
+    repository.run("init", "--host", "claude-code")
+    repository.commit()
+    report = repository.json("doctor")
+    passed = {check["name"] for check in report["checks"] if check["status"] == "ok"}
+    assert report["ok"] and passed == {"program", "settings", "records", "claude-code", "git", "hooks"}
+    assert repository.git("status", "--short") == ""
+    assert not (repository.root / ".memory").exists()
+
+
+def test_a_missing_program_is_an_error_that_says_where_it_is(ready):
+    said = ready.run("doctor", status=1).stdout
+    assert "not on the PATH" in said and "uv tool install" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("#!/gone/python\n", "does not run"),
+        ("#!/bin/sh\necho whyso 0.0.0\n", "another version"),
+        ('#!/bin/sh\n[ "$1" = hook ] || exec whyso "$@"\n', "no briefing"),
+        ('#!/bin/sh\n[ "$1" = mcp ] || exec whyso "$@"\n', "MCP"),
+    ],
+)
+def test_a_broken_program_is_named(scratch, text, cause):
+    path = scratch.write("whyso", text)
+    path.chmod(0o755)
+    assert cause in probe.fault_of(str(path))
+
+
+def test_a_project_with_no_set_up_is_pointed_to_init(scratch):
+    (fault,) = faults(scratch)
+    assert fault.status == "warning" and "whyso init" in fault.remedy
+    assert os.listdir(scratch.root) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "status"),
+    [
+        (".claude/settings.json", "claude-code", "error"),
+        (".mcp.json", "claude-code", "error"),
+        (".claude/skills/summary/SKILL.md", "claude-code", "warning"),
+        (".codex/config.toml", "codex", "error"),
+        (".cursor/hooks.json", "cursor", "error"),
+        ("GEMINI.md", "gemini", "warning"),
+        (".opencode/plugins/whyso.js", "opencode", "error"),
+        (".gitattributes", "git", "warning"),
+        (".github/workflows/whyso.yml", "team", "warning"),
+    ],
+)
+def test_a_lost_file_is_named_and_the_remedy_brings_it_back(ready, path, name, status):
+    (ready.root / path).unlink()
+    (fault,) = faults(ready)
+    assert (fault.name, fault.status) == (name, status) and path in fault.message
+    ready.run(*fault.remedy.split("`")[1].split()[1:])
+    assert faults(ready) == []
+
+
+def test_one_lost_event_is_noticed(ready):
+    settings = json.loads(ready.read(".gemini/settings.json"))
+    del settings["hooks"]["AfterAgent"]
+    ready.write(".gemini/settings.json", json.dumps(settings))
+    assert [(fault.name, fault.status) for fault in faults(ready)] == [("gemini", "error")]
+
+
+def test_one_broken_file_hides_no_other(ready):
+    ready.append(".mcp.json", "}")
+    ready.append(".whyso/config.toml", "colour = 1\n")
+    ready.write("DECISIONS.md", b"\xff\xfe")
+    ready.write(".gitignore", "memory/\n")
+    ready.write(".gemini/settings.json", '{"whyso"')
+    ready.git("config", "--remove-section", "merge.whyso")
+    said = [fault.message for fault in faults(ready)]
+    causes = ("colour", "not UTF-8", ".mcp.json", ".gemini/settings.json", "no merge driver", "Git ignores")
+    assert [cause in message for cause, message in zip(causes, said, strict=True)] == [True] * 6
+
+
+def test_a_hosts_own_switches_and_approvals_are_read(ready, home):
+    user = ready.at(home)
+    user.write(".codex/config.toml", "")
+    user.write(".gemini/trustedFolders.json", "{}")
+    ready.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    assert [fault.name for fault in faults(ready)] == ["claude-code", "codex", "codex", "gemini"]
+    user.write(
+        ".codex/config.toml",
+        f'[projects."{ready.root}"]\ntrust_level = "trusted"\n'
+        f'[hooks.state."{ready.root}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:0"\n',
+    )
+    user.write(".gemini/trustedFolders.json", json.dumps({str(ready.root.parent): "TRUST_FOLDER"}))
+    ready.write(".claude/settings.local.json", "{}")
+    assert faults(ready) == []
+
+
+def test_a_failed_hook_is_reported(ready):
+    ready.run("hook", "claude-code", stdin="{not json")
+    (fault,) = faults(ready)
+    assert fault.name == "hooks" and "claude-code" in fault.message
+
+
+def test_old_failures_are_dropped_and_secrets_are_masked(ready):
+    ready.write(".whyso/state/hook-failures.log", "2001-01-01T00:00:00 long ago\n")
+    assert faults(ready) == []
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    ready.append(".whyso/state/hook-failures.log", f"{datetime.now().isoformat()} \x1b[2J{token}\n")
+    (fault,) = faults(ready)
+    assert "[redacted" in fault.message and token not in fault.message and "\x1b" not in fault.message
