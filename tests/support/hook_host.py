@@ -2,6 +2,8 @@
 
 import json
 
+from whyso.formats import journal
+
 NAMES = {
     "claude-code": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
     "codex": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
@@ -16,6 +18,12 @@ EDIT_TOOLS = {
     "cursor": ("Write", "file_path", "old_string", "new_string"),
     "opencode": ("edit", "filePath", "oldString", "newString"),
     "generic-agent": ("file_patch", "path", "old_content", "new_content"),
+}
+PRICING = {
+    "chosen": "A flat fee for each seat",
+    "why": "Easy to explain",
+    "reversible": True,
+    "refs": ["src/billing.py"],
 }
 
 
@@ -69,3 +77,13 @@ class Host:
 def _context(reply):
     inner = reply.get("hookSpecificOutput", {})
     return inner.get("additionalContext") or reply.get("additional_context") or reply.get("context", "")
+
+
+def many_entries(count):
+    entries = []
+    for number in range(count):
+        outcome = "escalated" if number % 100 == 7 else "assumed"
+        fields = {"Id": f"1a{number:06}", "Question": f"第{number}个问题：潮位数据应该怎样处理才算稳妥？" * 2}
+        fields |= {"Chosen": "先按默认方式处理" * 9, "Outcome": outcome, "Recorded": "2026-01-01T10:00:00Z"}
+        entries.append(journal.render(f"2026-01-01 — {fields['Question']}", fields))
+    return "\n".join(entries)
