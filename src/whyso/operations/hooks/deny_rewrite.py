@@ -5,8 +5,8 @@ import os
 
 from whyso.base import files, layout, limits
 from whyso.hosts.common.events import Answer, Edit, Event
+from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
-from whyso.operations.hooks.conversation import Conversation
 from whyso.operations.workspace import Workspace
 
 _MARGIN = 20_000

@@ -8,7 +8,7 @@ from importlib import import_module
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.hosts.common.events import Answer, Edit, Event
-from whyso.operations.hooks.conversation import Conversation, file_of
+from whyso.operations.conversation import Conversation, file_of
 from whyso.operations.workspace import Workspace
 
 Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from whyso.base.entries import Entry
 from whyso.hosts.common.events import VOICE, Answer, Event
+from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
-from whyso.operations.hooks.conversation import Conversation
 from whyso.operations.workspace import Workspace
 
 _MOST = 3
