@@ -17,7 +17,7 @@ _QUICK_BYTES = 1 * limits.MB
 Result = TypeVar("Result")
 
 
-def consult(
+def query_if_ready(
     workspace: Workspace, question: Callable[[Catalog], Result], kinds: Collection[str] = ()
 ) -> Result | None:
     """The answer, or None if the index is not ready."""
@@ -63,3 +63,6 @@ def warm_up(workspace: Workspace) -> None:
 
 def _warming(workspace: Workspace) -> Lock:
     return Lock(state_file(workspace.root, "warm-up.lock"), 0)
+
+
+consult = query_if_ready

@@ -14,14 +14,14 @@ _DEAF_BEFORE_TOOLS = ("gemini", "cursor")
 
 
 def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    from whyso.operations.hooks.background_index import consult
+    from whyso.operations.hooks.background_index import query_if_ready
 
     def bearing(_: object) -> list[Entry]:
         from whyso.search.ranking import bearing_on
 
         return bearing_on(workspace.index, event.text, _MOST)
 
-    return _told(conversation, "these decisions may bear on the request.", consult(workspace, bearing) or [])
+    return _told(conversation, "these decisions may bear on the request.", query_if_ready(workspace, bearing) or [])
 
 
 def before_edit(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
@@ -37,11 +37,11 @@ def _for_files(workspace: Workspace, conversation: Conversation, event: Event) -
     if not paths:
         return None
     from whyso.operations.history.why import naming
-    from whyso.operations.hooks.background_index import consult
+    from whyso.operations.hooks.background_index import query_if_ready
 
     # The turn's prompt has just brought the other kinds of file up to date.
     kinds = ("journal", "staged") if conversation.prompt else ()
-    named = consult(
+    named = query_if_ready(
         workspace, lambda catalog: [entry for path in paths for entry in naming(catalog, path)], kinds
     )
     if named is None:
