@@ -18,8 +18,8 @@ from whyso.base.entries import (
     Entry,
 )
 from whyso.base.text import folded
+from whyso.base.vocabulary import OWN_LAYERS, Layer, State
 
-_WITHOUT_EFFECT = ("incomplete", "proposed", "rejected")
 _SAME_EFFECT = {SUPERSEDED_BY: SUPERSEDES, ACCEPTS: SUPERSEDES, AMENDED_BY: AMENDS}
 _CONFIRMING_WORDS = ("confirmed", "confirm ", "keep", "approved", "确认", "已确认", "保持", "维持")
 
@@ -27,7 +27,7 @@ Edge = tuple[int, str, int]  # the entry that links, the kind of link, and its t
 
 
 class Standing(NamedTuple):
-    state: str
+    state: State
     head: int  # the entry that a search shows for this one: itself, or the one in force
     remarks: dict[str, str]  # fields that other entries give it
 
@@ -39,16 +39,14 @@ def standings(entries: Mapping[int, Entry], edges: Iterable[Edge]) -> dict[int, 
 
 def confirms(new: Entry, old: Entry) -> bool:
     """Whether a person's entry approves the one that it supersedes. Its reason word is no guide."""
-    if not new.by_person or old.state == "escalated":
+    if not new.by_person or old.state == State.ESCALATED:
         return False
     choice = folded(new.choice).lstrip("*")
     if choice == folded(old.choice).lstrip("*"):
         return bool(choice)
     if "Id" in new.fields:  # whyso repeats the choice, so "Keep ten minutes" is a revision
         return choice.replace(" —", ":").partition(":")[0] == "confirmed"
-    turns_away = choice.startswith("keep") and any(
-        sign in choice[:200] for sign in (" instead.", " instead,")
-    )
+    turns_away = choice.startswith("keep") and (" instead." in choice[:200] or " instead," in choice[:200])
     return choice.startswith(_CONFIRMING_WORDS) and not (turns_away or choice.endswith(" instead"))
 
 
@@ -56,17 +54,13 @@ class _Chains:
     def __init__(self, entries: Mapping[int, Entry], edges: Iterable[Edge]) -> None:
         self.entries = entries
         self.age = {row: position for position, row in enumerate(entries)}
-        self.remarks: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.remarks: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
         self.states = {row: entry.state for row, entry in entries.items()}
         self.successors: dict[int, list[int]] = defaultdict(list)
         self.links: dict[str, list[tuple[int, int]]] = defaultdict(list)  # (older, newer) by kind
-        self._sort(edges)
-
-    def _sort(self, edges: Iterable[Edge]) -> None:
         said: dict[tuple[int, int], str] = {}
         for row, kind, target in edges:
-            claimed = self.entries[row].state
-            if kind != DISMISSES and (claimed in _WITHOUT_EFFECT or claimed == "draft"):
+            if kind != DISMISSES and not self.entries[row].state.has_effect:
                 continue
             if kind in (SUPERSEDED_BY, AMENDED_BY):
                 # The older entry knows best how much of it is left.
@@ -82,27 +76,18 @@ class _Chains:
         heads = self._follow_successors()
         self._mark_amended(heads)
         self._attach_side_entries(heads)
-        return {
-            row: Standing(
-                self.states[row],
-                heads[row],
-                {
-                    name: "; ".join(dict.fromkeys(values))
-                    for name, values in self.remarks.get(row, {}).items()
-                },
-            )
-            for row in self.entries
-        }
+        return {row: Standing(self.states[row], heads[row], self._remarks_on(row)) for row in self.entries}
+
+    def _remarks_on(self, row: int) -> dict[str, str]:
+        return {name: "; ".join(values) for name, values in self.remarks.get(row, {}).items()}
 
     def _remark(self, row: int, name: str, value: str) -> None:
-        self.remarks[row][name].append(value)
+        self.remarks[row][name][value] = None  # an ordered set
 
     def _link_successors(self) -> None:
         entries = self.entries
         pairs = [
-            (old, new)
-            for old, new in self.links[SUPERSEDES]
-            if not _dodges_person(entries[old], entries[new])
+            (old, new) for old, new in self.links[SUPERSEDES] if _may_replace(entries[new], entries[old])
         ]
         replaced = {old for old, _ in pairs}
         confirmed: dict[int, set[str]] = defaultdict(set)
@@ -110,18 +95,18 @@ class _Chains:
             if confirms(entries[new], entries[old]):
                 confirmed[new].add(folded(entries[old].fields.get("Question", entries[old].id)))
         for old, new in pairs:
-            is_ruling = entries[old].by_person or entries[old].layer != "journal"
-            if entries[new].state == "escalated" and new not in replaced and is_ruling:
+            is_ruling = entries[old].by_person or entries[old].layer != Layer.JOURNAL
+            if entries[new].state == State.ESCALATED and new not in replaced and is_ruling:
                 # An agent's question does not unsettle what people have ruled, until it is answered.
                 self._remark(old, "Reopened by", entries[new].id)
             elif len(confirmed[new]) > 1 and confirms(entries[new], entries[old]):
                 # One approval of many decisions stands in for none of them.
-                self.states[old] = "confirmed"
+                self.states[old] = State.CONFIRMED
                 self._remark(old, "Confirmed by", entries[new].id)
             else:
                 self.successors[old].append(new)
         for source, copy in self.links[RESTATES]:
-            if entries[copy].layer == "adr" and source not in replaced:
+            if entries[copy].layer == Layer.ADR and source not in replaced:
                 self.successors[source] += self.successors.get(copy, [])
 
     def _newest_first(self) -> list[int]:
@@ -151,9 +136,9 @@ class _Chains:
             live[row] = live[newer[0]] if len(newer) == 1 else set().union(*(live[new] for new in newer))
             heads[row] = max(live[row], key=self.age.__getitem__)
             stands = all(
-                confirms(entries[new], entries[row]) and states[new] != "superseded" for new in newer
+                confirms(entries[new], entries[row]) and states[new] != State.SUPERSEDED for new in newer
             )
-            states[row] = "confirmed" if stands else "superseded"
+            states[row] = State.CONFIRMED if stands else State.SUPERSEDED
             self._remark(row, "Confirmed by" if stands else "Superseded by", entries[heads[row]].id)
             if stands and entries[row].reason not in entries[heads[row]].reason:
                 self._remark(heads[row], "Original justification", entries[row].reason)
@@ -165,57 +150,53 @@ class _Chains:
 
     def _weigh_rivals(self, rivals: list[int], heads: dict[int, int]) -> None:
         # An ADR is often split in two on purpose.
-        rivals = [row for row in rivals if self.entries[row].layer in ("journal", "daily")]
+        rivals = [row for row in rivals if self.entries[row].layer in OWN_LAYERS]
         if len({folded(self.entries[row].choice) for row in rivals}) == 1:
             heads.update(dict.fromkeys(rivals, rivals[-1]))
             return
         for row in rivals:
-            self.states[row] = "conflict"
+            self.states[row] = State.CONFLICT
             for other in rivals[-20:]:
                 if other != row:
                     self._remark(row, "Conflicts with", self.entries[other].id)
 
     def _mark_amended(self, heads: dict[int, int]) -> None:
         for old, new in self.links[AMENDS]:
-            if self.entries[new].state == "escalated" and not self.successors.get(new):
+            if self.entries[new].state == State.ESCALATED and not self.successors.get(new):
                 continue
-            for row in {old, heads[old]} if self.states[old] == "confirmed" else {old}:
+            for row in {old, heads[old]} if self.states[old] == State.CONFIRMED else {old}:
                 self._remark(row, "Amended by", self.entries[heads[new]].id)
-                reviewed = self.states[row] == "assumed" and self.entries[new].by_person
-                if reviewed or (self.states[row] in ("applied", "confirmed") and heads[row] == row):
-                    self.states[row] = "amended"
+                reviewed = self.states[row] == State.ASSUMED and self.entries[new].by_person
+                if reviewed or (self.states[row] in (State.APPLIED, State.CONFIRMED) and heads[row] == row):
+                    self.states[row] = State.AMENDED
 
     def _attach_side_entries(self, heads: dict[int, int]) -> None:
         entries = self.entries
         for draft, dismissal in self.links[DISMISSES]:
-            if self.states[draft] == "draft":
-                self.states[draft] = "rejected"
+            if self.states[draft] == State.DRAFT:
+                self.states[draft] = State.REJECTED
             heads[dismissal] = heads[draft]
         for decision, follow_up in sorted(self.links[FOLLOWS], key=lambda pair: self.age[pair[1]]):
             heads[follow_up] = heads[decision]
-            for row in {decision, heads[decision]} if self.states[decision] == "confirmed" else {decision}:
-                self._remark(
-                    row,
-                    "Observed",
-                    f"{entries[follow_up].date}: {entries[follow_up].fields.get('Result', '')}",
-                )
+            observed = f"{entries[follow_up].date}: {entries[follow_up].fields.get('Result', '')}"
+            for row in (
+                {decision, heads[decision]} if self.states[decision] == State.CONFIRMED else {decision}
+            ):
+                self._remark(row, "Observed", observed)
         for source, copy in self.links[RESTATES]:
-            is_stale = self.states[source] == "superseded"
+            is_stale = self.states[source] == State.SUPERSEDED
             for row in {source} if is_stale else {source, heads[source]}:
                 self._remark(row, "Promoted to", entries[copy].path)
             if is_stale:
                 self._remark(heads[source], "Makes stale", f"{entries[copy].path} ({entries[copy].title})")
-                self._remark(
-                    copy,
-                    "Stale",
-                    f"its source {entries[source].id} is superseded by {entries[heads[source]].id}",
-                )
-            if entries[copy].layer == "adr" and heads[copy] == copy:
+                cause = f"its source {entries[source].id} is superseded by {entries[heads[source]].id}"
+                self._remark(copy, "Stale", cause)
+            if entries[copy].layer == Layer.ADR and heads[copy] == copy:
                 heads[copy] = heads[source]
-                self.states[copy] = "superseded" if is_stale else self.states[copy]
+                self.states[copy] = State.SUPERSEDED if is_stale else self.states[copy]
 
 
-def _dodges_person(old: Entry, new: Entry) -> bool:
+def _may_replace(new: Entry, old: Entry) -> bool:
     """Only a person closes an escalation."""
-    by_agent = not new.by_person and (new.layer in ("journal", "daily") or "Decided-by" in new.fields)
-    return old.state == "escalated" and by_agent and new.state != "escalated"
+    by_agent = not new.by_person and (new.layer in OWN_LAYERS or "Decided-by" in new.fields)
+    return not by_agent or old.state != State.ESCALATED or new.state == State.ESCALATED

@@ -9,6 +9,7 @@ examples:
   whyso record "Delete readings from before 2019?" --chosen Delete --irreversible --risk data-loss
 """
 
+from whyso.base.vocabulary import Verdict
 from whyso.formats.journal import CATEGORIES
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
@@ -19,7 +20,7 @@ from whyso.operations.journal.verdict import FLOOR_RISKS
 from whyso.operations.workspace import Workspace
 
 _ESCALATED = 3
-_STYLES = {"decide": "green", "assume": "yellow", "escalate": "red", "skip": "dim"}
+_STYLES = {Verdict.DECIDE: "green", Verdict.ASSUME: "yellow", Verdict.ESCALATE: "red", Verdict.SKIP: "dim"}
 
 
 def arguments(parser: Parser) -> None:
@@ -51,5 +52,5 @@ def run(workspace: Workspace, options: Options) -> Reply:
         lines.append(
             display.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
         )
-    lines.append(recorded.next_step)
-    return Reply(recorded.to_json(), "\n".join(lines), _ESCALATED if recorded.verdict == "escalate" else 0)
+    status = _ESCALATED if recorded.verdict == Verdict.ESCALATE else 0
+    return Reply(recorded.to_json(), "\n".join([*lines, recorded.next_step]), status)

@@ -9,6 +9,7 @@ from whyso.base.entries import Entry, new_id
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import journal_name
 from whyso.base.text import shorten
+from whyso.base.vocabulary import Layer
 from whyso.formats import journal
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import staging
@@ -42,7 +43,7 @@ def append(workspace: Workspace, catalog: Catalog, additions: Sequence[Addition]
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     last = catalog.last_number()
     if last is not None:
-        last = max(last, catalog.count(Filter(["journal"])))
+        last = max(last, catalog.count(Filter([Layer.JOURNAL])))
     ids, texts = [new_id() for _ in additions], []
     for count, (identity, (title, category, fields)) in enumerate(zip(ids, additions, strict=True), 1):
         if last is None:

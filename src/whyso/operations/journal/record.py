@@ -2,45 +2,45 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import is_within
 from whyso.base.text import folded, one_line, shorten, tidy
-from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State, Verdict
 from whyso.formats.journal import CATEGORIES, NO_CHOICE, citation
 from whyso.index.catalog import Catalog
 from whyso.operations import inputs
 from whyso.operations.journal import append, verdict
+from whyso.operations.journal.verdict import Author, Impact, Judgment
 from whyso.operations.workspace import Workspace
 
-_OUTCOMES = {"decide": "applied", "assume": "assumed", "escalate": "escalated"}
+_OUTCOMES = {Verdict.DECIDE: State.APPLIED, Verdict.ASSUME: State.ASSUMED, Verdict.ESCALATE: State.ESCALATED}
 
 
 class Recorded(NamedTuple):
-    verdict: str  # decide, assume, escalate or skip
+    verdict: Verdict
     entry: Entry | None  # None for skip
     ground: str  # why that verdict
     is_new: bool = False
 
     @property
     def next_step(self) -> str:
-        if self.verdict == "escalate" and self.entry:
-            verb = "answer" if self.entry.state == "escalated" else "revise"
+        if self.verdict == Verdict.ESCALATE and self.entry:
+            verb = "answer" if self.entry.state == State.ESCALATED else "revise"
             return f"Do not go ahead. Ask a person, then: whyso {verb} {self.entry.id} --chosen ... --why ..."
-        return "Go ahead, and name this assumption at handoff." if self.verdict == "assume" else "Go ahead."
+        return (
+            "Go ahead, and name this assumption at handoff."
+            if self.verdict == Verdict.ASSUME
+            else "Go ahead."
+        )
 
     def to_json(self) -> dict[str, Any]:
         if not self.entry:
             return {"verdict": self.verdict}
-        return {
-            **self.entry.to_json(),
-            "verdict": self.verdict,
-            "ground": self.ground,
-            "written": self.is_new,
-        }
+        return self.entry.to_json() | {"verdict": self.verdict, "ground": self.ground, "written": self.is_new}
 
 
 class _Call(NamedTuple):
@@ -66,10 +66,10 @@ def record(
     why: str = "",
     evidence: Sequence[str] = (),
     reversible: bool | None = None,
-    impact: str = "small",
+    impact: Impact = "small",
     risks: Sequence[str] = (),
     in_spec: bool = False,
-    by: str = "agent",
+    by: Author = "agent",
     title: str = "",
     context: str = "",
     category: str = "",
@@ -90,13 +90,13 @@ def record(
         inputs.several(evidence),
         [_from_root(workspace, ref) for ref in inputs.several(refs)],
         [inputs.one_of("risk", risk, known_risks) for risk in inputs.several(risks)],
-        append.person(relayed) if inputs.one_of("by", by, ("agent", "human")) == "human" else "",
+        append.person(relayed) if inputs.one_of("by", by, get_args(Author)) == "human" else "",
     )
-    impact = inputs.one_of("impact", impact, verdict.IMPACTS)
+    size = inputs.one_of("impact", impact, get_args(Impact))
     if not call.question:
         raise UsageError("Give the question that the spec left open.")
     if in_spec and not call.risks:
-        return _held_up(workspace, call) or Recorded("skip", None, "the spec already settles it")
+        return _held_up(workspace, call) or Recorded(Verdict.SKIP, None, "the spec already settles it")
     if reversible is None and not (call.risks or call.person):
         raise UsageError("Say whether the choice can be undone: --reversible or --irreversible.")
     inputs.screen(call._asdict())
@@ -106,27 +106,34 @@ def record(
         workspace.index.open(() if cites_entries else append.JOURNAL_KINDS) as catalog,
     ):
         has_evidence = any(verdict.is_evidence(each, workspace, catalog) for each in call.evidence)
-        facts = verdict.Facts(call.risks, bool(reversible), has_evidence, impact)
-        ruling = ("decide", "a person made the call") if call.person else verdict.judge(facts)
+        judgment = verdict.judge(call.risks, size, reversible=bool(reversible), has_evidence=has_evidence)
+        if call.person:
+            judgment = Judgment(Verdict.DECIDE, "a person made the call")
         same_question = _in_force_for(catalog, call)
         named = _in_force_after(catalog, supersedes, same_question) if supersedes.strip() else []
         earlier = list({entry.id: entry for entry in (*same_question, *named)}.values())
-        if answered := _already_answered(call, ruling[0], same_question, earlier):
+        if answered := _already_answered(call, judgment.verdict, same_question, earlier):
             return answered
-        ruling = _weigh_against(call, ruling, earlier, is_explicit=bool(named))
+        if not call.person and (ruling := next(filter(_is_approved, earlier), None)):
+            judgment = Judgment(Verdict.ESCALATE, f"a person ruled otherwise in {ruling.id}")
+        elif earlier and not (named or call.context):
+            _refuse_if_ambiguous(call, earlier)
         call = call._replace(evidence=[_with_id(catalog, each) for each in call.evidence])
-        addition = _addition(call, ruling[0], earlier, is_final=reversible is False or bool(call.risks))
-        return Recorded(ruling[0], append.append(workspace, catalog, [addition])[0], ruling[1], is_new=True)
+        addition = _addition(
+            call, judgment.verdict, earlier, is_final=reversible is False or bool(call.risks)
+        )
+        (entry,) = append.append(workspace, catalog, [addition])
+        return Recorded(judgment.verdict, entry, judgment.ground, is_new=True)
 
 
 def _held_up(workspace: Workspace, call: _Call) -> Recorded | None:
     """An agent's reading of the spec gets it past neither an open escalation nor a person's ruling."""
     with workspace.index.open(append.JOURNAL_KINDS) as catalog:
         for entry in () if call.person else _in_force_for(catalog, call):
-            if entry.state == "escalated":
-                return Recorded("escalate", entry, f"{entry.id} still waits for a person")
+            if entry.state == State.ESCALATED:
+                return Recorded(Verdict.ESCALATE, entry, f"{entry.id} still waits for a person")
             if _is_approved(entry) and call.chosen and not _is_same_choice(call, entry):
-                return Recorded("escalate", entry, f"a person ruled otherwise in {entry.id}")
+                return Recorded(Verdict.ESCALATE, entry, f"a person ruled otherwise in {entry.id}")
     return None
 
 
@@ -141,7 +148,7 @@ def _from_root(workspace: Workspace, ref: str) -> str:
 def _with_id(catalog: Catalog, evidence: str) -> str:
     """A merge may give a number such as Q7 to another entry."""
     named = catalog.named(evidence) if evidence[0] == "Q" and evidence[1:].isdecimal() else []
-    return citation(named[0]) if len(named) == 1 and named[0].layer == "journal" else evidence
+    return citation(named[0]) if len(named) == 1 and named[0].layer == Layer.JOURNAL else evidence
 
 
 def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:
@@ -149,7 +156,7 @@ def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:
     asked = [
         entry
         for entry in catalog.asking(call.question)
-        if folded(entry.fields.get("Context", "")) == folded(call.context) and entry.state != "incomplete"
+        if folded(entry.fields.get("Context", "")) == folded(call.context) and entry.state != State.INCOMPLETE
     ]
     return catalog.live(asked[-1]) if asked else []
 
@@ -159,8 +166,8 @@ def _in_force_after(catalog: Catalog, name: str, same_question: list[Entry]) -> 
     if target.layer not in REVIEWED_LAYERS or not target.listed:
         raise RefusedError(f"{target.id} is no reviewed decision, so there is nothing to supersede.")
     live = catalog.live(target)
-    is_guarded = any(entry.by_person or entry.state == "escalated" for entry in live)
-    if target.state == "superseded" and target not in live and live != same_question and not is_guarded:
+    is_guarded = any(entry.by_person or entry.state == State.ESCALATED for entry in live)
+    if target.state == State.SUPERSEDED and target not in live and live != same_question and not is_guarded:
         raise RefusedError(
             f"{target.id} is already superseded by {live[-1].id}. Read that one, and supersede it instead."
         )
@@ -168,55 +175,45 @@ def _in_force_after(catalog: Catalog, name: str, same_question: list[Entry]) -> 
 
 
 def _already_answered(
-    call: _Call, ruling: str, same_question: list[Entry], earlier: list[Entry]
+    call: _Call, ruling: Verdict, same_question: list[Entry], earlier: list[Entry]
 ) -> Recorded | None:
     for entry in same_question:
-        if entry.state not in ("escalated", "conflict") and _is_same_choice(call, entry):
+        if not entry.state.stops_work and _is_same_choice(call, entry):
             if _is_approved(entry) and not (call.person and len(earlier) > 1):
-                return Recorded("decide", entry, "a person has approved this choice")
+                return Recorded(Verdict.DECIDE, entry, "a person has approved this choice")
             # Newly stated danger is no retry: it still has to reach a person.
-            if not call.person and ruling != "escalate" and len(earlier) == 1:
-                return Recorded(
-                    "assume" if entry.state == "assumed" else "decide", entry, "it is already recorded"
-                )
+            if not call.person and ruling != Verdict.ESCALATE and len(earlier) == 1:
+                again = Verdict.ASSUME if entry.state == State.ASSUMED else Verdict.DECIDE
+                return Recorded(again, entry, "it is already recorded")
     for entry in () if call.person else earlier:
-        if entry.state in ("escalated", "conflict"):
-            return Recorded("escalate", entry, f"{entry.id} still waits for a person")
+        if entry.state.stops_work:
+            return Recorded(Verdict.ESCALATE, entry, f"{entry.id} still waits for a person")
     return None
 
 
 def _is_same_choice(call: _Call, entry: Entry) -> bool:
-    return folded(call.chosen) in {
-        folded(entry.choice),
-        folded(entry.fields.get("Original choice", entry.choice)),
-    }
+    return folded(call.chosen) in map(
+        folded, (entry.choice, entry.fields.get("Original choice", entry.choice))
+    )
 
 
 def _is_approved(entry: Entry) -> bool:
-    return entry.by_person or entry.state == "confirmed"
+    return entry.by_person or entry.state == State.CONFIRMED
 
 
-def _weigh_against(
-    call: _Call, ruling: tuple[str, str], earlier: list[Entry], *, is_explicit: bool
-) -> tuple[str, str]:
-    for entry in () if call.person else earlier:
-        if _is_approved(entry):
-            return "escalate", f"a person ruled otherwise in {entry.id}"
-    is_one_matter = any(entry.state == "escalated" or _is_same_choice(call, entry) for entry in earlier)
-    if earlier and not (is_explicit or call.context or is_one_matter):
-        entry = earlier[-1]
+def _refuse_if_ambiguous(call: _Call, earlier: list[Entry]) -> None:
+    if not any(entry.state == State.ESCALATED or _is_same_choice(call, entry) for entry in earlier):
         raise RefusedError(
-            f"{entry.id} already answers this question with “{shorten(entry.choice, 80)}”. To change that,"
-            f" add --supersedes {entry.id}; if this is another matter, say which with --context."
+            f"{earlier[-1].id} already answers this question with “{shorten(earlier[-1].choice, 80)}”. To change"
+            f" that, add --supersedes {earlier[-1].id}; if this is another matter, say which with --context."
         )
-    return ruling
 
 
-def _addition(call: _Call, ruling: str, earlier: list[Entry], *, is_final: bool) -> append.Addition:
-    is_escalation = ruling == "escalate"
+def _addition(call: _Call, ruling: Verdict, earlier: list[Entry], *, is_final: bool) -> append.Addition:
+    is_escalation = ruling == Verdict.ESCALATE
     if not call.chosen and not is_escalation:
         raise UsageError("Say what was chosen, with --chosen.")
-    if not call.why and ruling == "assume":
+    if not call.why and ruling == Verdict.ASSUME:
         raise UsageError(
             "With no evidence this is an assumption, which needs the reason for the default: add --why."
         )

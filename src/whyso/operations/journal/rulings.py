@@ -10,7 +10,7 @@ from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import folded, shorten, tidy
-from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 from whyso.formats.journal import citation
 from whyso.index.catalog import Catalog
 from whyso.operations import inputs
@@ -34,13 +34,13 @@ def confirm(
         targets = {entry.id: entry for entry in (_ruled_on(catalog, name, only_open) for name in ids)}
         additions, claimed = {}, set[str]()
         for entry in targets.values():
-            if entry.state == "escalated":
+            if entry.state == State.ESCALATED:
                 raise RefusedError(
                     f"{entry.id} is an escalation. Rule on it: `whyso answer {entry.id} --chosen ...`."
                 )
-            if entry.state == "confirmed" or (entry.by_person and entry.state not in OPEN_STATES):
+            if entry.state == State.CONFIRMED or (entry.by_person and not entry.state.is_open):
                 continue
-            rivals = catalog.live(entry) if entry.state == "conflict" else [entry]
+            rivals = catalog.live(entry) if entry.state == State.CONFLICT else [entry]
             if entry.id in claimed:
                 raise RefusedError(
                     f"{entry.id} conflicts with another of these entries. Confirm only one of them."
@@ -93,7 +93,7 @@ def outcome(workspace: Workspace, id: str, text: str) -> Entry:
         entry = _decision(catalog, id)
         fields = {"Result": text, "Follows": citation(entry)}
         for other in catalog.chain(entry):
-            if fields.items() <= other.fields.items() and other.state != "incomplete":
+            if fields.items() <= other.fields.items() and other.state != State.INCOMPLETE:
                 return other
         addition = append.Addition(
             f"Outcome: {entry.title}", entry.fields.get("Category", "tradeoff"), fields
@@ -114,11 +114,11 @@ def _replace(
         if is_retry and not only_open and why in live[0].reason:
             return live[0]
         entry = _ruled_on(catalog, name, only_open)
-        if is_answer and entry.state != "escalated":
+        if is_answer and entry.state != State.ESCALATED:
             raise RefusedError(
                 f"{entry.id} is {entry.state}, not escalated. Use `whyso confirm` or `whyso revise`."
             )
-        word = "answered" if entry.state == "escalated" else "revised"
+        word = "answered" if entry.state == State.ESCALATED else "revised"
         return append.append(workspace, catalog, [_ruling(entry, live, word, chosen, why, relayed)])[0]
 
 
@@ -126,7 +126,7 @@ def _decision(catalog: Catalog, name: str) -> Entry:
     entry = catalog.find(name)
     entry = entry if entry.listed else catalog.in_force(entry)
     if entry.layer not in REVIEWED_LAYERS:
-        remedy = " Use `whyso accept` or `whyso dismiss`." if entry.layer == "backfill" else ""
+        remedy = " Use `whyso accept` or `whyso dismiss`." if entry.layer == Layer.BACKFILL else ""
         raise RefusedError(
             f"{entry.id} is in the {entry.layer} layer, which holds no reviewed decisions.{remedy}"
         )
@@ -135,12 +135,10 @@ def _decision(catalog: Catalog, name: str) -> Entry:
 
 def _ruled_on(catalog: Catalog, name: str, only_open: bool) -> Entry:
     entry = _decision(catalog, name)
-    if entry.state == "incomplete":
+    if entry.state == State.INCOMPLETE:
         raise RefusedError(f"{entry.id} was cut short ({entry.path}:{entry.line}). Record it again.")
     head = catalog.in_force(entry)
-    if (only_open and entry.state not in OPEN_STATES) or (
-        entry.state == "superseded" and head.id != entry.id
-    ):
+    if (only_open and not entry.state.is_open) or (entry.state == State.SUPERSEDED and head.id != entry.id):
         raise ClosedError(
             f"{entry.id} is already {entry.state}. In force: {head.id},"
             f" “{shorten(head.choice or head.title, 80)}”. To change that, use `whyso revise {head.id}`."
@@ -151,7 +149,9 @@ def _ruled_on(catalog: Catalog, name: str, only_open: bool) -> Entry:
 def _ruling(
     entry: Entry, replaced: Sequence[Entry], word: str, chosen: str, why: str, relayed: bool
 ) -> append.Addition:
-    fields = {name: entry.fields.get(name, "") for name in _CARRIED_FIELDS if entry.layer == "journal"} | {
+    fields = {
+        name: entry.fields.get(name, "") for name in _CARRIED_FIELDS if entry.layer == Layer.JOURNAL
+    } | {
         "Question": entry.fields.get("Question", entry.title),
         "Chosen": chosen,
         "Decided-by": append.person(relayed),

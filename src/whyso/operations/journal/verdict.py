@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from whyso.base.layout import is_within
+from whyso.base.vocabulary import State, Verdict
 from whyso.index.catalog import Catalog
 from whyso.operations.workspace import Workspace
 
 FLOOR_RISKS = ("data-loss", "spend", "send", "breaks-others")
-IMPACTS = ("small", "large")
+Impact = Literal["small", "large"]
+Author = Literal["agent", "human"]
 
 _CITATION = (
     r"(?i)\bwww\.\S|\bdoi:|\barxiv:|(?<!the )[#!]\d|§ ?\w|(?-i:[Ss]ection [A-Z])"
@@ -21,27 +23,27 @@ _CITATION = (
     r"|(?-i:\b(?!UTF|SHA|AES|GPT|MD|HTTP|TLS)[A-Z]{2,10}-\d+\b)"
 )
 _FEELING = r"(?i)\b(?:feels?|felt|feeling|gut|hunch|i (?:like|prefer|think|guess))\b|感觉|觉得|直觉"
-_NO_GROUND = ("escalated", "incomplete", "draft", "rejected")
+_NO_GROUND = (State.ESCALATED, State.INCOMPLETE, State.DRAFT, State.REJECTED)
 
 
-class Facts(NamedTuple):
-    risks: Sequence[str]
-    reversible: bool
-    has_evidence: bool
-    impact: str
+class Judgment(NamedTuple):
+    verdict: Verdict
+    ground: str
 
 
-def judge(facts: Facts) -> tuple[str, str]:
-    """The verdict and its ground. The first rule that matches wins."""
-    if facts.risks:
-        return "escalate", f"the risk {', '.join(facts.risks)} always goes to a person"
-    if not facts.reversible:
-        return "escalate", "it cannot be undone"
-    if facts.has_evidence:
-        return "decide", "it is reversible and has evidence"
-    if facts.impact == "small":
-        return "assume", "it is reversible and small, but has no evidence that can be looked up"
-    return "escalate", "its impact is large, and it has no evidence that can be looked up"
+def judge(risks: Sequence[str], impact: str, *, reversible: bool, has_evidence: bool) -> Judgment:
+    """The first rule that matches wins."""
+    if risks:
+        return Judgment(Verdict.ESCALATE, f"the risk {', '.join(risks)} always goes to a person")
+    if not reversible:
+        return Judgment(Verdict.ESCALATE, "it cannot be undone")
+    if has_evidence:
+        return Judgment(Verdict.DECIDE, "it is reversible and has evidence")
+    if impact == "small":
+        return Judgment(
+            Verdict.ASSUME, "it is reversible and small, but has no evidence that can be looked up"
+        )
+    return Judgment(Verdict.ESCALATE, "its impact is large, and it has no evidence that can be looked up")
 
 
 def is_evidence(text: str, workspace: Workspace, catalog: Catalog) -> bool:

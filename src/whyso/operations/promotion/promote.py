@@ -10,6 +10,7 @@ from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
 from whyso.base.layout import FACTS, MEMORY, RULES, is_generic_agent
 from whyso.base.text import is_chinese, one_line, shorten, slug, tidy
+from whyso.base.vocabulary import Layer
 from whyso.formats import adr, adr_style, daily, kinds, long_term, markdown
 from whyso.index.catalog import Catalog
 from whyso.index.discovery import named_adr_folder
@@ -17,7 +18,7 @@ from whyso.operations import inputs
 from whyso.operations.promotion import candidates
 from whyso.operations.workspace import Workspace
 
-TARGETS = {"l1": "rules", "l2": "facts", "l3": "sop", "adr": "adr"}
+_LAYERS = {"l1": Layer.RULES, "l2": Layer.FACTS, "l3": Layer.SOP, "adr": Layer.ADR}
 _LONGEST_RULE = 200
 
 
@@ -45,17 +46,17 @@ class Promoted(NamedTuple):
 
 def promote(workspace: Workspace, id: str, *, to: str, text: str = "", dry_run: bool = False) -> Promoted:
     """Promote an entry `to` L1, L2, L3 or adr. `text` words an L1 rule or an L2 fact anew."""
-    layer = TARGETS[inputs.one_of("to", to, list(TARGETS))]
+    layer = _LAYERS[inputs.one_of("to", to, _LAYERS)]
     text = tidy(text)
     inputs.screen({"text": text})
     with files.write_lock(workspace.root):
         with workspace.index.open() as catalog:
             source = _settled(catalog, id)
-            backing = candidates.backing(workspace, source) if source.layer == "daily" else []
+            backing = candidates.backing(workspace, source) if source.layer == Layer.DAILY else []
             recurring = max(backing, key=lambda each: (each.to == "L1", len(each.sources)), default=None)
             alike = recurring.sources if recurring and len(recurring.sources) > 1 else []
             _refuse_repeat(catalog, [source, *alike], layer)
-            if layer == "adr":
+            if layer == Layer.ADR:
                 changes = [_new_adr(workspace, catalog, source)]
             else:
                 statement = recurring.statement if recurring and alike else ""
@@ -66,10 +67,10 @@ def promote(workspace: Workspace, id: str, *, to: str, text: str = "", dry_run: 
         for change in changes:
             _make(workspace.root, change)
         with workspace.index.open() as catalog:
-            made = [
-                entry for entry in catalog.chain(catalog.find(source.id)) if entry.path == changes[0].path
-            ]
-    return Promoted(source, changes, made[-1] if made else None)
+            chain = catalog.chain(catalog.find(source.id))
+    return Promoted(
+        source, changes, next((each for each in chain[::-1] if each.path == changes[0].path), None)
+    )
 
 
 def _make(root: str, change: Change) -> None:
@@ -86,19 +87,19 @@ def _make(root: str, change: Change) -> None:
 
 def _settled(catalog: Catalog, name: str) -> Entry:
     entry = catalog.find(name)
-    if entry.layer not in ("journal", "daily", "log") or not entry.listed:
-        remedy = " Accept the draft first." if entry.layer == "backfill" else ""
+    if entry.layer not in (Layer.JOURNAL, Layer.DAILY, Layer.LOG) or not entry.listed:
+        remedy = " Accept the draft first." if entry.layer == Layer.BACKFILL else ""
         raise RefusedError(
             f"{entry.id} is in the {entry.layer} layer; only a reviewed decision is promoted.{remedy}"
         )
-    if entry.state not in ("applied", "confirmed", "amended"):
+    if entry.state.is_open or not entry.state.is_in_force:
         head = catalog.in_force(entry)
         remedy = f"In force is {head.id}." if head.id != entry.id else "Settle it first, with `whyso review`."
         raise RefusedError(f"{entry.id} is {entry.state}, so it cannot be promoted. {remedy}")
     return entry
 
 
-def _refuse_repeat(catalog: Catalog, sources: list[Entry], layer: str) -> None:
+def _refuse_repeat(catalog: Catalog, sources: list[Entry], layer: Layer) -> None:
     for source in sources:
         promoted_to = catalog.in_force(source).fields.get("Promoted to", "").split("; ")
         for made in catalog.chain(source):
@@ -109,26 +110,25 @@ def _refuse_repeat(catalog: Catalog, sources: list[Entry], layer: str) -> None:
 
 
 def _long_term(
-    root: str, layer: str, source: Entry, text: str, recurring: str, ids: list[str]
+    root: str, layer: Layer, source: Entry, text: str, recurring: str, ids: list[str]
 ) -> list[Change]:
     index = files.read(root, RULES)
     # GenericAgent installs its own rules only while the file is missing.
     has_no_index = not index and is_generic_agent(root)
-    if layer == "rules":
+    if layer == Layer.RULES:
         if has_no_index:
             raise RefusedError(
                 f"{RULES} is missing. Start GenericAgent once, so that it writes its own rules first."
             )
         rule = _rule(source, text or recurring, ids)
         return [_within_cap(Change(RULES, index, long_term.with_rule(index or long_term.EMPTY_RULES, rule)))]
+    is_fact = layer == Layer.FACTS
     name, change = (
-        _fact(root, source, text, ids)
-        if layer == "facts"
-        else _procedure(root, source, text or recurring, ids)
+        _fact(root, source, text, ids) if is_fact else _procedure(root, source, text or recurring, ids)
     )
     if has_no_index:
         return [change]
-    pointed = long_term.with_pointer(index or long_term.EMPTY_RULES, "L2" if layer == "facts" else "L3", name)
+    pointed = long_term.with_pointer(index or long_term.EMPTY_RULES, "L2" if is_fact else "L3", name)
     return [change, _within_cap(Change(RULES, index, pointed))] if pointed != index else [change]
 
 
