@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from support.teamwork import HEADER, decide, entry, join_team, worktree
 
-from whyso import git
+from whyso.base import git
 from whyso.index.catalog import Filter
 from whyso.operations.history.git_dates import dated
 from whyso.operations.history.why import LINKED_BY, naming, touched, why

@@ -136,7 +136,7 @@ def test_an_interrupted_fill_keeps_its_work_and_leaves_the_index_free(logged, mo
     logged.write(LOG, "".join(f"## 2026-01-01 — Note {n}\n\n{'ferry ' * 70}\n\n" for n in range(100)))
 
     def interrupt(done):
-        assert Project(logged.root, patience=0).list(n=1)
+        assert Project(logged.root, timeout=0).list(n=1)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -61,7 +61,7 @@ def hold(lock, **owner):
 @pytest.fixture
 def legacy(scratch, monkeypatch):
     """A session in a DevCodex project, and the lock of its daily file."""
-    monkeypatch.setattr(devcodex_lock, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(devcodex_lock, "TIMEOUT_SECONDS", 0.1)
     (home := scratch.root / ".devcodex").mkdir()
     kept = update.start(Workspace(scratch.root), "codex", "dev")
     return kept, lock_of(home, home / ".runtime-state", kept)
@@ -84,7 +84,7 @@ def test_a_held_lock_is_respected(scratch, legacy, owner):
 
 def test_a_writer_waits_for_the_lock(scratch, legacy, monkeypatch):
     kept, lock = legacy
-    monkeypatch.setattr(devcodex_lock, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(devcodex_lock, "TIMEOUT_SECONDS", 60)
     hold(lock)
     threading.Timer(0.1, lock.rmdir).start()
     assert update.add_round(Workspace(scratch.root), kept.id, user="u").guard.round == 1
@@ -101,7 +101,7 @@ def test_stale_locks_are_reclaimed(scratch, legacy, dead_pid):
 
 
 def test_a_repository_in_a_workspace_uses_the_workspace_folders(scratch, monkeypatch):
-    monkeypatch.setattr(devcodex_lock, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(devcodex_lock, "TIMEOUT_SECONDS", 0.1)
     scratch.write(".devcodex/layout.json", MARKER)
     scratch.write("apps/web/src/a.js", "")
     web = scratch.at(scratch.root / "apps/web")
@@ -153,7 +153,7 @@ def test_racing_writers_lose_nothing(scratch, legacy):
 
 def test_a_writer_killed_at_any_step_leaves_the_files_whole_and_writable(scratch, legacy, monkeypatch):
     monkeypatch.setattr(devcodex_lock, "_INTERRUPTED_SECONDS", 0)
-    monkeypatch.setattr(devcodex_lock, "PATIENCE_SECONDS", 5)
+    monkeypatch.setattr(devcodex_lock, "TIMEOUT_SECONDS", 5)
     workspace, kept, step = Workspace(scratch.root), legacy[0], 0
     while True:
         earlier, step = [block.text.strip() for block in blocks(scratch.read(kept.path))], step + 1

@@ -39,7 +39,7 @@ _OFFLINE = (
     *("--disable-background-networking", "--disable-component-update"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
-_PATIENCE = 20_000
+_TIMEOUT = 20_000
 
 
 class Server:
@@ -88,7 +88,7 @@ def server(scratch):
 def browser(tmp_path_factory):
     if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         (pytest.fail if _IS_CI else pytest.skip)("These tests need `chromium` on the PATH.")
-    expect.set_options(timeout=_PATIENCE)
+    expect.set_options(timeout=_TIMEOUT)
     environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_OFFLINE, env=environment)
@@ -102,7 +102,7 @@ def visit(browser):
     def open_page(url, **settings):
         contexts.append(browser.new_context(**settings))
         page = contexts[-1].new_page()
-        page.set_default_timeout(_PATIENCE)
+        page.set_default_timeout(_TIMEOUT)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
         page.goto(url)

@@ -14,17 +14,18 @@ from operator import attrgetter
 
 from whyso.base import limits, secrets
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.base.layout import inside, state_file, wait_for_git
-from whyso.base.locks import PATIENCE_SECONDS, Lock
+from whyso.base.git_state import wait_for_git
+from whyso.base.layout import inside, state_file
+from whyso.base.locks import TIMEOUT_SECONDS, Lock
 
 _APPEND_TRIES = 5
 _SIGNS_OF_CHANGE = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
-def write_lock(root: str, patience: float = PATIENCE_SECONDS) -> Lock:
+def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Lock:
     """Hold this to judge the files and then write, with no other writer in between."""
     try:
-        return Lock(state_file(root, "write.lock"), patience)
+        return Lock(state_file(root, "write.lock"), timeout)
     except OSError as error:
         raise _unwritable(".whyso/state", error) from error
 

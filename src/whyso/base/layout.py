@@ -2,10 +2,10 @@
 
 import os
 import sys
-import time
 import zlib
 from typing import NamedTuple
 
+from whyso.base import git_state
 from whyso.base.errors import UnreadableError, UsageError
 
 JOURNAL = "DECISIONS.md"
@@ -19,8 +19,6 @@ RULES = "memory/global_mem_insight.txt"
 DAILY_RULES_PAGE = f"{DAILY_LOGS}/README.md"
 HOOK_FAILURES = "hook-failures.log"  # among the state files
 FACTS = "memory/global_mem.txt"
-
-_GIT_SECONDS = 3
 
 
 class Layout(NamedTuple):
@@ -43,11 +41,6 @@ class Layout(NamedTuple):
             os.sep, "/"
         )
 
-    def branch(self) -> str:
-        """The checked-out branch; empty when detached or outside git."""
-        head = _first_line(os.path.join(self.git_dir, "HEAD")) if self.git_dir else ""
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
-
 
 def locate(start: str) -> Layout:
     """The project that the folder `start` belongs to."""
@@ -56,8 +49,8 @@ def locate(start: str) -> Layout:
         raise UsageError(f"{start} is not a folder. Name the project's folder.")
     marked = ""
     for folder in ancestors(start):
-        if git_dir := _git_dir(folder):
-            return Layout(folder, _main_worktree(folder, git_dir), git_dir)
+        if git_dir := git_state.git_dir_of(folder):
+            return Layout(folder, git_state.main_worktree(folder, git_dir), git_dir)
         if is_generic_agent(folder):
             return Layout(folder, folder, "")
         # A marker in the home folder would claim every loose folder below it.
@@ -147,61 +140,9 @@ def user_cache(root: str = "") -> str:
     return os.path.join(folder, f"{zlib.crc32(encoded):08x}{zlib.crc32(encoded[::-1]):08x}")
 
 
-def wait_for_git(root: str) -> None:
-    """Let git finish changing the working tree. An old lock is a stale one, or waits for an editor."""
-    git_dir = _git_dir(root)
-    for _ in range(400 if git_dir else 0):
-        try:
-            if time.time() - os.stat(os.path.join(git_dir, "index.lock")).st_mtime > _GIT_SECONDS:
-                return
-        except OSError:
-            return
-        time.sleep(_GIT_SECONDS / 400)
-
-
-def _git_dir(folder: str) -> str:
-    marker = os.path.join(folder, ".git")
-    if os.path.isdir(marker):
-        return marker
-    pointer = _first_line(marker)
-    if not pointer.startswith("gitdir:"):
-        return ""
-    return os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir:").strip()))
-
-
-def _main_worktree(root: str, git_dir: str) -> str:
-    common = _first_line(os.path.join(git_dir, "commondir"))
-    # Git's own back pointer vouches for the link; a `.git` file from an archive could name any folder.
-    back = (
-        os.path.realpath(os.path.join(git_dir, _first_line(os.path.join(git_dir, "gitdir"))))
-        if common
-        else ""
-    )
-    if os.path.dirname(back) != root:
-        return root
-    main, name = os.path.split(os.path.realpath(os.path.join(git_dir, common)))
-    # A bare repository has no main worktree, but its folder outlives the others as well.
-    return main if name == ".git" else os.path.join(main, name)
-
-
-def _first_line(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        return os.fsdecode(file.readline(4096)).strip()
-
-
 def names_in(folder: str) -> list[str]:
     """A folder's names in order; none if there is no such folder."""
     try:
         return sorted(os.listdir(folder))
     except OSError:
         return []
-
-
-def on_path(name: str) -> str:
-    """Unlike `shutil.which` and Windows, this never takes a program from the current folder, a clone."""
-    endings = (".exe", ".cmd") if sys.platform == "win32" else ("",)
-    folders = filter(os.path.isabs, os.get_exec_path())
-    paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")

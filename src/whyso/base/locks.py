@@ -7,7 +7,7 @@ from _thread import get_ident
 
 from whyso.base.errors import BusyError
 
-PATIENCE_SECONDS = 120.0
+TIMEOUT_SECONDS = 120.0
 
 if sys.platform == "win32":
     import msvcrt
@@ -28,16 +28,16 @@ _held: set[tuple[str, int]] = set()
 class Lock:
     """Holds the file at `path` for a `with` block. A thread that has it may take it again."""
 
-    def __init__(self, path: str, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(self, path: str, timeout: float = TIMEOUT_SECONDS) -> None:
         self._path = path
-        self._patience = patience
+        self._timeout = timeout
         self._descriptor: int | None = None
 
     def __enter__(self) -> None:
         holder = (self._path, get_ident())
         if holder in _held:
             return
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._timeout
         while (descriptor := self._take()) is None:
             if time.monotonic() >= deadline:
                 raise BusyError(f"Another whyso process still holds {self._path}. Try again when it is done.")

@@ -1,13 +1,14 @@
 """Every entry with its computed state, in SQLite: the questions that need no ranking.
 
 A row number is never reused, and an entry whose text changes gets a new one, so the full-text index can
-follow by row numbers alone. `whyso.search.intake` is the only writer.
+follow by row numbers alone. `ingest` is the only writer.
+`database` and `select` are for the packages `index` and `search` alone.
 """
 
 import marshal
 import zlib
 from collections.abc import Iterable, Sequence
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 from typing import Any, NamedTuple
 
 from whyso.base import secrets
@@ -26,7 +27,7 @@ CREATE TABLE files (
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, label TEXT COLLATE NOCASE, layer TEXT, claimed TEXT,
     state TEXT, date TEXT, moment TEXT, path TEXT, line INT, listed INT, question INT, number INT,
-    digest INT, head INT, remarks BLOB, is_copy INT DEFAULT 0
+    digest INT, field_names TEXT, head INT, remarks BLOB, is_copy INT DEFAULT 0
 );
 CREATE TABLE bodies (row INTEGER PRIMARY KEY, title TEXT, text TEXT, details BLOB);
 CREATE TABLE names (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
@@ -45,6 +46,7 @@ CREATE INDEX entries_by_label ON entries (label) WHERE label != '';
 CREATE INDEX entries_by_question ON entries (question) WHERE question IS NOT NULL;
 CREATE INDEX entries_by_number ON entries (number) WHERE number IS NOT NULL;
 CREATE INDEX entries_by_head ON entries (head) WHERE head IS NOT NULL;
+CREATE INDEX mentions_by_row ON mentions (row);
 CREATE INDEX names_by_row ON names (row);
 CREATE INDEX links_by_row ON links (row);
 CREATE INDEX links_by_target ON links (target);
@@ -63,6 +65,8 @@ _NEWEST_FIRST = "ORDER BY moment DESC, path DESC, line DESC"
 _PRESENT_LAYERS = f"""SELECT column1 FROM (VALUES {",".join(f"('{layer}')" for layer in Layer)})
                       WHERE EXISTS (SELECT 1 FROM entries WHERE layer = column1)"""
 _MANY = 2_000
+_LAYERS = {layer.value: layer for layer in Layer}
+_STATES = {state.value: state for state in State}
 
 
 class Filter(NamedTuple):
@@ -146,13 +150,28 @@ class Catalog:
         query = f"{_COMPUTED} WHERE row IN ({rows}) {_NEWEST_FIRST}"
         return list(self._load(query, (*values, limit or -1, offset)).values())
 
+    def in_file(self, path: str, first_line: int, wanted: Filter) -> list[Entry]:
+        return self._narrowed("path = ? AND line >= ?", (path, first_line), wanted)
+
+    def on_day(self, date: str, wanted: Filter) -> list[Entry]:
+        return self._narrowed("moment BETWEEN ? AND ?", (date, date + "U"), wanted)
+
+    def undated(self, wanted: Filter, limit: int = 0) -> list[Entry]:
+        condition, values = _condition(wanted)
+        rows = f"SELECT row FROM entries WHERE date = '' AND {condition} LIMIT ?"
+        return self.select(f"row IN ({rows})", *values, limit or -1)
+
+    def _narrowed(self, condition: str, values: Sequence[object], wanted: Filter) -> list[Entry]:
+        found = self.select(f"{condition} AND listed AND NOT is_copy", *values)
+        return [entry for entry in found if wanted.admits(entry)]
+
     def count(self, wanted: Filter) -> int:
         condition, values = _condition(wanted)
         return int(
             self.database.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0]
         )
 
-    def asking(self, question: str) -> list[Entry]:
+    def with_question(self, question: str) -> list[Entry]:
         """The journal's entries for a question, however it was spaced or capitalised."""
         found = self.select("question = ? AND question IS NOT NULL AND NOT is_copy", question_key(question))
         return [entry for entry in found if folded(entry.fields["Question"]) == folded(question)]
@@ -183,8 +202,12 @@ class Catalog:
 
     def chain(self, entry: Entry) -> list[Entry]:
         """Everything linked to an entry at any remove, itself included, oldest first."""
-        start = self.database.execute(f"SELECT row {_THIS}", (entry.path, entry.line, entry.id)).fetchone()[0]
-        return list(self.by_rows(self.linked_rows([start])[0]).values())
+        return list(self.by_rows(self.linked_rows([self.row_of(entry)])[0]).values())
+
+    def row_of(self, entry: Entry) -> int:
+        return int(
+            self.database.execute(f"SELECT row {_THIS}", (entry.path, entry.line, entry.id)).fetchone()[0]
+        )
 
     def last_number(self) -> int | None:
         """The highest `Q<n>` in the journal; None if it does not number its entries."""
@@ -192,10 +215,10 @@ class Catalog:
         number: int | None = self.database.execute(query).fetchone()[0]
         return number
 
-    def kept(self, name: str) -> bytes:
-        """What `Index.keep` stored under a name; empty if nothing."""
+    def cached(self, name: str) -> Any:
+        """What `Index.cache` stored under a name; None if nothing."""
         stored = self.database.execute("SELECT value FROM memo WHERE name = ?", (name,)).fetchone()
-        return bytes(stored[0]) if stored else b""
+        return _unpacked(stored[0]) if stored else None
 
     def problems(self) -> dict[str, str]:
         """Why a file could not be read, by its path."""
@@ -248,25 +271,30 @@ def listed(rows: Iterable[int]) -> str:
     return ",".join(map(str, rows))
 
 
+def quoted(words: Iterable[str]) -> str:
+    """whyso's own words, such as layers, for an SQL `IN`."""
+    return ",".join(f"'{word}'" for word in words)
+
+
 def details(entry: Entry) -> bytes:
     return marshal.dumps((entry.fields, [tuple(link) for link in entry.links], entry.names, entry.time))
 
 
 def _entry(columns: tuple[Any, ...]) -> Entry:
-    fields, links, names, time = marshal.loads(columns[10])
-    if columns[12]:
-        fields |= marshal.loads(columns[12])
-    return Entry(
-        *columns[1:3],
-        Layer(columns[3]),
-        State(columns[4]),
-        *columns[5:10],
-        fields,
-        tuple(map(Link._make, links)),
-        names,
-        time,
-        bool(columns[11]),
-    )  # type: ignore[call-arg]
+    _, identity, label, layer, state, title, date, path, line, text, packed, is_listed, remarks = columns
+    fields, links, names, time = _unpacked(packed)
+    if remarks:
+        fields |= _unpacked(remarks)
+    links = tuple(map(Link._make, links))
+    facts = (identity, label, _LAYERS[layer], _STATES[state], title, date, path, line, text)
+    return Entry(*facts, fields, links, names, time, bool(is_listed))
+
+
+def _unpacked(data: bytes) -> Any:
+    try:
+        return marshal.loads(data)
+    except (ValueError, EOFError, TypeError) as error:
+        raise DatabaseError("a stored value is damaged") from error
 
 
 def _condition(wanted: Filter) -> tuple[str, list[str]]:

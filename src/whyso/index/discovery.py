@@ -10,7 +10,7 @@ import time
 from collections import deque
 from typing import Any, NamedTuple
 
-from whyso.base import files
+from whyso.base import files, git_state
 from whyso.base.errors import WhysoError
 from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, MEMORY, RULES, Layout, inside
 from whyso.formats import kinds
@@ -141,13 +141,12 @@ def _list(root: str, folder: str, adr_folder: str) -> tuple[dict[str, str], list
 def _tracked(
     layout: Layout, adr_folder: str, known: tuple[int, dict[str, str]] | None
 ) -> tuple[int, dict[str, str]]:
-    index = os.path.join(layout.git_dir, "index")
-    if not layout.git_dir or not os.path.exists(index):
+    if not (status := git_state.index_status(layout.git_dir)):
         return 0, {}
-    fingerprint = files.fingerprint(os.stat(index))
+    fingerprint = files.fingerprint(status)
     if known and known[0] == fingerprint:
         return known
-    from whyso import git
+    from whyso.base import git
 
     try:
         listed = git.run(layout.root, "ls-files", "-z", "--", ":(icase)*.md")

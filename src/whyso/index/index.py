@@ -7,15 +7,15 @@ Take the project's write lock before opening the index, never while it is open.
 import marshal
 import os
 import sqlite3
-from _thread import RLock
 from collections.abc import Callable, Collection
+from threading import RLock
 from typing import TYPE_CHECKING
 
 from whyso.base import files, layout, limits
-from whyso.base.errors import BusyError, DamagedError, UnreadableError
+from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.index.cache_dir import Sealed
-from whyso.index.catalog import SCHEMA, Catalog
+from whyso.index.catalog import SCHEMA, Catalog, quoted
 from whyso.index.discovery import Memo, Sources, discover
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Index:
         where: layout.Layout,
         progress: Callable[[str, int], Callable[[int], object]],
         warn: Callable[[str], object],
-        patience: float,
+        timeout: float,
     ) -> None:
         self.layout = where
         self.progress = progress
@@ -44,7 +44,7 @@ class Index:
         self.most_bytes: int | None = None  # a caller that cannot wait gets BusyError rather than a long job
         self._warn = warn
         self._warned: set[str] = set()
-        self._patience = patience
+        self._timeout = timeout
         self._threads = RLock()
         self._locks: list[Lock | None] = []
         self._sealed: Sealed | None = None
@@ -83,11 +83,11 @@ class Index:
             # The write itself has succeeded, and must not be reported as a failure.
             self._fall_back_to_memory(())
 
-    def keep(self, name: str, value: bytes) -> None:
+    def cache(self, name: str, value: object) -> None:
         """Store something costly that was derived from the open catalog, for as long as the catalog lasts."""
         try:
             with self.catalog.database as database:
-                database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, value))
+                database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, marshal.dumps(value)))
             if self._sealed:
                 self._sealed.seal()
         except (OSError, sqlite3.Error):
@@ -132,7 +132,7 @@ class Index:
         try:
             self._connect()
             self._refresh(kinds)
-        except (OSError, sqlite3.Error, ValueError, EOFError):
+        except (OSError, sqlite3.Error):
             self._fall_back_to_memory(kinds)
         for problem in set(self.catalog.problems().values()) - self._warned:
             self._warned.add(problem)
@@ -159,7 +159,7 @@ class Index:
             for place in (_in_project, _in_user_cache):
                 try:
                     folder, lock_path = place(root)
-                    lock = Lock(lock_path, self._patience)
+                    lock = Lock(lock_path, self._timeout)
                     lock.__enter__()
                 except (OSError, UnreadableError):
                     continue
@@ -213,15 +213,11 @@ class Index:
             kinds,
         )
         if self._seen[0] != version:
-            stored = self.catalog.kept("discovery")
-            query = (
-                "SELECT path, fingerprint FROM files"
-                + f" WHERE kind IN ({','.join('?' * len(kinds))})" * bool(kinds)
-            )
+            narrowed = f"WHERE kind IN ({quoted(kinds)})" if kinds else ""
             self._seen = (
                 version,
-                marshal.loads(stored) if stored else {},
-                dict(database.execute(query, kinds)),
+                self.catalog.cached("discovery") or {},
+                dict(database.execute(f"SELECT path, fingerprint FROM files {narrowed}")),
             )
         return self._seen[1:]
 
@@ -235,15 +231,15 @@ class Index:
                     "INSERT OR REPLACE INTO memo VALUES ('discovery', ?)", (marshal.dumps(memo),)
                 )
             if changed or gone:
-                from whyso.index.ingest import Intake
+                from whyso.index.ingest import Ingest
 
                 advance = self.check_cost(sum(map(self._unread_bytes, changed)), "reading records")
-                intake = Intake(self.catalog, self.layout.root, self._sources, advance)
+                ingest = Ingest(self.catalog, self.layout.root, self._sources, advance)
                 for path in gone:
-                    intake.forget(path)
+                    ingest.forget(path)
                 for path in changed:
-                    intake.read(path, only_appended=only_appended)
-                intake.finish()
+                    ingest.read(path, only_appended=only_appended)
+                ingest.finish()
         if self._sealed:
             self._sealed.seal()
 
@@ -267,7 +263,7 @@ class _Opened:
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         try:
-            if _may_be_damage(error):
+            if error and _is_damage(error, self._index.folder):
                 self._index._remove_stores()
                 raise DamagedError(
                     f"The index failed ({error}) and has been removed. Run this again."
@@ -276,10 +272,14 @@ class _Opened:
             self._index._leave()
 
 
-def _may_be_damage(error: BaseException | None) -> bool:
-    """Nonsense in a store surfaces as almost anything, from tantivy even as a panic that is no Exception."""
-    kinds = (sqlite3.DatabaseError, ValueError, EOFError, KeyError)
-    return isinstance(error, kinds) or type(error).__name__ == "PanicException"
+def _is_damage(error: BaseException, folder: str) -> bool:
+    """The engines report damage themselves. Another error is damage only if a store changed under us."""
+    if type(error) is sqlite3.DatabaseError or type(error).__name__ == "PanicException":
+        return True
+    if not folder or isinstance(error, WhysoError) or not isinstance(error, Exception):
+        return False
+    seals = (name for name in layout.names_in(folder) if name.startswith(("catalog.seal", "search")))
+    return not all(Sealed(folder, name[:-5]).is_intact() for name in seals if name.endswith(".seal"))
 
 
 def _in_project(root: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from whyso.base import files, limits
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import JOURNAL, inside
-from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.formats import kinds, mentions
 from whyso.index import incremental
 from whyso.index.catalog import Catalog, details, listed, question_key
@@ -18,7 +18,7 @@ from whyso.index.discovery import Sources, settling_time
 from whyso.index.incremental import Position
 
 
-class Intake:
+class Ingest:
     """Call `read` and `forget` for the files that changed, and then `finish`."""
 
     def __init__(
@@ -116,14 +116,15 @@ class Intake:
         mentioned: list[tuple[str, int]] = []
         links: list[tuple[object, ...]] = []
         for row, (entry, moment, digest) in enumerate(added, self.next_row):
-            question = number = None
-            if entry.layer == "journal":
+            question = number = field_names = None
+            if entry.layer == Layer.JOURNAL:
+                field_names = f"|{'|'.join(entry.fields)}|"
                 question = question_key(entry.fields["Question"]) if "Question" in entry.fields else None
                 number = (
                     int(entry.label[1:]) if entry.label[:1] == "Q" and entry.label[1:].isdecimal() else None
                 )
             place = (entry.date, moment, entry.path, entry.line, entry.listed)
-            facts.append((row, *entry[:4], entry.state, *place, question, number, digest))
+            facts.append((row, *entry[:4], entry.state, *place, question, number, digest, field_names))
             bodies.append((row, entry.title, entry.text, details(entry)))
             if entry.layer in REVIEWED_LAYERS:
                 mentioned += [(name, row) for name in mentions.paths_named(entry)]
@@ -132,7 +133,7 @@ class Intake:
             for kind, name, fallback in entry.links:
                 links.append((row, kind, name, scope + name, fallback and scope + fallback))
         self.next_row += len(added)
-        self.database.executemany(f"INSERT INTO entries VALUES ({'?,' * 14} NULL, NULL, 0)", facts)
+        self.database.executemany(f"INSERT INTO entries VALUES ({'?,' * 15} NULL, NULL, 0)", facts)
         self.database.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
         self.database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", names)
         self.database.executemany("INSERT INTO mentions VALUES (?, ?)", mentioned)
@@ -152,7 +153,7 @@ class Intake:
             identity for (identity,) in execute(f"SELECT id FROM entries WHERE row IN ({among})")
         )
         execute(f"INSERT INTO removed (row) SELECT row FROM entries WHERE row IN ({among})")
-        for table in ("entries", "bodies", "names", "links"):
+        for table in ("entries", "bodies", "names", "links", "mentions"):
             execute(f"DELETE FROM {table} WHERE row IN ({among})")
 
 

@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from whyso.base.errors import UsageError, WhysoError
+from whyso.base.version import VERSION
 from whyso.interfaces.verbs import COMMANDS, module_of, parser_of
 
 _LONG_RUNNING = ("serve", "mcp")
@@ -25,26 +27,26 @@ examples:
 
 def run() -> None:
     """The entry point. It skips the interpreter's teardown, which costs as much as a search."""
-    arguments = sys.argv[1:]
-    if not any(verb in arguments[:3] for verb in _LONG_RUNNING):
+    folder, verb, arguments = _split(sys.argv[1:])
+    if verb not in _LONG_RUNNING:
         gc.disable()
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe or a C locale would otherwise refuse Chinese.
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        status = main(arguments)
+        status = main(folder, verb, arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = 130
     except OSError as error:  # the output went nowhere, so the status must not say that all is well
-        status = 0 if "hook" in arguments[:3] else 141 if isinstance(error, BrokenPipeError) else 1
-        print(f"whyso: Cannot print: {error.strerror}.\n" * (status == 1), end="", file=sys.stderr)
+        status = 0 if verb == "hook" else 141 if isinstance(error, BrokenPipeError) else 1
+        if status == 1:
+            print(f"whyso: Cannot print: {error.strerror}.", file=sys.stderr)
     sys.stderr.flush()
     os._exit(status)
 
 
-def main(arguments: list[str]) -> int:
-    folder, verb, rest = _split(arguments)
+def main(folder: str, verb: str, rest: list[str]) -> int:
     if verb == "hook" and rest[:1] not in (["-h"], ["--help"]):
         # Before any argument parser, whose exit status 2 would block the agent.
         from whyso.interfaces.hooks.entry import answer
@@ -58,8 +60,6 @@ def main(arguments: list[str]) -> int:
         )
         return 0 if verb else 2
     if verb in ("-V", "--version"):
-        from whyso.base.version import VERSION
-
         print(f"whyso {VERSION}")
         return 0
     return _run_command(folder, verb, rest)
@@ -78,8 +78,6 @@ def _split(arguments: list[str]) -> tuple[str, str, list[str]]:
 
 def _as_typed(argument: str) -> str:
     """Bytes that the locale cannot read arrive as stand-ins, which would be stored as question marks."""
-    from whyso.base.errors import UsageError
-
     try:
         return argument.encode(errors="surrogateescape").decode()
     except UnicodeError:
@@ -87,7 +85,6 @@ def _as_typed(argument: str) -> str:
 
 
 def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
-    from whyso.base.errors import UsageError, WhysoError
     from whyso.interfaces import console
     from whyso.operations.workspace import Workspace
 
@@ -105,7 +102,7 @@ def _run_command(folder: str, verb: str, arguments: list[str]) -> int:
     except BrokenPipeError:
         raise
     except WhysoError as error:
-        console.fail(str(error), as_json)
+        console.fail(error.worded(lambda name: parser_of(verb).spelled(name)), as_json)
         return error.status
     except OSError as error:
         console.fail(

@@ -24,5 +24,22 @@ class Parser(argparse.ArgumentParser):
             flag, dest=destination, action="append", default=[], metavar=metavar, help=f"{help} (repeatable)"
         )
 
+    def spelled(self, parameter: str) -> str:
+        """An operation's parameter as this command's user types it."""
+        flags = [
+            flag
+            for action in self._all_actions()
+            if action.dest == parameter
+            for flag in action.option_strings[-1:] or [parameter.upper()]
+        ]
+        return " or ".join(dict.fromkeys(flags)) or f"--{parameter.replace('_', '-')}"
+
+    def _all_actions(self) -> list[argparse.Action]:
+        below = [each.choices.values() for each in self._actions if isinstance(each.choices, dict)]
+        return [
+            *self._actions,
+            *(action for parsers in below for each in parsers for action in each._actions),
+        ]
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}. See `{self.prog} --help`.")

@@ -4,8 +4,9 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import ArgumentParser
     from types import ModuleType
+
+    from whyso.interfaces.parser import Parser
 
 COMMANDS = {
     "record": "judge a call that the spec left open, and append it to the journal",
@@ -47,7 +48,7 @@ def module_of(verb: str) -> "ModuleType":
     return sys.modules[name]
 
 
-def parser_of(verb: str) -> "ArgumentParser":
+def parser_of(verb: str) -> "Parser":
     from whyso.interfaces.parser import Parser
 
     module = module_of(verb)

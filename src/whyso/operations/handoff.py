@@ -5,10 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso import git
+from whyso.base import git, git_state
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
+from whyso.base.vocabulary import OWN_LAYERS, State
 from whyso.formats.kinds import kind_of
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import staging
@@ -16,7 +17,6 @@ from whyso.operations.append_only.baseline import Baseline, merge_bases
 from whyso.operations.journal.append import RELAYED
 from whyso.operations.workspace import Workspace
 
-_OURS = "layer IN ('journal', 'daily') AND listed AND NOT is_copy"
 _SESSION_SECONDS = 24 * 3600
 # What Markdown, HTML or GitHub would act on anywhere in a line. An underscore inside a word is harmless.
 _ACTIVE = r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])"
@@ -84,7 +84,7 @@ def _usual_base(workspace: Workspace) -> tuple[str, str, bool]:
     root = workspace.root
     if not workspace.layout.git_dir or not git.commit_of(root, "HEAD"):
         return "", "", False
-    branch, defaults = workspace.layout.branch(), staging.default_branches(workspace)
+    branch, defaults = git_state.branch(workspace.layout.git_dir), staging.default_branches(workspace)
     if branch not in defaults:
         names = [name for each in defaults for name in (each, f"origin/{each}") if git.commit_of(root, name)]
         if names:
@@ -103,7 +103,7 @@ def _added(catalog: Catalog, baselines: Sequence[Baseline]) -> list[Entry]:
     found = [
         entry
         for path, line in baselines[0].new_places().items()
-        for entry in catalog.select(f"path = ? AND line >= ? AND {_OURS}", path, line)
+        for entry in catalog.in_file(path, line, Filter(OWN_LAYERS))
         if all(baseline.is_new(entry) for baseline in baselines)
     ]
     return sorted(found, key=lambda entry: (entry.date, entry.time))
@@ -113,9 +113,7 @@ def _recent(catalog: Catalog, *, has_history: bool) -> list[Entry]:
     """Where nothing tells an undated entry's age, one that is still open is better shown than missed."""
     since = time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(time.time() - _SESSION_SECONDS))
     recent = catalog.newest(Filter(["journal", "daily"], since=since[:10]))
-    undated = (
-        [] if has_history else catalog.select(f"date = '' AND state IN ('assumed', 'escalated') AND {_OURS}")
-    )
+    undated = [] if has_history else catalog.undated(Filter(OWN_LAYERS, [State.ASSUMED, State.ESCALATED]))
     return undated + [entry for entry in reversed(recent) if f"{entry.date}T{entry.time or '24'}" >= since]
 
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
+from typing import TypeVar
 
 from whyso.base import limits, secrets
-from whyso.base.errors import RefusedError, UsageError
+from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.text import tidy
 from whyso.base.vocabulary import Layer, State
 from whyso.index.catalog import Filter
 
+Choice = TypeVar("Choice", bound=str)
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -19,7 +21,7 @@ def several(values: str | Iterable[str]) -> list[str]:
 
 
 def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
-    """Refuse tidied text, given by flag, that is too long to write or holds a secret."""
+    """Refuse tidied text, given by parameter, that is too long to write or holds a secret."""
     size = sum(len(value) if isinstance(value, str) else sum(map(len, value)) for value in fields.values())
     if size > limits.WRITTEN_ENTRY_CHARACTERS:
         raise RefusedError(
@@ -29,21 +31,24 @@ def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
     secrets.screen(fields)
 
 
-def one_of(flag: str, value: str, allowed: Collection[str]) -> str:
-    if value.strip().lower() not in allowed:
-        raise UsageError(f"--{flag} must be one of: {', '.join(allowed)}.")
-    return value.strip().lower()
+def one_of(parameter: str, value: str, allowed: Collection[Choice]) -> Choice:
+    for choice in allowed:
+        if choice.lower() == value.strip().lower():
+            return choice
+    raise UsageError(
+        "{name} must be one of: {allowed}.", name=Parameter(parameter), allowed=", ".join(allowed)
+    )
 
 
 def how_many(n: int) -> int:
     if not 0 <= n < 2**31:
-        raise UsageError("-n must be a count; 0 means all.")
+        raise UsageError("{n} must be a count; 0 means all.", n=Parameter("n"))
     return n
 
 
-def day(flag: str, value: str) -> str:
+def day(parameter: str, value: str | date) -> str:
     """A date, a month or an age such as `14d`, as YYYY-MM-DD."""
-    value = value.strip().lower()
+    value = value.isoformat()[:10] if isinstance(value, date) else value.strip().lower()
     if not value:
         return ""
     try:
@@ -51,16 +56,21 @@ def day(flag: str, value: str) -> str:
             return (date.today() - timedelta(days=int(age[1]) * _DAYS_IN[age[2]])).isoformat()
         if given := re.fullmatch(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?", value):
             first = date(int(given[1]), int(given[2]), int(given[3] or 1)).isoformat()
-            return first if given[3] or flag != "until" else first[:8] + "31"
+            return first if given[3] or parameter != "until" else first[:8] + "31"
     except (ValueError, OverflowError):
         pass
-    raise UsageError(f"--{flag} takes a date such as 2026-08-12, or an age such as 14d, 2w, 3m or 1y.")
+    raise UsageError(
+        "{name} takes a date such as 2026-08-12, or an age such as 14d, 2w, 3m or 1y.",
+        name=Parameter(parameter),
+    )
 
 
-def entry_filter(layers: Sequence[str], states: Sequence[str], since: str, until: str) -> Filter:
+def entry_filter(
+    layers: Sequence[str], states: Sequence[str], since: str | date, until: str | date
+) -> Filter:
     return Filter(
-        [one_of("layer", layer, list(Layer)) for layer in several(layers)],
-        [one_of("state", state, list(State)) for state in several(states)],
+        [one_of("layers", layer, list(Layer)) for layer in several(layers)],
+        [one_of("states", state, list(State)) for state in several(states)],
         day("since", since),
         day("until", until),
     )

@@ -1,15 +1,14 @@
-"""Which file a new entry goes to on this branch. Every write asks, so nothing here starts git."""
+"""Which file a new entry goes to on this branch."""
 
 import os
 import re
 import zlib
 
-from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, Layout, journal_name
+from whyso.base import git_state
+from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
 from whyso.operations.workspace import Workspace
 
-USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
-# Git touches one of these whenever it moves HEAD, however it stores refs.
-_SIGNS_OF_A_MOVE = ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "reftable/tables.list")
+_USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
 
 
 def journal_file(workspace: Workspace) -> str:
@@ -31,11 +30,11 @@ def team_file(workspace: Workspace) -> str:
     where, settings = workspace.layout, workspace.settings
     if not (settings.team and where.git_dir):
         return ""
-    branch = where.branch()
+    branch = git_state.branch(where.git_dir)
     if branch in default_branches(workspace):
         return ""
     slug = re.sub(r"[^a-z0-9]+", "-", branch.lower())[:40].strip("-") or "branch"
-    return f"{TEAM_STAGING}/{slug}-{zlib.crc32(os.fsencode(branch)):08x}.{_last_move(where)}.md"
+    return f"{TEAM_STAGING}/{slug}-{zlib.crc32(os.fsencode(branch)):08x}.{_last_move(where.git_dir)}.md"
 
 
 def branch_of(path: str) -> str:
@@ -45,19 +44,12 @@ def branch_of(path: str) -> str:
 
 def default_branches(workspace: Workspace) -> tuple[str, ...]:
     """The default branch, or its usual names when neither the settings nor the remote give it."""
-    if named := workspace.settings.default_branch:
-        return (named,)
-    remote = os.path.join(workspace.layout.main_root, ".git", "refs", "remotes", "origin")
-    if os.path.isfile(pointer := os.path.join(remote, "HEAD")):
-        with open(pointer, "rb") as file:
-            if named := os.fsdecode(file.readline(4096)).strip().partition("refs/remotes/origin/")[2]:
-                return (named,)
-    return USUAL_DEFAULT_BRANCHES
+    named = workspace.settings.default_branch or git_state.remote_default_branch(workspace.layout.git_dir)
+    return (named,) if named else _USUAL_DEFAULT_BRANCHES
 
 
-def _last_move(where: Layout) -> str:
+def _last_move(git_dir: str) -> str:
     """Sorts by time, and differs between clones."""
-    paths = [os.path.join(where.git_dir, name) for name in _SIGNS_OF_A_MOVE]
-    signs = [(s.st_mtime_ns, s.st_size, s.st_ino) for s in map(os.stat, filter(os.path.exists, paths))]
+    signs = git_state.last_move(git_dir)
     milliseconds = max(signs, default=(0,))[0] // 1_000_000
     return f"{milliseconds:011x}{zlib.crc32(repr(signs).encode()) & 0xFFFF:04x}"

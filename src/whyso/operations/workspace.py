@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from whyso.base import layout, settings
 from whyso.base.errors import DamagedError
-from whyso.base.locks import PATIENCE_SECONDS
+from whyso.base.locks import TIMEOUT_SECONDS
 
 if TYPE_CHECKING:
     from whyso.index.index import Index
@@ -27,14 +27,14 @@ class Workspace:
         *,
         progress: Progress = lambda label, total: lambda done: None,
         warn: Callable[[str], object] = lambda message: None,
-        patience: float = PATIENCE_SECONDS,
+        timeout: float = TIMEOUT_SECONDS,
     ) -> None:
         self.layout = layout.locate(os.fspath(path))
         self.root = self.layout.root
         self.folder = os.path.realpath(path)  # what the user's relative paths start from
         self.progress = progress
         self.warn = warn
-        self.patience = patience
+        self.timeout = timeout
         self._index: Index | None = None
 
     @property
@@ -46,7 +46,7 @@ class Workspace:
         if self._index is None:
             from whyso.index.index import Index
 
-            self._index = Index(self.layout, self.progress, self.warn, self.patience)
+            self._index = Index(self.layout, self.progress, self.warn, self.timeout)
         return self._index
 
 

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from whyso.base import files, layout
-from whyso.base.errors import WhysoError
+from whyso.base import files, git_state, layout
 from whyso.base.layout import names_in
 
 # By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
@@ -23,7 +22,7 @@ class Scope:
     def __init__(self, where: layout.Layout, warn: Callable[[str], object]) -> None:
         self.layout = where
         self.warn = warn
-        self.roots = {where.root, where.main_root, *_linked_worktrees(where)}
+        self.roots = {where.root, where.main_root, *git_state.linked_worktrees(where.git_dir)}
         self._prefixes = tuple(os.path.normcase(os.path.join(root, "")) for root in self.roots)
         self._verdicts: dict[str, bool] = {}
         self._memo: dict[str, _Listing] | None = None
@@ -117,16 +116,3 @@ def _load_memo() -> dict[str, _Listing]:
     except (OSError, ValueError, EOFError, TypeError):
         return {}
     return memo if isinstance(memo, dict) else {}
-
-
-def _linked_worktrees(where: layout.Layout) -> Iterator[str]:
-    if not where.git_dir:
-        return
-    listed = os.path.dirname(where.git_dir) if where.is_linked_worktree else f"{where.git_dir}/worktrees"
-    for name in names_in(listed):
-        with suppress(OSError, ValueError, WhysoError):
-            pointer = os.fsdecode(files.read_bytes(listed, f"{name}/gitdir", 4096)).strip()
-            other = layout.locate(os.path.dirname(os.path.join(listed, name, pointer)))
-            # The folder must point back, since it may have been given to another project since.
-            if other.main_root == where.main_root:
-                yield other.root

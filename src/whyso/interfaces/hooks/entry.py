@@ -12,7 +12,7 @@ from whyso.hosts.common import payloads
 from whyso.hosts.common.events import Answer
 from whyso.hosts.common.tool_calls import Payload
 
-_PATIENCE_SECONDS = 0.5
+_TIMEOUT_SECONDS = 0.5
 _LONGEST_LOG = 64 * limits.KB
 
 
@@ -63,7 +63,7 @@ def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
         from whyso.operations.hooks.dispatch import respond
         from whyso.operations.workspace import Workspace
 
-        workspace = Workspace(folder or ".", patience=_PATIENCE_SECONDS)
+        workspace = Workspace(folder or ".", timeout=_TIMEOUT_SECONDS)
         said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
     return payloads.HOSTS[host](payloads.event_name(payload), event.kind, said)
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from whyso import git
-from whyso.base import files
+from whyso.base import files, git
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Container, Iterator, Mapping
 
-from whyso import git
-from whyso.base import files, limits
+from whyso.base import files, git, limits
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.base.vocabulary import LONG_TERM_LAYERS

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from whyso import git
-from whyso.base import secrets
+from whyso.base import git, secrets
 from whyso.formats import kinds
 from whyso.operations.append_only import compare
 from whyso.operations.append_only.baseline import Baseline, text_at

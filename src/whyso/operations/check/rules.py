@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from whyso import git
-from whyso.base import settings
+from whyso.base import git, settings
 from whyso.base.entries import Entry
 from whyso.base.errors import WhysoError
 from whyso.base.layout import JOURNAL, SETTINGS, STAGED_JOURNAL
 from whyso.base.text import folded, shorten
 from whyso.index.catalog import Catalog, Filter
+from whyso.index.queries import checks
 from whyso.operations.append_only.baseline import Baseline, merge_bases
 from whyso.operations.check import file_rules, history_rules
 from whyso.operations.check.problem import Problem, about, severity
@@ -19,7 +19,6 @@ from whyso.operations.workspace import Workspace
 
 _FATAL = ("unreadable", "conflict-marker")
 _DAYS_FOR_REVIEW = 14
-_WHOLE = "listed AND NOT is_copy AND state != 'incomplete'"
 _REQUIRED_FIELDS = ("Question", "Chosen", "Decided-by", "Justification", "Outcome")
 
 
@@ -72,30 +71,19 @@ def _bad_settings(root: str) -> Iterator[Problem]:
 
 
 def _dangling(catalog: Catalog, base: _Base) -> Iterator[Problem]:
-    query = """SELECT row, name FROM links JOIN entries USING (row) WHERE target IS NULL AND NOT is_copy
-               AND kind IN ('supersedes', 'amends') AND layer IN ('journal', 'daily')
-               AND state != 'incomplete'"""
-    missing: dict[int, list[str]] = {}
-    for row, name in catalog.database.execute(query):
-        missing.setdefault(row, []).append(name)
-    entries = catalog.by_rows(missing)
-    had = (
-        history_rules.names_elsewhere(base.baselines[0])
-        if not all(map(base.is_new, entries.values()))
-        else set()
-    )
-    for row, entry in entries.items():
-        names = shorten(", ".join(name.upper() if name[0] == "q" else name for name in missing[row][:20]), 80)
-        is_new = base.is_new(entry) or not had.isdisjoint(missing[row])
+    dangling = checks.dangling_links(catalog)
+    are_all_new = all(base.is_new(entry) for entry, _ in dangling)
+    had = set() if are_all_new else history_rules.names_elsewhere(base.baselines[0])
+    for entry, missing in dangling:
+        names = shorten(", ".join(name.upper() if name[0] == "q" else name for name in missing[:20]), 80)
+        is_new = base.is_new(entry) or not had.isdisjoint(missing)
         yield about(
             entry, "dangling-supersedes", severity(is_new), f"supersedes {names}, but there is no such entry."
         )
 
 
 def _unnamed_targets(catalog: Catalog, base: _Base) -> Iterator[Problem]:
-    rows = """SELECT row FROM entries JOIN bodies USING (row) WHERE layer = 'journal' AND instr(details, ?)
-              AND row NOT IN (SELECT row FROM links)"""
-    for entry in catalog.select(f"row IN ({rows}) AND {_WHOLE}", _stored("Supersedes")):
+    for entry in checks.unlinked_with(catalog, "Supersedes"):
         said = entry.fields.get("Supersedes", "").lower().strip("-—–_*`()（）. ")
         if said and not said.startswith(("none", "n/a", "nothing", "无")):
             advice = "has a Supersedes that names no entry. Start it with an id or a label."
@@ -103,8 +91,8 @@ def _unnamed_targets(catalog: Catalog, base: _Base) -> Iterator[Problem]:
 
 
 def _reused_ids(catalog: Catalog, base: _Base) -> Iterator[Problem]:
-    for copy in catalog.select("is_copy AND claimed != 'incomplete' AND +layer IN ('journal', 'daily')"):
-        first = catalog.select("id = ? AND NOT is_copy", copy.id)[0]
+    for copy in checks.copies(catalog):
+        first = catalog.named(copy.id)[0]
         if (first.choice, first.reason) != (copy.choice, copy.reason):
             advice = (
                 f"repeats the id at {first.path}:{first.line} with other text, and is ignored. Give it no id."
@@ -114,13 +102,9 @@ def _reused_ids(catalog: Catalog, base: _Base) -> Iterator[Problem]:
 
 def _answered_twice(catalog: Catalog, base: _Base) -> Iterator[Problem]:
     """On one branch the later call would have superseded the earlier. Across two, neither knew."""
-    live = "question IS NOT NULL AND +state IN ('applied', 'assumed') AND +head IS NULL AND NOT is_copy"
     for path, line in base.baselines[0].new_places().items():
-        asked = f"SELECT question FROM entries WHERE path = ? AND line >= ? AND {live}"
-        repeated = f"""SELECT question FROM entries WHERE question IN ({asked}) AND {live}
-                       GROUP BY question HAVING count(*) > 1"""
         earlier: dict[tuple[str, str], Entry] = {}
-        for entry in catalog.select(f"question IN ({repeated}) AND {live}", path, line):
+        for entry in checks.with_repeated_questions(catalog, path, line):
             matter = (folded(entry.fields["Question"]), folded(entry.fields.get("Context", "")))
             first = earlier.setdefault(matter, entry)
             if folded(first.choice) != folded(entry.choice):
@@ -150,7 +134,7 @@ def _escalations(catalog: Catalog, base: _Base) -> Iterator[Problem]:
 def _left_staged(catalog: Catalog) -> Iterator[Problem]:
     for path in catalog.files():
         if path.lower() == STAGED_JOURNAL.lower():
-            for entry in catalog.select("path = ? AND (listed OR layer = 'journal')", path):
+            for entry in checks.staged_in(catalog, path):
                 yield about(entry, "left-staged", "error", "is still staged. Run `whyso merge` and commit.")
 
 
@@ -163,20 +147,13 @@ def _overdue(assumed: Sequence[Entry]) -> Iterator[Problem]:
 
 
 def _missing_fields(catalog: Catalog) -> Iterator[Problem]:
-    for entry in catalog.select("state = 'incomplete' AND NOT is_copy AND layer IN ('journal', 'daily')"):
+    for entry in checks.torn(catalog):
         yield about(entry, "incomplete", "warning", "was cut short, so it has no effect. Record it again.")
-    lacks_one = " OR ".join("NOT instr(details, ?)" for _ in _REQUIRED_FIELDS)
-    rows = f"SELECT row FROM entries JOIN bodies USING (row) WHERE layer = 'journal' AND ({lacks_one})"
-    for entry in catalog.select(f"row IN ({rows}) AND {_WHOLE}", *map(_stored, _REQUIRED_FIELDS)):
+    for entry in checks.lacking_any(catalog, _REQUIRED_FIELDS):
         # whyso itself leaves the reason out where the evidence or a person's word is the reason.
         needed = [name for name in _REQUIRED_FIELDS if name != "Justification" or "Id" not in entry.fields]
         if missing := [name for name in needed if name not in entry.fields]:
             yield about(entry, "missing-field", "warning", f"has no {', '.join(missing)}.")
-
-
-def _stored(field: str) -> bytes:
-    """A field's name as it stands in the catalog's details. Looking for that spares loading every entry."""
-    return bytes([len(field)]) + field.encode()
 
 
 def _numbering(catalog: Catalog) -> Iterator[Problem]:
@@ -184,10 +161,9 @@ def _numbering(catalog: Catalog) -> Iterator[Problem]:
     if catalog.last_number() is None:
         return
     path = next((path for path in catalog.files() if path.lower() == JOURNAL.lower()), JOURNAL)
-    query = "SELECT number, line FROM entries WHERE path = ? AND layer = 'journal' ORDER BY line"
     seen: set[int] = set()
     previous, skipped = None, 0
-    for number, line in catalog.database.execute(query, (path,)):
+    for number, line in checks.numbers_in(catalog, path):
         if number is None:
             skipped += 1
             continue

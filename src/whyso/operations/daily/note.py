@@ -10,9 +10,10 @@ from whyso.base.entries import Entry, new_id
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import DAILY_LOGS, DAILY_RULES_PAGE
 from whyso.base.text import one_line, tidy
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import daily
 from whyso.formats.daily import Note
-from whyso.index.catalog import Catalog
+from whyso.index.catalog import Catalog, Filter
 from whyso.operations import inputs, staging
 from whyso.operations.daily import judgment, note_rules
 from whyso.operations.workspace import Workspace
@@ -131,8 +132,7 @@ def _replaced_with(catalog: Catalog, target: Entry) -> list[Entry]:
 def _repeated(catalog: Catalog, content: Note, date: str, meta: dict[str, str]) -> Entry | None:
     """Today's entry in force that says exactly this."""
     expected = daily.parse(daily.render(content, new_id(), f"{date} 00:00:00", chinese=False), "")[0]
-    today = "moment BETWEEN ? AND ? AND +layer = 'daily' AND +state NOT IN ('superseded', 'incomplete')"
-    for entry in catalog.select(today, date, date + "U"):
+    for entry in catalog.on_day(date, Filter([Layer.DAILY], [state for state in State if state.is_current])):
         is_linked_alike = all(
             name in entry.fields.get(field.capitalize(), "") for field, name in meta.items()
         )

@@ -7,11 +7,10 @@ from contextlib import closing
 from functools import cache, partial
 from typing import NamedTuple
 
-from whyso import git
-from whyso.base import files, limits, secrets
+from whyso.base import files, git, limits, secrets
 from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats import kinds
-from whyso.operations.history import git_cache
+from whyso.index import git_cache
 from whyso.operations.workspace import Workspace
 
 # A commit that brings more, such as an import, says nothing about any one line.
@@ -66,7 +65,7 @@ def earlier_names(root: str, path: str) -> list[str]:
 
 def entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str, list[str]]:
     """The ids of the entries that each commit added."""
-    root, known = workspace.root, git_cache.load(workspace, "commits")
+    root, known = workspace.root, git_cache.load(workspace.index, "commits")
     if unknown := [commit for commit in commits if commit not in known]:
         # Where a shallow clone is cut off, one commit seems to have brought everything.
         cut_off = git.cut_off_commits(root)
@@ -77,7 +76,7 @@ def entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str,
             is_import = len(ids) > MOST_ENTRIES_IN_A_COMMIT or _TOO_MANY in ids
             known[commit] = [] if is_import else ids
         if cut_off.isdisjoint(unknown):
-            git_cache.store(workspace, "commits", known)
+            git_cache.store(workspace.index, "commits", known)
     return {commit: known[commit] for commit in commits}
 
 

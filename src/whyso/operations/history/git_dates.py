@@ -7,10 +7,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whyso.base import files
+from whyso.base import files, git_state
 from whyso.base.entries import Entry
 from whyso.base.errors import WhysoError
 from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.index import git_cache
 from whyso.operations.workspace import Workspace
 
 
@@ -40,9 +41,7 @@ def dated(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:
 
 def origins(workspace: Workspace, entries: Sequence[Entry]) -> list[Origin]:
     """The commit that put each entry in its file."""
-    from whyso.operations.history import git_cache
-
-    stored = git_cache.load(workspace, "blame")
+    stored = git_cache.load(workspace.index, "blame")
     lines = [_telling_line(entry) for entry in entries]
     last_lines = dict(sorted(zip((entry.path for entry in entries), lines, strict=True)))
     blamed = {
@@ -50,7 +49,9 @@ def origins(workspace: Workspace, entries: Sequence[Entry]) -> list[Origin]:
         for path, last in last_lines.items()
     }
     if any(tuple(known) != stored.get(path) for path, known in blamed.items()):
-        git_cache.store(workspace, "blame", stored | {path: tuple(known) for path, known in blamed.items()})
+        git_cache.store(
+            workspace.index, "blame", stored | {path: tuple(known) for path, known in blamed.items()}
+        )
     found = []
     for entry, line in zip(entries, lines, strict=True):
         runs = blamed[entry.path].runs
@@ -76,7 +77,7 @@ def _current(workspace: Workspace, path: str, known: _Blamed, last_line: int) ->
         status = os.stat(os.path.join(workspace.root, path))
         # Committing changes the origin of new lines, and deepening a clone that of old ones.
         waiting = [first for first, commit, date in known.runs if not (commit and date)]
-        fingerprint = hash((files.fingerprint(status), _git_state(workspace)))
+        fingerprint = hash((files.fingerprint(status), git_state.last_move(workspace.layout.git_dir)))
         if known.fingerprint == fingerprint:
             return known
         data = files.read_bytes(workspace.root, path)
@@ -92,15 +93,8 @@ def _current(workspace: Workspace, path: str, known: _Blamed, last_line: int) ->
     return _Blamed(fingerprint, len(data), zlib.crc32(data), lines, runs)
 
 
-def _git_state(workspace: Workspace) -> tuple[int, ...]:
-    paths = (
-        os.path.join(workspace.layout.git_dir, name) for name in ("logs/HEAD", "COMMIT_EDITMSG", "shallow")
-    )
-    return tuple(files.fingerprint(os.stat(path)) for path in paths if os.path.exists(path))
-
-
 def _blame(workspace: Workspace, path: str, first_line: int, last_change: str) -> list[tuple[int, str, str]]:
-    from whyso import git
+    from whyso.base import git
     from whyso.operations.history.blame import blame
 
     try:

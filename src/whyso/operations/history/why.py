@@ -62,7 +62,7 @@ def naming(catalog: Catalog, path: str) -> list[Entry]:
 
 def touched(workspace: Workspace, entry: Entry) -> Touched:
     """The files that a decision names or came with, and the commits that it cites or came in."""
-    from whyso import git
+    from whyso.base import git
 
     named, root = mentions.paths_named(entry), workspace.root
     if not workspace.layout.git_dir:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from whyso.base.entries import Entry
 from whyso.base.text import one_line
-from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.formats import agent_text
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.index.catalog import Catalog, Filter
@@ -64,7 +64,7 @@ def _records(
     proposed = candidates.count(workspace, lambda: background_index.start_warm_up(workspace))
     lines.append(f"Assumptions waiting for review: {assumed}. Candidates for promotion: {proposed}.")
     # GenericAgent puts its rules in every prompt itself.
-    rules = [] if agent == "generic-agent" else catalog.select("layer = 'rules' AND listed")
+    rules = [] if agent == "generic-agent" else catalog.newest(Filter([Layer.RULES]))[::-1]
     titles = (f"{'(stale) ' * ('Stale' in rule.fields)}{rule.title}" for rule in rules)
     lines += _part("Standing rules (L1)", titles, len(rules), 1_100, "list --layer rules")
     in_force = Filter(REVIEWED_LAYERS, ["applied", "assumed", "amended"])

@@ -21,7 +21,9 @@ def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -
 
         return bearing_on(workspace.index, event.text, _MOST)
 
-    return _told(conversation, "these decisions may bear on the request.", query_if_ready(workspace, bearing) or [])
+    return _told(
+        conversation, "these decisions may bear on the request.", query_if_ready(workspace, bearing) or []
+    )
 
 
 def before_edit(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:

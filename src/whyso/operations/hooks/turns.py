@@ -6,6 +6,8 @@ import sys
 import time
 
 from whyso.base import layout
+from whyso.base.git_state import committed_since
+from whyso.base.programs import on_path
 from whyso.hosts.common.events import VOICE, Answer, Edit, Event
 from whyso.operations.daily import judgment
 from whyso.operations.hooks.conversation import Conversation, forget_old
@@ -25,7 +27,7 @@ _REMINDER = (
 
 def program() -> str:
     """How the agent's shell can start whyso."""
-    if layout.on_path("whyso"):
+    if on_path("whyso"):
         return "whyso"
     if os.name == "nt":
         return f'"{sys.executable}" -P -m whyso'
@@ -61,7 +63,10 @@ def begin(workspace: Workspace, conversation: Conversation, event: Event) -> Non
 
 
 def begin_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
-    conversation.turn_began, conversation.turn_log_size = time.time(), _reflog_since(workspace, -1)[1]
+    conversation.turn_began, conversation.turn_log_size = (
+        time.time(),
+        committed_since(workspace.layout.git_dir, -1)[1],
+    )
     conversation.denials, conversation.asks = {}, 0
     if conversation.settled_log_size < 0:
         _settle(workspace, conversation)
@@ -105,11 +110,16 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
         _settle(workspace, conversation)
         return None
     # Git's log also has what a person commits meanwhile, which is no work of an agent that only talks.
-    is_logged = conversation.has_ever_worked and _reflog_since(workspace, conversation.turn_log_size)[0]
+    is_logged = (
+        conversation.has_ever_worked
+        and committed_since(workspace.layout.git_dir, conversation.turn_log_size)[0]
+    )
     has_just_committed = conversation.has_committed or is_logged
     if not (conversation.turn_files or has_just_committed):
         return None
-    has_committed = has_just_committed or _reflog_since(workspace, conversation.settled_log_size)[0]
+    has_committed = (
+        has_just_committed or committed_since(workspace.layout.git_dir, conversation.settled_log_size)[0]
+    )
     is_due = (
         not conversation.was_reminded or has_committed or len(conversation.unjudged) >= _FILES_TO_ASK_AGAIN
     )
@@ -123,7 +133,7 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
 
 def end_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     conversation.turn_files, conversation.has_committed = {}, False
-    conversation.turn_log_size = _reflog_since(workspace, -1)[1]
+    conversation.turn_log_size = committed_since(workspace.layout.git_dir, -1)[1]
 
 
 def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
@@ -132,15 +142,7 @@ def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
 
 def _settle(workspace: Workspace, conversation: Conversation) -> None:
     conversation.unjudged, conversation.has_committed = {}, False
-    conversation.settled_at, conversation.settled_log_size = time.time(), _reflog_since(workspace, -1)[1]
-
-
-def _reflog_since(workspace: Workspace, size: int) -> tuple[bool, int]:
-    """Whether git has logged a commit since its log had this size, and the size now."""
-    path = os.path.join(workspace.layout.git_dir, "logs", "HEAD")
-    if not workspace.layout.git_dir or not os.path.isfile(path):
-        return False, 0
-    with open(path, "rb") as file:
-        now = file.seek(0, os.SEEK_END)
-        file.seek(size if size >= 0 else now)
-        return b"\tcommit" in file.read(1_000_000), now
+    conversation.settled_at, conversation.settled_log_size = (
+        time.time(),
+        committed_since(workspace.layout.git_dir, -1)[1],
+    )

@@ -155,7 +155,7 @@ def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:
     """The live entries for this question and context: more than one while it is reopened or in conflict."""
     asked = [
         entry
-        for entry in catalog.asking(call.question)
+        for entry in catalog.with_question(call.question)
         if folded(entry.fields.get("Context", "")) == folded(call.context) and entry.state != State.INCOMPLETE
     ]
     return catalog.live(asked[-1]) if asked else []

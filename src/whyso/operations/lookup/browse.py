@@ -64,10 +64,8 @@ def review(workspace: Workspace) -> list[Entry]:
 
 def has_git_dates(workspace: Workspace, catalog: Catalog, wanted: Filter) -> bool:
     """Whether a filter on dates must wait for those that only git knows."""
-    if not (workspace.layout.git_dir and (wanted.since or wanted.until)):
-        return False
-    undated = f"SELECT 1 FROM entries WHERE date = '' AND listed AND +layer IN {tuple(map(str, REVIEWED_LAYERS))} LIMIT 1"
-    return bool(catalog.database.execute(undated).fetchone())
+    is_asked = workspace.layout.git_dir and (wanted.since or wanted.until)
+    return bool(is_asked and catalog.undated(Filter(REVIEWED_LAYERS), 1))
 
 
 def with_dates(workspace: Workspace, entries: list[Entry]) -> list[Entry]:

@@ -5,8 +5,7 @@ import os
 import re
 from typing import NamedTuple
 
-from whyso import git
-from whyso.base import files, limits
+from whyso.base import files, git, limits
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.formats import kinds, markdown
 from whyso.operations.append_only.ledger import HIDES_HEADINGS, Block, Ledger, conflict_lines, paired

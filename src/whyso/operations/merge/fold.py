@@ -8,8 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso import git
-from whyso.base import files, limits, secrets
+from whyso.base import files, git, git_state, limits, secrets
 from whyso.base.errors import RefusedError
 from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name, unlinked
 from whyso.formats import journal, kinds
@@ -63,9 +62,7 @@ def merge(workspace: Workspace) -> Report:
 
 def _drive_the_rest(workspace: Workspace) -> None:
     """Later commits of a rebase would apply as plain text, citing numbers that have just changed."""
-    if any(
-        os.path.isdir(os.path.join(workspace.layout.git_dir, name)) for name in ("rebase-merge", "sequencer")
-    ):
+    if git_state.is_replaying(workspace.layout.git_dir):
         from whyso.operations.setup import merge_driver as merging
 
         if merging.register_for_clone(workspace.root):

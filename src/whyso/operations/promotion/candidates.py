@@ -1,15 +1,13 @@
 """What may deserve long-term memory: entries that nominate themselves, and statements that recur."""
 
-import marshal
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
-from whyso.base.vocabulary import LONG_TERM_LAYERS
 from whyso.index.catalog import Catalog
+from whyso.index.queries import promotion as queries
 from whyso.operations.workspace import Workspace
 
-_SETTLED = "layer = 'daily' AND +state = 'applied' AND NOT is_copy"
 _DAYS_FOR_A_RULE = 3
 _QUICK_ENOUGH = 200
 
@@ -47,20 +45,14 @@ def count(workspace: Workspace, instead_of_waiting: Callable[[], object] | None 
 def backing(workspace: Workspace, entry: Entry) -> list[Candidate]:
     """The proposals that an entry is a source of, promoted or not."""
     with workspace.index.open() as catalog:
-        rows = {
-            row for (row,) in catalog.database.execute("SELECT row FROM entries WHERE id = ?", (entry.id,))
-        }
-        return _loaded(
-            catalog, [each for each in _proposals(workspace, catalog) if rows.intersection(each[3])]
-        )
+        row = catalog.row_of(entry)
+        return _loaded(catalog, [each for each in _proposals(workspace, catalog) if row in each[3]])
 
 
 def stale_texts(workspace: Workspace) -> list[Entry]:
     """Long-term text and ADRs whose source has since been superseded."""
-    layers = (*LONG_TERM_LAYERS, "adr")
     with workspace.index.open() as catalog:
-        linked = catalog.select("layer IN (?, ?, ?, ?) AND remarks IS NOT NULL", *layers)
-    return [entry for entry in linked if "Stale" in entry.fields]
+        return queries.stale_copies(catalog)
 
 
 def _loaded(catalog: Catalog, proposals: list[Proposal]) -> list[Candidate]:
@@ -72,24 +64,20 @@ def _loaded(catalog: Catalog, proposals: list[Proposal]) -> list[Candidate]:
 
 
 def _waiting(catalog: Catalog, proposals: list[Proposal]) -> list[Proposal]:
-    query = "SELECT target FROM links INDEXED BY links_restating WHERE kind = 'restates'"
-    promoted = {row for (row,) in catalog.database.execute(query)}
+    promoted = queries.promoted_rows(catalog)
     return [proposal for proposal in proposals if promoted.isdisjoint(proposal[3])]
 
 
 def _proposals(
     workspace: Workspace, catalog: Catalog, instead_of_waiting: Callable[[], object] | None = None
 ) -> list[Proposal]:
-    query = "SELECT count(*), total(row) FROM entries WHERE state = 'applied' AND layer = 'daily'"
-    signature = catalog.database.execute(query).fetchone()
-    kept = catalog.kept("proposals")
-    known_signature, proposals = marshal.loads(kept) if kept else ((0, 0.0), [])
+    signature = queries.notes_signature(catalog)
+    known_signature, proposals = catalog.cached("proposals") or ((0, 0.0), [])
     if known_signature != signature and instead_of_waiting and signature[0] > _QUICK_ENOUGH:
         instead_of_waiting()
     elif known_signature != signature:
-        rows = [row for (row,) in catalog.database.execute(f"SELECT row FROM entries WHERE {_SETTLED}")]
-        proposals = _proposed(catalog.by_rows(rows))
-        workspace.index.keep("proposals", marshal.dumps((signature, proposals)))
+        proposals = _proposed(catalog.by_rows(queries.settled_notes(catalog)))
+        workspace.index.cache("proposals", (signature, proposals))
     return list(proposals)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from whyso.base.entries import AMENDED_BY, AMENDS, SUPERSEDED_BY, SUPERSEDES, Entry
-from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.index.chains import Edge, standings
+from whyso.index.queries.review import reviewed_rows
 from whyso.operations.workspace import Workspace
 
 _MOST_IN_CHAIN = 40
@@ -27,8 +27,7 @@ class Story(NamedTuple):
 def story(workspace: Workspace, id: str) -> Story:
     with workspace.index.open() as catalog:
         entry = catalog.find(id)
-        query = "SELECT row FROM entries WHERE path = ? AND line = ? AND id = ?"
-        (row,) = catalog.database.execute(query, (entry.path, entry.line, entry.id)).fetchone()
+        row = catalog.row_of(entry)
         rows, edges = catalog.linked_rows([row])
         entries = catalog.by_rows(rows)
         order = list(entries)
@@ -38,10 +37,7 @@ def story(workspace: Workspace, id: str) -> Story:
 def published(workspace: Workspace) -> list[Story]:
     """The reviewed records, newest first, with states and remarks as if no other layer existed."""
     with workspace.index.open() as catalog:
-        query = (
-            f"SELECT row FROM entries WHERE layer IN ({','.join('?' * len(REVIEWED_LAYERS))}) AND NOT is_copy"
-        )
-        rows = [row for (row,) in catalog.database.execute(query, REVIEWED_LAYERS)]
+        rows = reviewed_rows(catalog)
         claimed = catalog.by_rows(rows, as_claimed=True)
         edges = [edge for edge in catalog.linked_rows(rows)[1] if edge[0] in claimed and edge[2] in claimed]
     computed = standings(claimed, edges)

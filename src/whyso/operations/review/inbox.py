@@ -7,6 +7,7 @@ from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import OPEN_STATES
 from whyso.index.catalog import Filter
+from whyso.index.queries.review import files_version
 from whyso.operations.daily import drafts
 from whyso.operations.journal import rulings
 from whyso.operations.lookup import browse
@@ -64,4 +65,4 @@ def close_draft(workspace: Workspace, id: str, *, is_accepted: bool) -> Entry:
 def version(workspace: Workspace) -> str:
     """Differs whenever a record file does, and from one process to the next."""
     with workspace.index.open() as catalog:
-        return f"{hash(tuple(catalog.database.execute('SELECT path, fingerprint FROM files'))):x}"
+        return f"{files_version(catalog):x}"

@@ -5,22 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from whyso.base.entries import AMENDS, SUPERSEDES
-from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.index.queries.review import last_day, stays_in_queue
 from whyso.operations.workspace import Workspace
-
-_OPEN = ", ".join(map(repr, map(str, OPEN_STATES)))
-_REVIEWED = f"+layer IN ({', '.join(map(repr, map(str, REVIEWED_LAYERS)))}) AND listed AND NOT is_copy"
-# Whatever has ever waited: whether it is urgent, the day it came, and the day it left (NULL if it has not).
-_STAYS = f"""
-    SELECT claimed = 'escalated' OR state = 'conflict', date,
-        CASE WHEN state NOT IN ({_OPEN}) THEN coalesce((
-            SELECT min(closer.date) FROM links JOIN entries AS closer USING (row)
-            WHERE target = waiting.row AND kind IN ('{SUPERSEDES}', '{AMENDS}') AND {_REVIEWED}
-        ), '') END
-    FROM entries AS waiting WHERE (claimed IN ({_OPEN}) OR state = 'conflict') AND {_REVIEWED}
-"""
-_LAST_DAY = f"SELECT date FROM entries WHERE {_REVIEWED} ORDER BY moment DESC LIMIT 1"
 
 
 class Level(NamedTuple):
@@ -34,8 +20,7 @@ class Level(NamedTuple):
 def queue_levels(workspace: Workspace) -> Sequence[Level]:
     """A level for each day on which the queue changed, and for the day of the newest record."""
     with workspace.index.open() as catalog:
-        stays = Counter(catalog.database.execute(_STAYS))
-        (last,) = catalog.database.execute(_LAST_DAY).fetchone() or ("",)
+        stays, last = stays_in_queue(catalog), last_day(catalog)
     first = min((came for _, came, _ in stays if came), default=last)
     if not stays or not first:
         return []

@@ -19,7 +19,7 @@ from whyso.base.errors import BusyError, WhysoError
 from whyso.base.layout import inside
 from whyso.formats.session.location import SessionHome
 
-PATIENCE_SECONDS = 5.0
+TIMEOUT_SECONDS = 5.0
 
 _SCHEMA = "MemoryWriterLockV2"
 _OWNER = "owner.json"
@@ -35,7 +35,7 @@ def holding(home: SessionHome, relative: str) -> Iterator[None]:
     locks = inside(home.boundary, os.path.join(home.state_root, "memory-locks"))
     os.makedirs(locks, exist_ok=True)
     folder, token = os.path.join(locks, key), os.urandom(16).hex()
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not _take(folder, token, relative):
         if time.monotonic() >= deadline:
             raise BusyError(

@@ -96,7 +96,7 @@ def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
             if text in names:
                 found = catalog.named(text)
             else:
-                same = catalog.asking(text) or [
+                same = catalog.with_question(text) or [
                     each for each in recent() if folded(text) in map(folded, (each.title, each.choice))
                 ]
                 found = [each for each in same if each.state != "superseded"]

@@ -12,7 +12,7 @@ from whyso.formats.session import location
 from whyso.formats.session.blocks import Block, SessionId, blocks, number_of
 from whyso.operations.workspace import Workspace
 
-_LEAST_PATIENCE_SECONDS = 3  # even a hook would rather wait that long than lose a round
+_LEAST_TIMEOUT_SECONDS = 3  # even a hook would rather wait that long than lose a round
 
 _AGENT = r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?"
 _ACTIVITY = ".whyso/state/sessions"
@@ -53,7 +53,7 @@ class Store:
     def __init__(self, workspace: Workspace, home: location.SessionHome | None = None) -> None:
         self._workspace = workspace
         self.layout = workspace.layout
-        self._patience = max(workspace.patience, _LEAST_PATIENCE_SECONDS)
+        self._timeout = max(workspace.timeout, _LEAST_TIMEOUT_SECONDS)
         self.home = home or location.session_home(workspace.layout, workspace.folder)
         real = os.path.realpath(self.home.active_root)
         self._prefix = os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/"
@@ -83,7 +83,7 @@ class Store:
     def locked(self, *relatives: str) -> ExitStack:
         """Every lock at once, so that a busy one leaves nothing half done."""
         with ExitStack() as stack:
-            stack.enter_context(files.write_lock(self.layout.main_root, self._patience))
+            stack.enter_context(files.write_lock(self.layout.main_root, self._timeout))
             if self.home.state_root:
                 from whyso.operations.sessions.devcodex_lock import holding
 

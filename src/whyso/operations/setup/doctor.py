@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from whyso import git
-from whyso.base import files, layout, secrets
+from whyso.base import files, git, layout, secrets
 from whyso.base.errors import WhysoError
+from whyso.base.programs import on_path
 from whyso.base.text import shorten
 from whyso.operations.setup import approvals, executable, merge_driver, probe, team
 from whyso.operations.setup.plan import Plan
@@ -56,7 +56,7 @@ def doctor(workspace: Workspace) -> list[Check]:
 
 
 def _program(hosts: list[Host], workspace: Workspace) -> Findings:
-    found, (cause, remedy) = layout.on_path("whyso"), executable.reach_problem()
+    found, (cause, remedy) = on_path("whyso"), executable.reach_problem()
     if cause:
         # GenericAgent's plugin also looks beside its own Python.
         is_needed = any(host.name != "generic-agent" for host in hosts)

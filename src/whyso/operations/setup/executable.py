@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from whyso.base import secrets
-from whyso.base.layout import on_path
+from whyso.base.programs import on_path
 
 
 def own() -> str:

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from whyso import git
+from whyso.base import git
 from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
 from whyso.operations.setup import executable
 from whyso.operations.setup.plan import Change

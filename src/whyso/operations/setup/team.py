@@ -3,16 +3,15 @@
 import json
 import os
 import re
-from contextlib import suppress
 
-from whyso import git
+from whyso.base import git, git_state
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS, TEAM_STAGING
 from whyso.operations.setup import executable
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Block, OwnFile, Piece, asset
 from whyso.operations.setup.toml_edits import TeamSettings
-from whyso.operations.staging import USUAL_DEFAULT_BRANCHES
+from whyso.operations.staging import default_branches
 from whyso.operations.workspace import Workspace
 
 WORKFLOW = ".github/workflows/whyso.yml"
@@ -59,17 +58,14 @@ def default_branch(workspace: Workspace) -> str:
             f"Git ignores {TEAM_STAGING}, so a branch's entries would never reach its pull request."
             " Take .whyso out of .gitignore; its cache and state ignore themselves."
         )
-    if named := workspace.settings.default_branch:
-        return named
-    with suppress(git.GitError):
-        remote = os.fsdecode(git.run(workspace.root, "symbolic-ref", "refs/remotes/origin/HEAD"))
-        return remote.strip().removeprefix("refs/remotes/origin/")
+    if len(names := default_branches(workspace)) == 1:
+        return names[0]
     refs = os.fsdecode(git.run(workspace.root, "for-each-ref", "--format=%(refname)")).split()
     for folder in ("refs/remotes/origin", "refs/heads"):
-        for name in USUAL_DEFAULT_BRANCHES:
+        for name in names:
             if f"{folder}/{name}" in refs:
                 return name
-    if current := workspace.layout.branch():
+    if current := git_state.branch(workspace.layout.git_dir):
         return current
     raise RefusedError(f'Cannot tell the default branch. Write default_branch = "NAME" in {SETTINGS}.')
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from whyso.base import layout
 from whyso.base.errors import RefusedError, UnreadableError
+from whyso.base.programs import on_path
 from whyso.operations.setup.json_edits import Document, Hooks, JsonFile, Object, Server
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import MCP_SERVER, Block, OwnFile, Piece, asset
@@ -45,7 +46,7 @@ class Host(NamedTuple):
 
     def is_installed(self) -> bool:
         has_folder = bool(self.user_folder) and os.path.isdir(os.path.expanduser(self.user_folder))
-        return has_folder or any(map(layout.on_path, self.programs))
+        return has_folder or any(map(on_path, self.programs))
 
 
 def skills(folder: str) -> list[Piece]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyso.base import layout
-from whyso.base.locks import PATIENCE_SECONDS
+from whyso.base.locks import TIMEOUT_SECONDS
 from whyso.index import terms
 from whyso.index.catalog import listed
 from whyso.index.fulltext import PASSAGE, day_number, last_changes
@@ -150,7 +150,7 @@ class Vectors:
     def _database(self) -> Iterator[sqlite3.Connection]:
         os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
         try:
-            with closing(sqlite3.connect(self._path, timeout=PATIENCE_SECONDS)) as database, database:
+            with closing(sqlite3.connect(self._path, timeout=TIMEOUT_SECONDS)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, data BLOB)")
                 yield database
         except sqlite3.DatabaseError as error:

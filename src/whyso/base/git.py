@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Generator, Sequence
 
 from whyso.base.errors import RefusedError
-from whyso.base.layout import on_path
+from whyso.base.programs import on_path
 
 _SAFE = (
     *("-c", "core.fsmonitor=false", "-c", "core.quotepath=false", "-c", "log.showSignature=false"),
