@@ -5,19 +5,20 @@ moves none of their scores. A shelf holds whole entries and, apart, the passages
 index each kind would distort the other's statistics. The next reader, not the writer, pays for a commit.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import tantivy
 
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.index import terms
 from whyso.index.cache_dir import Sealed
-from whyso.index.catalog import Filter
+from whyso.index.catalog import Catalog, Filter
 from whyso.index.content import content_of
 
-if TYPE_CHECKING:
-    from whyso.index.index import Index
+Advance = Callable[[int], object]
+# Given a job's size and label, refuses it or returns what to call as it advances.
+CheckCost = Callable[[int, str], Advance]
 
 PASSAGE = 250
 _OTHER_LAYERS = [layer for layer in Layer if layer not in REVIEWED_LAYERS]
@@ -43,22 +44,31 @@ class _Mark(NamedTuple):
         return cls(generation, *map(int, numbers))
 
 
+class _Origin(NamedTuple):
+    """What the stores are built from, and where."""
+
+    catalog: Catalog
+    folder: str  # empty for an index in memory
+    generation: str
+    check_cost: CheckCost
+
+
 class Store:
     """One tantivy index, of the entries in some layers or of the passages of the long ones."""
 
-    def __init__(self, name: str, layers: Sequence[str], *, of_passages: bool) -> None:
+    def __init__(self, origin: _Origin, name: str, layers: Sequence[str], *, of_passages: bool) -> None:
         self.layers = layers
         self.of_passages = of_passages
         self.schema = _schema(with_positions=not of_passages)
-        self._name = name
+        self._origin, self._name, self._database = origin, name, origin.catalog.database
         self._engine: tantivy.Index | None = None
         self._generation = ""
         self._mark = _Mark()
-        # The plus keeps SQLite on the rows, of which few are new.
-        self._rows = (
-            f"FROM entries JOIN bodies USING (row) WHERE row > ? AND +layer IN {tuple(map(str, layers))}"
-        )
-        self._rows += f" AND length(text) > {_LONG_ENTRY}" * of_passages
+        # The plus keeps SQLite from using the layer index: few rows are new.
+        self._rows = f"""FROM entries JOIN bodies USING (row) WHERE row > ?
+                         AND +layer IN {tuple(map(str, layers))}"""
+        if of_passages:
+            self._rows += f" AND length(text) > {_LONG_ENTRY}"
 
     def searcher(self) -> tantivy.Searcher | None:
         """None while there is nothing to search."""
@@ -68,31 +78,32 @@ class Store:
         """The number that tantivy's own statistics go by, which includes removed ones."""
         return sum(searcher.doc_freq("layer", layer) for layer in self.layers)
 
-    def follow(self, index: "Index") -> None:
+    def follow(self, *, can_wait: bool = True) -> None:
         """Catch up with the open catalog, starting afresh if the stored index is of no use."""
+        folder = self._origin.folder
         for afresh in (False, True):
             try:
-                return self._follow(index, Sealed(index.folder, self._name) if index.folder else None, afresh)
+                return self._follow(Sealed(folder, self._name) if folder else None, afresh, can_wait)
             except BaseException as error:
                 if not is_engine_failure(error):
                     raise
-        return self._follow(index, None, True)
+        return self._follow(None, True, can_wait)
 
-    def _follow(self, index: "Index", sealed: Sealed | None, afresh: bool) -> None:
-        execute = index.catalog.database.execute
+    def _follow(self, sealed: Sealed | None, afresh: bool, can_wait: bool) -> None:
         stored = (_Mark.read(sealed.note) if sealed.is_intact() else _Mark()) if sealed else self._mark
-        if afresh or stored.generation != index.generation:
+        if afresh or stored.generation != self._origin.generation:
             stored = _Mark()
         self._attach(sealed, stored)
-        gone = self._gone(index, stored)
-        if index.most_bytes is None and self._is_skewed(stored, gone):
-            return self._follow(index, sealed, True)
-        last_row, last_removal = last_changes(index)
-        level = _Mark(index.generation, max(last_row, stored.row), last_removal, stored.characters)
+        gone = self._gone(stored)
+        if can_wait and self._is_skewed(stored, gone):
+            return self._follow(sealed, True, can_wait)
+        last_row, last_removal = last_changes(self._origin.catalog)
+        level = _Mark(self._origin.generation, max(last_row, stored.row), last_removal, stored.characters)
         if level != stored:
             self._mark = _Mark()
-            size = int(execute(f"SELECT total(length(text)) {self._rows}", (stored.row,)).fetchone()[0])
-            self._write(index, sealed, stored, size, gone)
+            query = f"SELECT total(length(text)) {self._rows}"
+            size = int(self._database.execute(query, (stored.row,)).fetchone()[0])
+            self._write(sealed, stored, size, gone)
             level = level._replace(characters=stored.characters + size)
             if sealed:
                 sealed.seal(" ".join(map(str, level)))
@@ -107,12 +118,10 @@ class Store:
         elif self._engine and stored != self._mark:
             self._engine.reload()
 
-    def _gone(self, index: "Index", stored: _Mark) -> list[int]:
+    def _gone(self, stored: _Mark) -> list[int]:
         if not (searcher := self.searcher()):
             return []
-        removed = index.catalog.database.execute(
-            "SELECT row FROM removed WHERE sequence > ?", (stored.removal,)
-        )
+        removed = self._database.execute("SELECT row FROM removed WHERE sequence > ?", (stored.removal,))
         return [row for (row,) in removed if searcher.doc_freq("row", row)]
 
     def _is_skewed(self, stored: _Mark, gone: list[int]) -> bool:
@@ -122,10 +131,8 @@ class Store:
         removed = counted - searcher.num_docs + sum(searcher.doc_freq("row", row) for row in gone)
         return removed > (0 if stored.characters <= _QUICK_TO_REBUILD else _MOST_REMOVED * counted)
 
-    def _write(
-        self, index: "Index", sealed: Sealed | None, stored: _Mark, size: int, gone: list[int]
-    ) -> None:
-        advance = index.check_cost(size, "indexing passages" if self.of_passages else "indexing")
+    def _write(self, sealed: Sealed | None, stored: _Mark, size: int, gone: list[int]) -> None:
+        advance = self._origin.check_cost(size, "indexing passages" if self.of_passages else "indexing")
         if sealed and not stored.generation:
             sealed.start_afresh()
         if not (size or gone):
@@ -135,7 +142,7 @@ class Store:
         for row in gone:
             writer.delete_documents_by_term("row", row)
         query = f"SELECT row, date, layer, label || ' ' || title, text {self._rows}"
-        for columns in index.catalog.database.execute(query, (stored.row,)):
+        for columns in self._database.execute(query, (stored.row,)):
             for document in self._documents(*columns):
                 writer.add_document(document)
             advance(len(columns[-1]))
@@ -164,37 +171,39 @@ class Shelf(NamedTuple):
 
 
 class FullText:
-    def __init__(self) -> None:
-        self._reviewed = _shelf("search-reviewed", REVIEWED_LAYERS)
+    """Follows one generation of the catalog. `folder` is empty for an index in memory."""
+
+    def __init__(self, catalog: Catalog, folder: str, generation: str, check_cost: CheckCost) -> None:
+        self._origin = _Origin(catalog, folder, generation, check_cost)
+        self._reviewed = self._shelf("search-reviewed", REVIEWED_LAYERS)
         self._others: Shelf | None = None
 
-    def follow(self, index: "Index") -> None:
-        """Bring the reviewed records level with the open catalog. The others wait until they are searched."""
+    def follow(self, *, can_wait: bool) -> None:
+        """Update the reviewed records. The others wait until they are searched."""
         for store in self._reviewed:
-            store.follow(index)
+            store.follow(can_wait=can_wait)
 
-    def shelves(self, index: "Index", layers: Collection[str]) -> list[Shelf]:
-        """The shelves that hold these layers, level with the open catalog."""
+    def shelves(self, layers: Collection[str]) -> list[Shelf]:
+        """The shelves that hold these layers, up to date with the open catalog."""
         found = [self._reviewed] if any(layer in REVIEWED_LAYERS for layer in layers) else []
         if any(layer in _OTHER_LAYERS for layer in layers):
-            self._others = self._others or _shelf("search-other", _OTHER_LAYERS)
+            self._others = self._others or self._shelf("search-other", _OTHER_LAYERS)
             for store in self._others:
-                store.follow(index)
+                store.follow()
             found.append(self._others)
         return found
 
+    def _shelf(self, name: str, layers: Sequence[str]) -> Shelf:
+        return Shelf(
+            Store(self._origin, f"{name}-entries", layers, of_passages=False),
+            Store(self._origin, f"{name}-passages", layers, of_passages=True),
+        )
 
-def _shelf(name: str, layers: Sequence[str]) -> Shelf:
-    return Shelf(
-        Store(f"{name}-entries", layers, of_passages=False),
-        Store(f"{name}-passages", layers, of_passages=True),
-    )
 
-
-def last_changes(index: "Index") -> tuple[int, int]:
-    """The open catalog's last row and last removal. One of them moves whenever its texts change."""
+def last_changes(catalog: Catalog) -> tuple[int, int]:
+    """The catalog's last row and last removal. One of them moves whenever its texts change."""
     query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
-    last_row, last_removal = index.catalog.database.execute(query).fetchone()
+    last_row, last_removal = catalog.database.execute(query).fetchone()
     return last_row or 0, last_removal or 0
 
 

@@ -66,8 +66,8 @@ class Index:
         """The ranked search, level with the open catalog."""
         from whyso.index.fulltext import FullText
 
-        self._full_text = self._full_text or FullText()
-        self._full_text.follow(self)
+        self._full_text = self._full_text or FullText(self.catalog, self.folder, self.generation, self.check_cost)
+        self._full_text.follow(can_wait=self.most_bytes is None)
         return self._full_text
 
     def appended(self, path: str, before: int) -> None:
@@ -175,7 +175,7 @@ class Index:
             return
         if self._catalog:
             self._catalog.database.close()
-        self.generation, self._seen = "", (None, {}, {})
+        self.generation, self._seen, self._full_text = "", (None, {}, {}), None
         if sealed and not is_built:
             sealed.start_afresh()
         path = os.path.join(sealed.folder, "catalog.db") if sealed else ":memory:"

@@ -97,7 +97,7 @@ class _Search:
         self._is_date_only = bool(self.period and not (self.asked.words or self.asked.han or subject_only))
         if self._is_date_only:
             self.asked = question.parse(text)
-        shelves = index.full_text().shelves(index, wanted.layers or self.catalog.layers())
+        shelves = index.full_text().shelves(wanted.layers or self.catalog.layers())
         self.scorers = [Scorer(shelf, self.asked, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
         self.strengths: dict[int, float] = {}

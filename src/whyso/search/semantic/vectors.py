@@ -101,7 +101,7 @@ class Vectors:
 
     def _follow(self, index: Index) -> None:
         execute = index.catalog.database.execute
-        mark = (index.generation, *last_changes(index))
+        mark = (index.generation, *last_changes(index.catalog))
         if mark != self._mark:
             found = execute("SELECT row, digest, layer, date FROM entries WHERE NOT is_copy")
             self._facts = np.array([(*each[:3], day_number(each[3])) for each in found], _FACTS)

@@ -12,8 +12,8 @@ from whyso.base.locks import Lock
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Source
 from whyso.index.cache_dir import Sealed
-from whyso.index.fulltext import is_engine_failure
-from whyso.search.transcripts.store import SCHEMA, CheckCost, Store
+from whyso.index.fulltext import CheckCost, is_engine_failure
+from whyso.search.transcripts.store import SCHEMA, Store
 
 NAME = "transcripts"
 Result = TypeVar("Result")

@@ -10,8 +10,8 @@ import tantivy
 from whyso.base import limits
 from whyso.index import terms
 from whyso.index.cache_dir import Sealed
-from whyso.index.fulltext import day_number, open_engine
-from whyso.search.transcripts.store import SHARD_BYTES, Advance, CheckCost, Store
+from whyso.index.fulltext import Advance, CheckCost, day_number, open_engine
+from whyso.search.transcripts.store import SHARD_BYTES, Store
 
 _WRITER_BYTES = 48 * limits.MB
 

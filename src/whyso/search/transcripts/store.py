@@ -8,13 +8,14 @@ import marshal
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from whyso.base import limits
 from whyso.base.errors import UnreadableError
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Place, Source
 from whyso.index.catalog import listed
+from whyso.index.fulltext import Advance, CheckCost
 from whyso.search.transcripts import exchanges
 from whyso.search.transcripts.exchanges import Exchange
 
@@ -42,10 +43,6 @@ END;
 SHARD_BYTES = 32 * limits.MB
 _COMMIT_SECONDS = 1.0
 _WITNESS_BYTES = 4 * limits.KB
-
-Advance = Callable[[int], object]
-# Given a job's size and label, refuses it or returns what to call as it advances.
-CheckCost = Callable[[int, str], Advance]
 
 
 class Store:
