@@ -37,7 +37,7 @@ def test_rendering_then_parsing_returns_any_entry_unchanged(given_fields):
     closing = {"Decided-by": "agent (decide)", "Outcome": "applied", "Recorded": "2026-08-12T14:03:22+08:00"}
     written = [{"Id": f"{number}fv8w1tc", **fields, **closing} for number, fields in enumerate(given_fields)]
     text = "\n".join(journal.render(f"2026-08-12 — {fields['Question']}", fields) for fields in written)
-    parsed = kinds.parse("journal", text, "DECISIONS.md")
+    parsed = kinds.JOURNAL.parse(text, "DECISIONS.md", 1)
     assert [entry.fields for entry in parsed] == written
     assert {entry.state for entry in parsed} == {"applied"}
 

@@ -154,14 +154,14 @@ LINES = [
 
 @given(
     st.lists(st.sampled_from(LINES), max_size=30),
-    st.sampled_from(["journal", "log", "diary", "daily", "adr"]),
+    st.sampled_from([kinds.JOURNAL, kinds.LOG, kinds.DIARY, kinds.DAILY, kinds.ADR]),
 )
 def test_no_text_in_a_log_is_left_out(lines, kind):
     numbered = [
         f"{line} w{number}w" if line in ("words", "- bullet", "  more") else line
         for number, line in enumerate(lines)
     ]
-    entries = kinds.parse(kind, "\n".join(numbered), "docs/2026-01-01.md")
+    entries = kind.parse("\n".join(numbered), "docs/2026-01-01.md", 1)
     kept = "\n".join(entry.text for entry in entries)
     assert [line for line in numbered if line.endswith("w") and line.strip() not in kept] == []
     assert all(numbered[entry.line - 1].strip() in entry.text for entry in entries)

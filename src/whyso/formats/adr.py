@@ -3,15 +3,16 @@
 import re
 
 from whyso.base.entries import Entry
+from whyso.base.vocabulary import Layer
 from whyso.formats import labels, markdown
 from whyso.formats.freeform import sections
 from whyso.formats.freeform.fields import fields_of, name_of
+from whyso.formats.places import FOLDER_PAGES
 
-FOLDER_PAGES = ("readme.md", "index.md")  # the text of an ADR that has a folder to itself
 _STATUS_FOLDERS = ("superseded", "deprecated", "rejected", "proposed", "accepted")
 
 
-def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
+def parse(text: str, path: str) -> list[Entry]:
     if not text.strip():
         return []
     *folders, name = path.split("/")
@@ -30,7 +31,7 @@ def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
         labels.date_in("-".join(dated.groups())) if dated else written.date
     )
     marks = labels.Marks(f"ADR-{number[1]}" if number else written.label, date, "", written.title)
-    entry = sections.entry(text.rstrip(), path, 1, marks, fields, "adr")
+    entry = sections.entry(text.rstrip(), path, 1, marks, fields, Layer.ADR)
     return [entry._replace(names=(*entry.names, name.lower()))]
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from whyso.base.entries import ACCEPTS, DISMISSES, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import folded, one_line
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
 
 UPGRADES = ("none", "L2", "L3", "L1")
@@ -118,19 +119,11 @@ def bullets_in(value: str) -> tuple[str, ...]:
     return tuple(bullet for bullet in bullets if bullet.lower() not in ("", "none", "无", "暂无", "n/a"))
 
 
-def parse(text: str, path: str, first_line: int = 1, layer: str = "daily") -> list[Entry]:
+def parse(text: str, path: str, first_line: int, layer: Layer) -> list[Entry]:
     found = markdown.sections(text, first_line, deepest=2)
     return [
         parse_entry(section, path, layer) for section in found if section.level == 2 or section.body.strip()
     ]
-
-
-def parse_drafts(text: str, path: str, first_line: int = 1) -> list[Entry]:
-    return parse(text, path, first_line, "backfill")
-
-
-def can_resume_at(entry: Entry) -> bool:
-    return entry.text.startswith("## ")
 
 
 def is_entry(section: markdown.Section) -> bool:
@@ -138,36 +131,29 @@ def is_entry(section: markdown.Section) -> bool:
     return section.level == 2 and bool(_HEADING.match(section.title)) and "｜" in section.title
 
 
-def parse_entry(section: markdown.Section, path: str, layer: str = "daily") -> Entry:
+def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.DAILY) -> Entry:
     text = markdown.trimmed(section.text)
     fields = _fields(text)
     if heading := _HEADING.match(section.title):
-        date, time, title = (
-            heading[1],
-            f"{heading[2].replace('：', ':')}:00"[:8],
-            section.title[heading.end() :],
-        )
+        date, title = heading[1], section.title[heading.end() :]
+        time = f"{heading[2].replace('：', ':')}:00"[:8]
     else:
         _, date, time, title = labels.marks(section.title)
     date = date or labels.date_in(path.rpartition("/")[2])
     title = title or fields.get("Topic") or section.body.strip().partition("\n")[0][:200]
-    given = fields.get("Id", "").lower()
-    identity = (
-        given
-        if len(given) >= 8
-        else derived_id(folded(title), date, time, folded(fields.get("Conclusion", "")))
-    )
+    identity = fields.get("Id", "").lower()
+    if len(identity) < 8:
+        identity = derived_id(folded(title), date, time, folded(fields.get("Conclusion", "")))
     links = tuple(
         Link(kind, name)
         for field, kind in _LINKS.items()
         if field in fields
         for name in re.findall(r"[\w-]{8,}", re.split(" [—(]", fields[field].lower())[0])
     )
-    state = "incomplete" if _is_torn(section, fields) else "draft" if layer == "backfill" else "applied"
-    listed = "Dismisses" not in fields
-    return Entry(
-        identity, "", layer, state, title, date, path, section.line, text, fields, links, (), time, listed
-    )
+    claimed = State.DRAFT if layer == Layer.BACKFILL else State.APPLIED
+    state = State.INCOMPLETE if _is_torn(section, fields) else claimed
+    entry = Entry(identity, "", layer, state, title, date, path, section.line, text, fields, links)
+    return entry._replace(time=time, listed="Dismisses" not in fields)
 
 
 def _opening(topic: str, moment: str, meta: dict[str, str]) -> str:

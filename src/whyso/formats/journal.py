@@ -5,28 +5,48 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from whyso.base.entries import AMENDS, FOLLOWS, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import folded, shorten
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
 
 HEADER = "<!-- AI-maintained, append-only -->"
 CATEGORIES = ("gate-resolution", "irreversible-action", "deviation", "tradeoff")
 NO_CHOICE = "—"
 
+
+class Field(NamedTuple):
+    name: str
+    spellings: tuple[str, ...] = ()  # others that people write, in lower case
+    is_detail: bool = False  # shown under an entry's question, choice and reason
+    is_carried: bool = False  # copied from an entry to the ruling on it
+
+
+# In the order in which they are written.
 FIELDS = (
-    *("Id", "Question", "Context", "Category", "Options considered", "Chosen", "Proposed", "Decided-by"),
-    *("Justification", "Evidence", "Risk", "Outcome", "Result", "Ref", "Supersedes", "Follows", "Recorded"),
+    Field("Id"),
+    Field("Question", ("问题",)),
+    Field("Context", is_detail=True, is_carried=True),
+    Field("Category"),
+    Field("Options considered", ("options", "options-considered", "选项"), is_carried=True),
+    Field("Chosen"),
+    Field("Proposed"),
+    Field("Decided-by", ("decided by", "决定者")),
+    Field("Justification"),
+    Field("Evidence", is_detail=True),
+    Field("Risk", is_detail=True),
+    Field("Outcome"),
+    Field("Result", is_detail=True),
+    Field("Ref", ("refs",), is_detail=True, is_carried=True),
+    Field("Supersedes"),
+    Field("Follows"),
+    Field("Recorded"),
 )
-_SPELLINGS = {name.lower(): name for name in FIELDS} | {
-    "options": "Options considered",
-    "options-considered": "Options considered",
-    "decided by": "Decided-by",
-    "refs": "Ref",
-    "问题": "Question",
-    "选项": "Options considered",
-    "决定者": "Decided-by",
-}
+DETAIL_FIELDS = tuple(field.name for field in FIELDS if field.is_detail)
+CARRIED_FIELDS = tuple(field.name for field in FIELDS if field.is_carried)
+_SPELLINGS = {each: field.name for field in FIELDS for each in (field.name.lower(), *field.spellings)}
 _FIELD = re.compile(r"\n(?:[-*+] +)?\*\*([^*\n:：]{2,18}?) ?(?:[:：] ?\*\*|\*\* ?[:：])[ \t\u3000]*")
 _OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
 _CLOSING_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
@@ -43,11 +63,11 @@ _IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in part|partial|partly|仅|只|部�
 
 
 def render(heading: str, fields: dict[str, str]) -> str:
-    lines = [f"**{name}:** {markdown.escape(fields[name])}" for name in FIELDS if fields.get(name)]
+    lines = [f"**{name}:** {markdown.escape(fields[name])}" for name, *_ in FIELDS if fields.get(name)]
     return f"## {markdown.heading_text(heading)}\n\n" + "\n".join(lines) + "\n"
 
 
-def parse_entry(section: markdown.Section, path: str, layer: str = "journal") -> Entry | None:
+def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.JOURNAL) -> Entry | None:
     """The entry in a section, or None if the section is free-form."""
     text = markdown.trimmed(section.text)
     fields = _fields(text) if "**" in text else {}
@@ -64,25 +84,11 @@ def parse_entry(section: markdown.Section, path: str, layer: str = "journal") ->
     links = (*_supersessions(fields["Supersedes"]),) if "Supersedes" in fields else ()
     if "Follows" in fields:
         links += tuple(link._replace(kind=FOLLOWS) for link in _supersessions(fields["Follows"]))
-    state = "incomplete" if "Id" in fields and not closed else _claimed_state(fields)
+    state = State.INCOMPLETE if "Id" in fields and not closed else _claimed_state(fields)
     listed = "Follows" not in fields or not closed
     title = title or fields.get("Question", section.title)
-    return Entry(
-        identity,
-        label,
-        layer,
-        state,
-        title,
-        date,
-        path,
-        section.line,
-        text,
-        fields,
-        links,
-        names,
-        time,
-        listed,
-    )
+    place = (path, section.line)
+    return Entry(identity, label, layer, state, title, date, *place, text, fields, links, names, time, listed)
 
 
 def is_torn_opening(section: markdown.Section) -> bool:
@@ -145,18 +151,18 @@ def _names(label: str, stamp: str) -> tuple[str, ...]:
     return (*names, stamp.lower()) if stamp else names
 
 
-def _claimed_state(fields: dict[str, str]) -> str:
+def _claimed_state(fields: dict[str, str]) -> State:
     """The vocabularies are open: the outcome's first word counts, and then the verdict beside the author."""
     outcome = fields.get("Outcome", "").lower().lstrip("`*_ ⚠\ufe0f✅🟡🔴🟢⏳❗")
     if outcome.startswith(("applied", "confirmed", "已采纳", "已应用")):
-        return "applied"
+        return State.APPLIED
     author = fields.get("Decided-by", "").lower()
     verdict = "" if author.startswith(("human", "user")) else author
     if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in verdict:
-        return "escalated"
+        return State.ESCALATED
     if outcome.startswith(("assum", "假设")) or "assum" in verdict:
-        return "assumed"
-    return "applied"
+        return State.ASSUMED
+    return State.APPLIED
 
 
 def target_matches(value: str) -> Iterator[tuple[re.Match[str], str]]:
@@ -194,5 +200,5 @@ def _supersessions(value: str) -> list[Link]:
 
 def citation(entry: Entry) -> str:
     """How one entry names another: `Q7 (3fv8w1tc)` in a numbered journal, else the id."""
-    numbered = entry.layer == "journal" and re.fullmatch(r"Q\d{1,6}", entry.label)
+    numbered = entry.layer == Layer.JOURNAL and re.fullmatch(r"Q\d{1,6}", entry.label)
     return f"{entry.label} ({entry.id})" if numbered else entry.id

@@ -1,99 +1,139 @@
-"""The kinds of file that hold records: how a path shows its kind, and which module reads it."""
+"""The formats of record files. To add one, write its `Format` in a module and name it in `FORMATS`.
+
+Most commands parse nothing, so a built-in format imports its parser only when it is called.
+"""
 
 import re
-import sys
 from collections.abc import Container, Iterable, Iterator
-from types import ModuleType
+from functools import partial
 
 from whyso.base import layout
 from whyso.base.entries import Entry, derived_id
+from whyso.base.vocabulary import Layer
+from whyso.formats import places
+from whyso.formats.format import Format, Place
 
-# kind: (module, function). Each is `parse(text, path, first_line)`, given masked text with plain newlines.
-# A module that defines `can_resume_at(entry)` is given only the end of a file that has grown.
-_PARSERS = {
-    "journal": ("freeform.log", "parse_journal"),
-    "log": ("freeform.log", "parse"),
-    "diary": ("freeform.log", "parse_diary"),
-    "adr": ("adr", "parse"),
-    "staged": ("staged", "parse"),
-    "daily": ("daily", "parse"),
-    "draft": ("daily", "parse_drafts"),
-    "rules": ("long_term", "parse_rules"),
-    "facts": ("long_term", "parse_facts"),
-    "sop": ("long_term", "parse_sop"),
-    "session": ("session.parse", "parse"),
-}
-_RESUMABLE = ("journal", "log", "daily")
-APPEND_ONLY = ("journal", "staged", "daily")
-ADR_FOLDERS = {"adr", "adrs", "decisions", "decision-records", "architecture-decisions", "决策记录"}
-# Other people's records, and samples of records.
-FOREIGN_FOLDERS = {
-    *("node_modules", "vendor", "third_party", "site-packages", "venv", "__pycache__", "dist", "target"),
-    *("fixtures", "testdata", "examples", "templates"),
-}
-_LOG_NAME = r"(?:(?:.*[^a-z])?decision(?:s|[-_ ]?(?:log|records?))|adrs?)(?:[._-][a-z]{2}(?:-\w+)?)?\.md"
-_NO_ADR = (
-    r"(?:[-_0xyndm]*(?:adr[-_]?)?[-_0xn]*template[-_a-z]*|[-_0]*(?:adr[-_])?(?:index|readme|toc|summary)"
-    r"|agents|claude|contributing|skill)(?:\.[-a-z]+)?\.md"
+_JOURNAL_TEMPLATE = r"\n\*\*(?:(?:Decided-by|Outcome|Recorded):[^\n]*|[A-Z][A-Za-z ]{1,20}:\*\*)"
+_DAILY_TEMPLATE = (
+    r"\n(?:meta:|  (?:type|date|topic|status|upgrade): [^\n]*|  [a-z]{2,10}:"
+    r"|### (?:Upgrade candidate|候选升级)\n\w+"
+    r"|### (?:Conclusion|Background|Key decisions|Rationale|Next steps|Future rules"
+    r"|结论|背景|关键决策|决策理由|后续行动|未来规则)(?=\n))"
 )
-_DAY_NAME = r"\d{4}-\d\d-\d\d.*\.md"
+_SESSION_TEMPLATE = r"\n(?:- \*\*(?:时间|意图|状态)\*\*[^\n]*|\| 轮次 [^\n]*|\|[-:|]+(?=\n)|### [^\n]*)"
 
 
-def kind_of(path: str, adr_folder: str = "") -> str:
-    """The kind of a project's file, or "" for none. A `sop` counts only beside other long-term memory."""
-    folder, _, name = path.lower().rpartition("/")
-    if not name.endswith(".md"):
-        return {layout.RULES: "rules", layout.FACTS: "facts"}.get(path, "")
-    if not folder and name in (layout.JOURNAL.lower(), layout.STAGED_JOURNAL.lower()):
-        return "journal"
-    if folder == layout.TEAM_STAGING:
-        return "staged"
-    if (folder + "/").startswith((layout.DAILY_LOGS + "/", layout.DRAFTS + "/")):
-        return ("draft" if folder == layout.DRAFTS else "daily") if re.match(_DAY_NAME, name) else ""
-    folders = folder.split("/")
-    if adr_folder and (folder + "/").startswith(adr_folder.lower() + "/"):
-        return "adr" if _is_adr(folders[-1], name) else ""
-    if not FOREIGN_FOLDERS.isdisjoint(folders):
-        return ""
-    if folders[-1] == layout.MEMORY and re.match(_DAY_NAME, name):
-        return "diary"
-    if not ADR_FOLDERS.isdisjoint(folders[-3:]) and _is_adr(folders[-1], name):
-        return "adr"
-    if _is_log(name):
-        return "log"
-    return "sop" if folder == layout.MEMORY and name != "readme.md" else ""
+def _without(template: str, sign: str, text: str) -> str:
+    return re.sub(template, "\n", text) if sign in text[:300] else text
 
 
-def _is_log(name: str) -> bool:
-    if "template" in name:
-        return False
-    return (
-        "决策" in name
-        or "決策" in name
-        or (("decision" in name or "adr" in name) and bool(re.fullmatch(_LOG_NAME, name)))
-    )
+def _parse_log(text: str, path: str, line: int, layer: Layer = Layer.LOG) -> list[Entry]:
+    from whyso.formats.freeform import log
+
+    return log.parse(text, path, line, layer)
 
 
-def _is_adr(folder: str, name: str) -> bool:
-    """Not a template, an index or a page for contributors. An ADR with a folder of its own is its README."""
-    if name in ("readme.md", "index.md"):
-        return bool(re.match(r"(?:adr-?)?\d+[-_][a-z]", folder))
-    return not (re.fullmatch(_NO_ADR, name) or (not name[:1].isdigit() and _is_log(name)))
+def _log_resumes_at(entry: Entry) -> bool:
+    from whyso.formats.freeform import log
+
+    return log.can_resume_at(entry)
 
 
-def parse(kind: str, text: str, path: str, first_line: int = 1) -> list[Entry]:
-    """The entries in a file's text, which must already be masked. Pass them through `distinct`."""
-    entries: list[Entry] = getattr(_module(kind), _PARSERS[kind][1])(text, path, first_line)
-    return entries
+def _parse_diary(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats.freeform import sections
+
+    return sections.parse_diary(text, path, line)
 
 
-def may_resume_in(kind: str, data: bytes) -> bool:
-    """Without parsing. Only an entry under a second-level heading can be resumed at."""
-    return kind in _RESUMABLE and b"## " in data
+def _parse_adr(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats import adr
+
+    return adr.parse(text, path)
 
 
-def can_resume_at(kind: str, entry: Entry) -> bool:
-    return kind in _RESUMABLE and bool(_module(kind).can_resume_at(entry))
+def _parse_staged(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats import staged
+
+    return staged.parse(text, path, line)
+
+
+def _parse_daily(text: str, path: str, line: int, layer: Layer = Layer.DAILY) -> list[Entry]:
+    from whyso.formats import daily
+
+    return daily.parse(text, path, line, layer)
+
+
+def _parse_long_term(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats import long_term
+
+    return long_term.parse(text, path)
+
+
+def _parse_session(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats.session import parse
+
+    return parse.parse(text, path, line)
+
+
+LOG = Format(
+    *("log", Layer.LOG, places.is_log, _parse_log),
+    resumable=_log_resumes_at,
+    searchable_text=partial(_without, _JOURNAL_TEMPLATE, "\n**Id:**"),
+)
+JOURNAL = Format(
+    *("journal", Layer.JOURNAL, places.is_journal, partial(_parse_log, layer=Layer.JOURNAL)),
+    append_only=True,
+    redactable=True,
+    resumable=LOG.resumable,
+    searchable_text=LOG.searchable_text,
+)
+STAGED = JOURNAL._replace(name="staged", matches=places.is_staged, parse=_parse_staged, resumable=None)
+DAILY = Format(
+    *("daily", Layer.DAILY, places.is_daily, _parse_daily),
+    append_only=True,
+    redactable=True,
+    resumable=lambda entry: entry.text.startswith("## "),
+    searchable_text=partial(_without, _DAILY_TEMPLATE, "\nmeta:\n"),
+)
+DRAFT = Format(
+    *("draft", Layer.BACKFILL, places.is_draft, partial(_parse_daily, layer=Layer.BACKFILL)),
+    redactable=True,
+    searchable_text=DAILY.searchable_text,
+)
+SESSION = Format(
+    *("session", Layer.SESSION, lambda _: False, _parse_session),  # discovery lists them: they may be outside
+    redactable=True,
+    searchable_text=partial(_without, _SESSION_TEMPLATE, "## 会话"),
+)
+ADR = Format("adr", Layer.ADR, places.is_adr, _parse_adr)
+DIARY = Format("diary", Layer.LOG, places.is_diary, _parse_diary)
+RULES = Format("rules", Layer.RULES, partial(places.is_at, layout.RULES), _parse_long_term, (".txt",))
+FACTS = Format("facts", Layer.FACTS, partial(places.is_at, layout.FACTS), _parse_long_term, (".txt",))
+SOP = Format("sop", Layer.SOP, places.is_sop, _parse_long_term)
+
+# The first that matches a file is its format.
+FORMATS = [JOURNAL, STAGED, DAILY, DRAFT, DIARY, ADR, LOG, RULES, FACTS, SOP, SESSION]
+
+
+def format_of(path: str, adr_folder: str = "") -> Format | None:
+    """The format of a project's file, by its path. A SOP counts only beside other long-term memory."""
+    lowered = path.lower()
+    possible = [each for each in FORMATS if lowered.endswith(each.endings)]
+    place = places.place_of(lowered, adr_folder.lower()) if possible else Place("", "")
+    return next((each for each in possible if each.matches(place)), None)
+
+
+def named(name: str) -> Format:
+    """The format whose name the index stored."""
+    return next(each for each in FORMATS if each.name == name)
+
+
+def searchable_text(layer: str, text: str) -> str:
+    """The words of an entry of that layer, without its template."""
+    for each in FORMATS:
+        if each.layer == layer and each.searchable_text is not str:
+            return each.searchable_text(text)
+    return text
 
 
 def distinct(entries: Iterable[Entry], earlier: Container[str] = ()) -> Iterator[Entry]:
@@ -109,8 +149,13 @@ def distinct(entries: Iterable[Entry], earlier: Container[str] = ()) -> Iterator
         yield entry if identity == entry.id else entry._replace(id=identity)
 
 
-def _module(kind: str) -> ModuleType:
-    name = f"whyso.formats.{_PARSERS[kind][0]}"
-    if name not in sys.modules:
-        __import__(name)
-    return sys.modules[name]
+# Going, once their callers use `format_of`.
+APPEND_ONLY = tuple(each.name for each in FORMATS if each.append_only)
+
+
+def kind_of(path: str) -> str:
+    return found.name if (found := format_of(path)) else ""
+
+
+def parse(kind: str, text: str, path: str, first_line: int = 1) -> list[Entry]:
+    return named(kind).parse(text, path, first_line)

@@ -3,7 +3,9 @@
 import re
 
 from whyso.base.entries import RESTATES, Entry, Link, derived_id
+from whyso.base.layout import FACTS, RULES
 from whyso.base.text import folded, shorten
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import markdown
 
 MOST_RULE_LINES = 30
@@ -23,31 +25,34 @@ def citation(ids: list[str]) -> str:
     return f"(source: {', '.join(ids)})"
 
 
-def parse_rules(text: str, path: str, first_line: int = 1) -> list[Entry]:
+def parse(text: str, path: str) -> list[Entry]:
+    return {RULES: _rules, FACTS: _facts}.get(path, _procedure)(text, path)
+
+
+def _rules(text: str, path: str) -> list[Entry]:
     """An entry for each rule. The index above them is searchable, but no entry."""
     lines = text.split("\n")
     start = _rules_start(lines)
     index = "\n".join(lines[:start]).strip()
-    entries = [_entry("rules", "Memory index", path, 1, index)._replace(listed=False)] if index else []
+    entries = [_entry(Layer.RULES, "Memory index", path, 1, index)._replace(listed=False)] if index else []
     for number, line in enumerate(lines[start:], start + 1):
         if rule := re.sub(r"^\s*(?:\d+[.、)]|[-*])\s*", "", line).strip():
-            entries.append(_entry("rules", shorten(rule, 300), path, number, line.strip()))
+            entries.append(_entry(Layer.RULES, shorten(rule, 300), path, number, line.strip()))
     return entries
 
 
-def parse_facts(text: str, path: str, first_line: int = 1) -> list[Entry]:
+def _facts(text: str, path: str) -> list[Entry]:
     return [
-        _entry("facts", section.title.strip("[]") or "Facts", path, section.line, section.text.strip())
+        _entry(Layer.FACTS, section.title.strip("[]") or "Facts", path, section.line, section.text.strip())
         for section in markdown.sections(text, deepest=2)
         if section.body.strip()
     ]
 
 
-def parse_sop(text: str, path: str, first_line: int = 1) -> list[Entry]:
-    title = next((section.title for section in markdown.sections(text[:2000]) if section.level), "")
-    return (
-        [_entry("sop", title or path.rpartition("/")[2][:-3], path, 1, text.strip())] if text.strip() else []
-    )
+def _procedure(text: str, path: str) -> list[Entry]:
+    titles = (section.title for section in markdown.sections(text[:2000]) if section.level)
+    title = next(titles, "") or path.rpartition("/")[2][:-3]
+    return [_entry(Layer.SOP, title, path, 1, text.strip())] if text.strip() else []
 
 
 def with_rule(text: str, rule: str) -> str:
@@ -87,9 +92,8 @@ def _rules_start(lines: list[str]) -> int:
     return next((at + 1 for at, line in enumerate(lines) if _opens_rules(line)), len(lines))
 
 
-def _entry(layer: str, title: str, path: str, line: int, text: str) -> Entry:
+def _entry(layer: Layer, title: str, path: str, line: int, text: str) -> Entry:
     cited = re.findall(r"\(source: ([\w, -]{8,400})\)", text)
     links = tuple(Link(RESTATES, name.strip()) for names in cited for name in names.split(","))
-    return Entry(
-        derived_id(path, folded(title)), "", layer, "applied", title, "", path, line, text, {}, links
-    )
+    identity = derived_id(path, folded(title))
+    return Entry(identity, "", layer, State.APPLIED, title, "", path, line, text, {}, links)

@@ -1,17 +1,18 @@
 """A branch's file under `.whyso/staged/`: journal and daily entries, side by side, that wait to be folded."""
 
 from whyso.base.entries import Entry
+from whyso.base.vocabulary import Layer
 from whyso.formats import daily, markdown
 from whyso.formats.freeform import log
 
 
-def parse(text: str, path: str, first_line: int = 1) -> list[Entry]:
+def parse(text: str, path: str, first_line: int) -> list[Entry]:
     entries: list[Entry] = []
     for section in markdown.sections(text, first_line, deepest=2):
         if is_daily(section):
             entries.append(daily.parse_entry(section, path))
         elif section.level == 2:
-            entries += log.parse_journal(section.text, path, section.line)
+            entries += log.parse(section.text, path, section.line, Layer.JOURNAL)
     return entries
 
 

@@ -13,23 +13,12 @@ from typing import Any, NamedTuple
 from whyso.base import files, git_state
 from whyso.base.errors import WhysoError
 from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, MEMORY, RULES, Layout, inside
-from whyso.formats import kinds
+from whyso.formats import kinds, places
 from whyso.formats.session import location
 
-_USUAL_FOLDERS = {"doc", "docs", "documentation", "architecture", "design", "memory", *kinds.ADR_FOLDERS}
-_SKIPPED_FOLDERS = {
-    ".git",
-    ".hg",
-    ".svn",
-    ".jj",
-    ".cache",
-    ".memory",
-    ".devcodex",
-    ".next",
-    ".gradle",
-    ".yarn",
-}
-_PRIVATE_FOLDERS = {".whyso/cache", ".whyso/state", "memory/L4_raw_sessions"}
+_USUAL_FOLDERS = {"doc", "docs", "documentation", "architecture", "design", "memory", *places.ADR_FOLDERS}
+_SKIPPED_FOLDERS = set(".git .hg .svn .jj .cache .memory .devcodex .next .gradle .yarn".split())
+_PRIVATE = {".whyso/cache", ".whyso/state", "memory/L4_raw_sessions"}
 # whyso writes here, so it looks here even if one is a link or a repository of its own.
 _OWN_FOLDERS = (MEMORY, DAILY_LOGS, DRAFTS)
 _FOREIGN_SIGNS = {".git", "pyvenv.cfg", "CACHEDIR.TAG"}
@@ -59,14 +48,14 @@ def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
         found.update(listing[1])
     if RULES not in found and FACTS not in found and DAILY_LOGS not in listings:
         # `memory/` may be a source package.
-        found = {path: kind for path, kind in found.items() if kind != "sop"}
+        found = {path: kind for path, kind in found.items() if kind != kinds.SOP.name}
     if layout.is_linked_worktree:
         for path, kind in _list(layout.main_root, DRAFTS, "")[0].items():
             found[layout.relative(os.path.join(layout.main_root, path))] = kind
     home = location.session_home(layout)
     sessions = [layout.relative(path) for path in location.session_files(home)]
-    found.update(dict.fromkeys(filter(_is_text, sessions), "session"))
-    sources = Sources(found, {"session": home.boundary, "draft": layout.main_root})
+    found.update(dict.fromkeys(filter(_is_text, sessions), kinds.SESSION.name))
+    sources = Sources(found, {kinds.SESSION.name: home.boundary, kinds.DRAFT.name: layout.main_root})
     return sources, {"adr": adr_folder, "listings": listings, "tracked": tracked}
 
 
@@ -98,17 +87,11 @@ def _walk(layout: Layout, adr_folder: str, known: Memo) -> Memo:
         listing = known.get(folder)
         if not listing or listing[0] != status.st_ctime_ns + status.st_mtime_ns:
             settled = abs(now - status.st_mtime_ns) > settling_time(status)
-            listing = (
-                status.st_ctime_ns + status.st_mtime_ns if settled else 0,
-                *_list(layout.root, folder, adr_folder),
-            )
+            stamp = status.st_ctime_ns + status.st_mtime_ns if settled else 0
+            listing = (stamp, *_list(layout.root, folder, adr_folder))
         listings[folder] = listing
         for name in listing[2] if folder.count("/") < _DEEPEST else ():
-            usual = (
-                (is_usual and folder != "")
-                or name.lower() in _USUAL_FOLDERS
-                or (not folder and name[0] == ".")
-            )
+            usual = name.lower() in _USUAL_FOLDERS or (is_usual if folder else name[0] == ".")
             unusual += not usual
             if usual or (unusual <= _MOST_UNUSUAL_FOLDERS and not (layout.git_dir and folder)):
                 queue.append((f"{folder}/{name}" if folder else name, usual))
@@ -130,12 +113,10 @@ def _list(root: str, folder: str, adr_folder: str) -> tuple[dict[str, str], list
     if folder and folder not in _OWN_FOLDERS and not _FOREIGN_SIGNS.isdisjoint(items):
         return {}, []
     prefix = f"{folder}/" if folder else ""
-    skipped = _SKIPPED_FOLDERS | kinds.FOREIGN_FOLDERS
+    skipped = _SKIPPED_FOLDERS | places.FOREIGN_FOLDERS
     below = [name for name, is_folder in items.items() if is_folder and name not in skipped]
     paths = [prefix + name for name, is_folder in items.items() if not is_folder]
-    return _records(paths, adr_folder), sorted(
-        name for name in below if prefix + name not in _PRIVATE_FOLDERS
-    )
+    return _records(paths, adr_folder), sorted(name for name in below if prefix + name not in _PRIVATE)
 
 
 def _tracked(
@@ -148,8 +129,9 @@ def _tracked(
         return known
     from whyso.base import git
 
+    patterns = {f":(icase)*{ending}" for each in kinds.FORMATS for ending in each.endings}
     try:
-        listed = git.run(layout.root, "ls-files", "-z", "--", ":(icase)*.md")
+        listed = git.run(layout.root, "ls-files", "-z", "--", *patterns)
     except git.GitError:
         return fingerprint, {}
     return fingerprint, _records(os.fsdecode(listed).split("\0"), adr_folder)
@@ -158,9 +140,9 @@ def _tracked(
 def _records(paths: list[str], adr_folder: str) -> dict[str, str]:
     # A name that is not text can be neither stored nor shown. An interned one is stored only once.
     return {
-        sys.intern(path): kind
+        sys.intern(path): found.name
         for path in paths
-        if (kind := kinds.kind_of(path, adr_folder)) and _is_text(path)
+        if (found := kinds.format_of(path, adr_folder)) and _is_text(path)
     }
 
 

@@ -38,15 +38,14 @@ def may_close_a_fence(file: BinaryIO, known: Position) -> bool:
 
 
 def _check_stretch(pending: bytes, path: str) -> None:
-    blocks = (
-        sum(map(pending.count, (b"\n#", b"\n|", b"\n- ", b"\n* ", b"\n```")))
-        if len(pending) > limits.MB
-        else 0
-    )
-    if len(pending) > limits.STRETCH_BYTES or blocks > limits.BLOCKS_IN_A_STRETCH:
+    openings = (b"\n#", b"\n|", b"\n- ", b"\n* ", b"\n```") if len(pending) > limits.MB else ()
+    if len(pending) > limits.STRETCH_BYTES or sum(map(pending.count, openings)) > limits.BLOCKS_IN_A_STRETCH:
         raise UnreadableError(
-            f"{path} goes on for over {limits.STRETCH_BYTES // limits.MB} MB, or"
-            f" {limits.BLOCKS_IN_A_STRETCH:,} headings, rows and bullets, without a dated entry. Split it."
+            "{path} goes on for over {size} MB, or {count:,} headings, rows and bullets,"
+            " without a dated entry. Split it.",
+            path=path,
+            size=limits.STRETCH_BYTES // limits.MB,
+            count=limits.BLOCKS_IN_A_STRETCH,
         )
 
 
@@ -54,6 +53,7 @@ def stretches(
     file: BinaryIO, path: str, kind: str, known: Position
 ) -> Iterator[tuple[list[Entry], Position]]:
     """The entries from `known.offset` on, in batches, each with the position that it reaches."""
+    form = kinds.named(kind)
     size, checksum, offset, line, was_cleaned = known
     file.seek(offset)
     pending = file.read(size - offset)
@@ -67,14 +67,13 @@ def stretches(
         pending += block
         _check_stretch(pending, path)
         text = files.plain_newlines(files.decode(pending, path, line))
-        if not (is_last or kinds.may_resume_in(kind, block)):
+        if not (is_last or (form.resumable and b"## " in block)):
             continue  # no entry would be handed on, and all of it would be parsed again
         safe = secrets.safe(text)
         was_cleaned = was_cleaned or safe != text
-        entries = kinds.parse(kind, safe, path, line)
-        resume = next(
-            (at for at in reversed(range(len(entries))) if kinds.can_resume_at(kind, entries[at])), 0
-        )
+        entries = form.parse(safe, path, line)
+        later_first = reversed(range(len(entries)))
+        resume = next((at for at in later_first if form.resumable and form.resumable(entries[at])), 0)
         if resume:
             skipped = sum(map(len, pending.splitlines(keepends=True)[: entries[resume].line - line]))
             offset, line, pending = offset + skipped, entries[resume].line, pending[skipped:]

@@ -2,6 +2,7 @@
 
 import re
 
+from whyso.base.vocabulary import State
 from whyso.formats import markdown
 
 NAMES = {
@@ -27,11 +28,11 @@ _FIELD = re.compile(
 # Several may share a line, or stand in a small table.
 _IN_A_ROW = r"(?i)[·•|][ *_]{1,4}(status|状态|date|日期)[*_]{0,2} ?[:：|][ *_]{0,4}([^\n|·•]{1,200})"
 _STATES = {
-    "amended": "superseded in part,partially,partly,amended,部分",
-    "superseded": "supersed,superced,deprecated,obsolete,replaced,retired,reversed,reverted,"
+    State.AMENDED: "superseded in part,partially,partly,amended,部分",
+    State.SUPERSEDED: "supersed,superced,deprecated,obsolete,replaced,retired,reversed,reverted,"
     "取代,替代,废,作废,推翻,撤销",
-    "rejected": "rejected,declined,withdrawn,abandoned,拒绝,否决",
-    "proposed": "propos,draft,on hold,pending,open,deferred,planned,提议,草案,待定,提案",
+    State.REJECTED: "rejected,declined,withdrawn,abandoned,拒绝,否决",
+    State.PROPOSED: "propos,draft,on hold,pending,open,deferred,planned,提议,草案,待定,提案",
 }
 _OPENINGS = {state: tuple(words.split(",")) for state, words in _STATES.items()}
 
@@ -70,28 +71,24 @@ def _in_rows(opening: str) -> dict[str, str]:
     return {name_of(name): value.strip() for name, value in pairs if name_of(name) in ("Status", "Date")}
 
 
-def state_of(fields: dict[str, str], title: str) -> str:
+def state_of(fields: dict[str, str], title: str) -> State:
     """By the status, a remark that closes the title, or a journal's kind of outcome."""
-    outcome = fields.get("Outcome", "").lower()
-    if waiting := next((state for state in ("assumed", "escalated") if outcome.startswith(state)), ""):
-        return waiting
-    status = fields.get("Status", "")
-    if not status and title.endswith((")", "）", "]")):
-        remark = re.split(r"[(（\[]", title[:-1])[-1]
+    for waiting in (State.ASSUMED, State.ESCALATED):
+        if fields.get("Outcome", "").lower().startswith(waiting):
+            return waiting
+    if status := fields.get("Status"):
+        return _state_in(status)
+    if title.endswith((")", "）", "]")):
+        state = _state_in(re.split(r"[(（\[]", title[:-1])[-1])
         # "(open source)" and "(draft mode)" are no statuses.
-        state = _state_in(remark)
-        return state if state in ("superseded", "rejected") else "applied"
-    return _state_in(status) if status else "superseded" if title.startswith("~~") else "applied"
+        return state if state in (State.SUPERSEDED, State.REJECTED) else State.APPLIED
+    return State.SUPERSEDED if title.startswith("~~") else State.APPLIED
 
 
-def _state_in(status: str) -> str:
+def _state_in(status: str) -> State:
     """Its first word counts, after any struck-out status, date or ornament, and after 已 or 已被…"""
     words = re.sub(r"^(?:~~[^~]*~~|[\W\d_])*", "", status[:200].lower())
-    if words.startswith(("supersedes", "supercedes")):
-        return "applied"
-    if words.startswith("已"):
-        return next(
-            (state for state, starts in _OPENINGS.items() if any(each in words[:30] for each in starts)),
-            "applied",
-        )
-    return next((state for state, starts in _OPENINGS.items() if words.startswith(starts)), "applied")
+    for state, starts in _OPENINGS.items():
+        if words.startswith(starts) or (words[:1] == "已" and any(each in words[:30] for each in starts)):
+            return State.APPLIED if words.startswith(("supersedes", "supercedes")) else state
+    return State.APPLIED

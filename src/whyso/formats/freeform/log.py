@@ -7,14 +7,11 @@ the index read only the end of a file that has grown.
 from whyso.base import limits
 from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import UnreadableError
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import journal, labels, markdown
 
 
-def parse_journal(text: str, path: str, first_line: int = 1) -> list[Entry]:
-    return parse(text, path, first_line, "journal")
-
-
-def parse(text: str, path: str, first_line: int = 1, journal_layer: str = "log") -> list[Entry]:
+def parse(text: str, path: str, first_line: int, journal_layer: Layer) -> list[Entry]:
     entries: list[Entry] = []
     opening: list[markdown.Section] | None = []
     among_journal, links = text.startswith(journal.HEADER), 0
@@ -32,7 +29,10 @@ def parse(text: str, path: str, first_line: int = 1, journal_layer: str = "log")
         links += len(entry.links) if entry else 0
         if links > limits.LINKS_IN_A_STRETCH:
             raise UnreadableError(
-                f"{path}:{section.line} takes `Supersedes` past {links:,} targets. Mend its range."
+                "{path}:{line} takes `Supersedes` past {count:,} targets. Mend its range.",
+                path=path,
+                line=section.line,
+                count=links,
             )
         entries += [entry] if entry else _free_form(section, path)
     return entries + _opening(opening or [], path, dated_entries_follow=False)
@@ -40,37 +40,19 @@ def parse(text: str, path: str, first_line: int = 1, journal_layer: str = "log")
 
 def can_resume_at(entry: Entry) -> bool:
     """Whether reading from this entry's first line gives what reading the whole file does."""
-    if not entry.text.startswith("## ") or entry.state == "incomplete":
+    if not entry.text.startswith("## ") or entry.state == State.INCOMPLETE:
         return False
-    return entry.layer == "journal" or _is_dated(entry.text[3:40])
-
-
-def parse_diary(text: str, path: str, first_line: int = 1) -> list[Entry]:
-    """Another agent's `memory/YYYY-MM-DD.md`: a topic to each second-level heading, dated by its name."""
-    from whyso.formats.freeform import fields, sections
-
-    date = labels.date_in(path.rpartition("/")[2])
-    found = [section for section in markdown.sections(text, first_line, deepest=2) if section.text.strip()]
-    entries = []
-    for section in found:
-        body = markdown.trimmed(section.text)
-        marks = labels.marks(f"{date} {section.title}" if section.title[2:3] == ":" else section.title)
-        marks = marks._replace(date=date, title=marks.title or section.body.strip().partition("\n")[0])
-        entry = sections.entry(body, path, section.line, marks, fields.fields_of(body))
-        entries.append(entry._replace(listed=bool(section.body.strip())))
-    return entries
+    return entry.layer == Layer.JOURNAL or _is_dated(entry.text[3:40])
 
 
 def _is_dated(title: str) -> bool:
     return title.lstrip("[")[:4].isdigit() and bool(labels.date_in(title.lstrip("[")[:10]))
 
 
-def _torn(section: markdown.Section, path: str, layer: str) -> Entry:
+def _torn(section: markdown.Section, path: str, layer: Layer) -> Entry:
     label, date, _, title = labels.marks(section.title)
-    identity = derived_id(section.title)
-    return Entry(
-        identity, label, layer, "incomplete", title, date, path, section.line, section.text.strip(), {}
-    )
+    identity, text = derived_id(section.title), section.text.strip()
+    return Entry(identity, label, layer, State.INCOMPLETE, title, date, path, section.line, text, {})
 
 
 def _free_form(section: markdown.Section, path: str) -> list[Entry]:

@@ -7,6 +7,7 @@ import re
 
 from whyso.base.entries import SUPERSEDED_BY, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import folded, shorten
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import journal, labels, markdown
 from whyso.formats.freeform import fields, items, supersession
 from whyso.formats.markdown import Section
@@ -20,7 +21,7 @@ _POINTER = r"[-*+|\d. ]{0,8}(?:[^|\[\n]{0,80}\| ?)?\**\[[^\]\n]{1,300}\]\((?:#|[
 
 
 def entry(
-    text: str, path: str, line: int, marks: labels.Marks, given: dict[str, str], layer: str = "log"
+    text: str, path: str, line: int, marks: labels.Marks, given: dict[str, str], layer: Layer = Layer.LOG
 ) -> Entry:
     label, date, time, title = marks
     opening = text[:300].split("\n")[1:3]
@@ -31,7 +32,7 @@ def entry(
     )
     title = title or given.get("Decision") or "".join(opening).strip("#* ") or label or date
     title = shorten(title[:1000], 200)
-    identity = derived_id(path.rpartition("/")[2] if layer == "adr" else path, folded(title), date)
+    identity = derived_id(path.rpartition("/")[2] if layer == Layer.ADR else path, folded(title), date)
     links = supersession.links_of(text, label, given.get("Status", ""))
     names = tuple(filter(None, labels.names_of(label))) if label else ()
     state = fields.state_of(given, title)
@@ -73,13 +74,24 @@ def parse_sections(found: list[Section], path: str) -> list[Entry]:
             text, is_entry = "".join(part.text for part in found[at:end]), True
         whole = section._replace(text=text)
         own_marks = marks._replace(date=marks.date or inherited)
-        parts = (
-            []
-            if is_entry and _has_marked_title(marks)
-            else _items(whole, path, own_marks.date, len(found) <= 2)
-        )
+        is_one = is_entry and _has_marked_title(marks)
+        parts = [] if is_one else _items(whole, path, own_marks.date, len(found) <= 2)
         entries += _with_remainder(whole, parts, path, own_marks, listed=is_entry and not parts)
         at = end
+    return entries
+
+
+def parse_diary(text: str, path: str, first_line: int) -> list[Entry]:
+    """Another agent's `memory/YYYY-MM-DD.md`: a topic to each second-level heading, dated by its name."""
+    date = labels.date_in(path.rpartition("/")[2])
+    found = [section for section in markdown.sections(text, first_line, deepest=2) if section.text.strip()]
+    entries = []
+    for section in found:
+        body = markdown.trimmed(section.text)
+        marks = labels.marks(f"{date} {section.title}" if section.title[2:3] == ":" else section.title)
+        marks = marks._replace(date=date, title=marks.title or section.body.strip().partition("\n")[0])
+        topic = entry(body, path, section.line, marks, fields.fields_of(body))
+        entries.append(topic._replace(listed=bool(section.body.strip())))
     return entries
 
 
@@ -123,7 +135,7 @@ def _with_remainder(
             return parts
         marks = marks._replace(title=first_words.partition("\n")[0])
     if listed:
-        in_journal_form = journal.parse_entry(section, path, "log")
+        in_journal_form = journal.parse_entry(section, path, Layer.LOG)
         return [in_journal_form or entry(text, path, section.line, marks, fields.fields_of(text))]
     return [_aside(entry(text, path, section.line, marks, {})), *parts]
 
@@ -147,4 +159,4 @@ def _items(section: Section, path: str, date: str, is_whole_file: bool) -> list[
 
 def _aside(each: Entry) -> Entry:
     """Searchable, but no decision."""
-    return each._replace(label="", state="applied", listed=False, links=(), names=())
+    return each._replace(label="", state=State.APPLIED, listed=False, links=(), names=())

@@ -1,8 +1,8 @@
 """The entries that a free-form entry says it replaces, or is replaced by."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 
 from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
 from whyso.formats import labels
@@ -48,12 +48,15 @@ _NEXT_PART = r"[^。；;|\n#]{1,60}?(?:、|，?以及|[与和及]|,? and )\s*(?=
 def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
     """The same verbs have everyday senses, so one counts only when a decision's label or file follows it."""
     text = text.replace("\xa0", " ")
-    if not (starts := _verb_finder()(text.replace("İ", "I").lower())):  # only İ would lengthen
+    lowered = text.replace("İ", "I").lower()  # only İ would lengthen
+    # Most text has no such verb, which `in` shows many times faster than one pattern would.
+    starts = sorted(at.start() for verb in _OPENINGS if verb in lowered for at in re.finditer(verb, lowered))
+    if not starts:
         return ()
     own_prefix = label.rstrip("0123456789.-_# ")
     reference = _reference_pattern(own_prefix if own_prefix.isalpha() else "D")
     links: list[Link] = []
-    for _, start, _ in starts:
+    for start in starts:
         links += _said_afterwards(reference, text, start, label)
         if not (verb := re.compile(_VERB).match(text, start)) or not reference.match(text, verb.end()):
             continue
@@ -68,14 +71,6 @@ def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
         if kind == AMENDS and re.match(_PART_AFTER, after):
             links += _further_parts(reference, text, end)
     return tuple(dict.fromkeys(links))
-
-
-@cache
-def _verb_finder() -> Callable[[str], list[tuple[int, int, int]]]:
-    """Many times quicker than a regular expression, on text that mostly has no such verb."""
-    from ahocorasick_rs import AhoCorasick
-
-    return AhoCorasick(_OPENINGS).find_matches_as_indexes
 
 
 @lru_cache(maxsize=64)
