@@ -98,9 +98,12 @@ def note_reply(workspace: Workspace, conversation: Conversation, event: Event) -
     conversation.reply = words(event.text, 500)
 
 
-def expect_amnesia(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+def owe_briefing(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     """Cursor sends no start after a compaction, so the briefing goes with the next prompt."""
     conversation.owes_briefing = True
+
+
+expect_amnesia = owe_briefing
 
 
 def remind(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
