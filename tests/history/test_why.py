@@ -9,7 +9,8 @@ from support.teamwork import HEADER, decide, entry, join_team, worktree
 from whyso.base import git
 from whyso.index.catalog import Filter
 from whyso.operations.history.git_dates import dated
-from whyso.operations.history.why import LINKED_BY, naming, touched, why
+from whyso.operations.history.touched import touched_by
+from whyso.operations.history.why import LINKED_BY, naming, why
 from whyso.operations.journal.rulings import revise
 from whyso.operations.workspace import Workspace
 
@@ -86,7 +87,7 @@ def test_a_folded_entry_keeps_the_commit_that_staged_it(repository):
     assert list(links(repository, "cache.py:1")) == ["Which ttl?"]
     workspace = Workspace(repository.root)
     with workspace.index.open() as catalog:
-        files, commits = touched(workspace, catalog.find(made.id))
+        files, commits = touched_by(workspace, catalog.find(made.id))
     assert files == ["cache.py", "docs/notes.txt"] and [each.subject for each in commits] == [
         "Cache the page"
     ]
@@ -101,6 +102,13 @@ def test_a_logs_row_and_an_adr_are_linked_by_their_commit(repository):
     repository.write("cache.py", CODE)
     repository.commit()
     assert sorted(links(repository, "cache.py")) == ["Cache pages", "Use Redis"]
+
+
+def test_a_proposed_adr_is_not_in_force(scratch):
+    scratch.write("cache.py", CODE)
+    for name, status in (("0001-redis", "Proposed"), ("0002-memory", "Accepted")):
+        scratch.write(f"docs/adr/{name}.md", f"# {name[5:]}\n\nStatus: {status}\n\nIt goes in cache.py.\n")
+    assert list(links(scratch, "cache.py")) == ["memory"]
 
 
 def test_an_import_of_many_entries_explains_no_line(repository):
@@ -118,7 +126,7 @@ def test_outside_git_and_for_the_edit_hook_names_alone_count(scratch):
     workspace = Workspace(scratch.root)
     with workspace.index.open() as catalog:
         assert [each.id for each in naming(catalog, "src/cache.py")] == [new.id]
-    assert touched(workspace, new) == (["src/cache.py"], [])
+    assert touched_by(workspace, new) == (["src/cache.py"], [])
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ import re
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from whyso.base import git, git_state
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
-from whyso.base.vocabulary import OWN_LAYERS, State
+from whyso.base.vocabulary import OPEN_STATES, OWN_LAYERS, State
 from whyso.formats.kinds import kind_of
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import staging
@@ -48,10 +49,7 @@ class Handoff(NamedTuple):
         return "\n\n".join(["## Decisions", *(parts or ["No open assumptions or escalations."]), closing])
 
     def to_json(self) -> dict[str, Any]:
-        groups = {
-            name: [e.to_json() for e in group]
-            for name, group in zip(self._fields[1:5], self[1:5], strict=True)
-        }
+        groups = {name: [entry.to_json() for entry in getattr(self, name)] for name in self._fields[1:5]}
         return {"scope": self.scope, **groups, "others": self.others, "markdown": self.markdown}
 
 
@@ -63,20 +61,14 @@ def handoff(workspace: Workspace, base: str = "") -> Handoff:
     with workspace.index.open() as catalog:
         for path, problem in catalog.problems().items():
             if kind_of(path) in ("journal", "staged"):
-                raise UnreadableError(f"{problem} Until then, a handoff could miss what is open.")
-        added = (
-            _added(catalog, [Baseline(root, commit, catalog.files()) for commit in commits]) if ref else []
-        )
+                raise UnreadableError("{why} Until then, a handoff could miss what is open.", why=problem)
+        added = _added(catalog, [Baseline(root, each, catalog.files()) for each in commits]) if ref else []
         if not added and not is_branch:
             added, scope = _recent(catalog, has_history=bool(ref)), "in the last 24 hours"
-    groups = [
-        [entry for entry in added if entry.state == state] for state in ("escalated", "conflict", "assumed")
-    ]
-    relayed = [
-        e for e in added if e.fields.get("Decided-by", "").startswith(RELAYED) and e.state != "conflict"
-    ]
-    listed = {entry.id for group in (*groups, relayed) for entry in group}
-    return Handoff(scope, groups[0], groups[1], groups[2], relayed, len(added) - len(listed))
+    escalated, rivals, assumed = ([e for e in added if e.state == state] for state in OPEN_STATES)
+    relayed = [e for e in added if e.fields.get("Decided-by", "").startswith(RELAYED) and e not in rivals]
+    listed = {entry.id for entry in (*escalated, *rivals, *assumed, *relayed)}
+    return Handoff(scope, escalated, rivals, assumed, relayed, len(added) - len(listed))
 
 
 def _usual_base(workspace: Workspace) -> tuple[str, str, bool]:
@@ -112,16 +104,14 @@ def _added(catalog: Catalog, baselines: Sequence[Baseline]) -> list[Entry]:
 def _recent(catalog: Catalog, *, has_history: bool) -> list[Entry]:
     """Where nothing tells an undated entry's age, one that is still open is better shown than missed."""
     since = time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(time.time() - _SESSION_SECONDS))
-    recent = catalog.newest(Filter(["journal", "daily"], since=since[:10]))
+    recent = catalog.newest(Filter(OWN_LAYERS, since=since[:10]))
     undated = [] if has_history else catalog.undated(Filter(OWN_LAYERS, [State.ASSUMED, State.ESCALATED]))
     return undated + [entry for entry in reversed(recent) if f"{entry.date}T{entry.time or '24'}" >= since]
 
 
 def _item(entry: Entry) -> str:
-    from urllib.parse import quote
-
     fields = entry.fields
-    is_asked = entry.state == "escalated"
+    is_asked = entry.state == State.ESCALATED
     details = {
         "Proposed" if is_asked else "Chosen": fields.get("Proposed", "") if is_asked else entry.choice,
         "Options": fields.get("Options considered", "") if is_asked else "",

@@ -7,6 +7,7 @@ import click
 from whyso.base.entries import Entry
 from whyso.base.errors import WhysoError
 from whyso.base.text import one_line
+from whyso.base.vocabulary import State
 from whyso.interfaces.cli import display
 from whyso.interfaces.console import styled, warn
 from whyso.operations.journal import rulings
@@ -29,7 +30,7 @@ def walk(workspace: Workspace, queue: Sequence[Entry]) -> str:
 
 def _settle(workspace: Workspace, entry: Entry) -> bool:
     """Ask until the entry is closed or skipped. Quitting raises EOFError."""
-    keys = "[a]nswer" if entry.state == "escalated" else "[c]onfirm  [r]evise"
+    keys = "[a]nswer" if entry.state == State.ESCALATED else "[c]onfirm  [r]evise"
     while True:
         print(styled(f"{keys}  [s]kip  [q]uit ", "blue"), end="", flush=True)
         key = click.getchar().lower()[:1]

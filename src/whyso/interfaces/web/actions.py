@@ -49,9 +49,8 @@ def _revise(workspace: Workspace, order: Order) -> Result:
 
 def _answer(workspace: Workspace, order: Order) -> Result:
     id = order.ids[0]
-    return {
-        "done": {id: rulings.answer(workspace, id, chosen=order.chosen, why=order.why, only_open=True).id}
-    }
+    entry = rulings.answer(workspace, id, chosen=order.chosen, why=order.why, only_open=True)
+    return {"done": {id: entry.id}}
 
 
 def _close_draft(workspace: Workspace, order: Order, *, is_accepted: bool) -> Result:

@@ -18,12 +18,7 @@ from whyso.operations.workspace import Workspace
 
 
 def arguments(parser: Parser) -> None:
-    parser.add_argument(
-        "--port",
-        type=int,
-        metavar="N",
-        help="0 takes a free one (default: the same on each run of a project)",
-    )
+    parser.add_argument("--port", type=int, metavar="N", help="0 takes a free one (default: the project's)")
     parser.add_argument("--no-open", action="store_true", help="print the address without opening a browser")
     parser.add_argument("--export", metavar="DIR", help="write a static site into DIR")
     parser.add_argument(

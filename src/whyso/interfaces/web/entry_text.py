@@ -4,6 +4,7 @@ import re
 
 from whyso.base.entries import Entry
 from whyso.base.text import folded, shorten
+from whyso.base.vocabulary import Layer
 from whyso.formats import adr, markdown
 from whyso.formats.journal import NO_CHOICE
 from whyso.interfaces.web.markup import plain
@@ -45,7 +46,7 @@ def after(shown: str, text: str) -> str:
 
 def passages(entry: Entry) -> list[str]:
     """What an entry says beyond its title, without field names or headings. The first tells most."""
-    if entry.layer == "journal":
+    if entry.layer == Layer.JOURNAL:
         return [*filter(None, (entry.reason, *map(entry.fields.get, _TOLD_FIELDS)))] or [""]
     lines = (
         " · ".join(markdown.cells(line)) if line.startswith("|") else line
@@ -58,12 +59,10 @@ def passages(entry: Entry) -> list[str]:
 def body(entry: Entry) -> str:
     """An entry's Markdown without its heading, front matter, `meta` block or empty sections."""
     if entry.text.startswith("|") and "\n" not in entry.text:
-        return "\n\n".join(
-            cell for cell in markdown.cells(entry.text) if cell not in (entry.label, entry.date)
-        )
-    text = adr.front_matter(entry.text)[1].lstrip("\n") if entry.layer == "adr" else entry.text
+        return "\n\n".join(c for c in markdown.cells(entry.text) if c not in (entry.label, entry.date))
+    text = adr.front_matter(entry.text)[1].lstrip("\n") if entry.layer == Layer.ADR else entry.text
     text = text.partition("\n")[2].lstrip("\n") if text.startswith("#") else text
-    if entry.layer not in ("daily", "backfill"):
+    if entry.layer not in (Layer.DAILY, Layer.BACKFILL):
         return text
     return re.sub(r"\Ameta ?[:：].*(?:\n[ \t-].*)*|(?m:^### .*\n(?:—|none)$)", "", text)
 
@@ -76,5 +75,4 @@ def options(entry: Entry) -> list[str]:
 
 
 def alternatives(offered: list[str], chosen: str) -> list[str]:
-    same = folded(chosen)
-    return [option for option in offered if folded(option) != same]
+    return [option for option in offered if folded(option) != folded(chosen)]

@@ -25,16 +25,15 @@ _COPIED_ASSETS = ("page.css", "theme.js", "offline.js", "icon.svg")
 
 def export(workspace: Workspace, folder: str, language: str | None) -> int:
     """Write the site, and say how many entries it lists."""
-    with workspace.index.open():
-        told = chain_view.published(workspace)
-        chart = charts.chart(queue_history.queue_levels(workspace))
-    language = language or _language_of(workspace, told)
-    entries = [story.entry for story in told if story.entry.listed]
+    stories = chain_view.published(workspace)
+    chart = charts.chart(queue_history.queue_levels(workspace))
+    language = language or _language_of(workspace, stories)
+    entries = [story.entry for story in stories if story.entry.listed]
     top, below = Pages(workspace.root, language, ""), Pages(workspace.root, language, "../")
     site: dict[str, Callable[[], str]] = {
         **{f"static/{name}": ASSETS[name].decode for name in _COPIED_ASSETS},
-        **{top.href(story.entry): partial(below.render, "decision", story=story) for story in told},
-        "static/records.js": partial(_search_data, told, top),
+        **{top.href(story.entry): partial(below.render, "decision", story=story) for story in stories},
+        "static/records.js": partial(_search_data, stories, top),
         "search.html": partial(
             top.render,
             "search",
@@ -43,28 +42,23 @@ def export(workspace: Workspace, folder: str, language: str | None) -> int:
         ),
     }
     for page, start in enumerate(range(0, len(entries) or 1, ENTRIES_A_PAGE), 1):
-        end = start + ENTRIES_A_PAGE
+        shown = entries[start : start + ENTRIES_A_PAGE + 1]
         site[pages.timeline_file(page)] = partial(
-            top.render,
-            "timeline",
-            entries=entries[start:end],
-            page=page,
-            has_older=end < len(entries),
-            chart=chart if page == 1 else None,
+            top.render, "timeline", entries=shown, page=page, chart=chart if page == 1 else None
         )
     _write(Path(folder), site)
     return len(entries)
 
 
-def _language_of(workspace: Workspace, told: Sequence[chain_view.Story]) -> str:
+def _language_of(workspace: Workspace, stories: Sequence[chain_view.Story]) -> str:
     if (pinned := workspace.settings.language) != "auto":
         return pinned
-    return "zh" if sum(is_chinese(story.entry.title) for story in told) * 2 > len(told) else "en"
+    return "zh" if sum(is_chinese(story.entry.title) for story in stories) * 2 > len(stories) else "en"
 
 
-def _search_data(told: Sequence[chain_view.Story], top: Pages) -> str:
+def _search_data(stories: Sequence[chain_view.Story], top: Pages) -> str:
     """A script, since a page opened from a file may not fetch."""
-    positions = {story.entry.id: position for position, story in enumerate(told)}
+    positions = {story.entry.id: position for position, story in enumerate(stories)}
     records = [
         {
             **{name: getattr(entry, name) for name in ("id", "layer", "state", "date", "listed")},
@@ -74,7 +68,7 @@ def _search_data(told: Sequence[chain_view.Story], top: Pages) -> str:
             "passages": [markup.plain(passage) for passage in entry_text.passages(entry)],
             "inForce": positions.get(in_force.id, position),
         }
-        for position, (entry, in_force, *_) in enumerate(told)
+        for position, (entry, in_force, *_) in enumerate(stories)
     ]
     data = {"records": records, "filler": sorted(question.STOP_WORDS), "fillerHan": question.ASKING_PHRASES}
     return f"const published = {json.dumps(data, ensure_ascii=False, separators=(',', ':'))};\n"

@@ -28,10 +28,9 @@ def hit(entry: Entry, query: str) -> Hit:
     gist = entry_text.gist(entry) if entry_text.choice(entry) or not query else ""
     if not query:
         return Hit(entry, escape(title), escape(gist), Markup())
-    told = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else entry_text.passages(entry)
-    passages = [
-        entry_text.after(gist, entry_text.after(entry.title, markup.plain(each[:_SEARCHED]))) for each in told
-    ]
+    texts = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else entry_text.passages(entry)
+    after = entry_text.after
+    passages = [after(gist, after(entry.title, markup.plain(text[:_SEARCHED]))) for text in texts]
     in_title, in_gist, *in_passages = _spans([title, gist, *passages], query)
     passage, spans, start = passages[0], in_passages[0], 0
     if not (in_title or in_gist):
@@ -43,12 +42,8 @@ def hit(entry: Entry, query: str) -> Hit:
             start = spans[0][0] - _BEFORE_MATCH
             start = passage.find(" ", start, spans[0][0]) + 1 or start
     excerpt = markup.highlighted(passage[start : start + _EXCERPT], _within(spans, start, _EXCERPT))
-    return Hit(
-        entry,
-        markup.highlighted(title, in_title),
-        markup.highlighted(gist, in_gist),
-        "…" * bool(start) + excerpt + "…" * (start + _EXCERPT < len(passage)),
-    )
+    excerpt = ("…" if start else "") + excerpt + ("…" if passage[start + _EXCERPT :] else "")
+    return Hit(entry, markup.highlighted(title, in_title), markup.highlighted(gist, in_gist), excerpt)
 
 
 def _spans(texts: list[str], query: str) -> list[Spans]:

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
 from itertools import groupby
@@ -24,7 +24,6 @@ CONTENT_POLICY = (
     " base-uri 'none'; form-action 'self'"
 )
 ENTRIES_A_PAGE = 100
-_MOST_KEPT_CARDS = 5_000
 
 _PACKAGE = files("whyso.interfaces.web")
 ASSETS = {file.name: file.read_bytes() for file in (_PACKAGE / "static").iterdir()}
@@ -46,7 +45,6 @@ class Pages:
 
     def __init__(self, root: str, language: str, base: str = "/") -> None:
         self._base, self._is_live = base, base == "/"
-        self._cards: dict[tuple[object, ...], str] = {}
         self._templates = Environment(
             loader=PackageLoader("whyso.interfaces.web"),
             autoescape=True,
@@ -62,13 +60,14 @@ class Pages:
             "live": self._is_live,
             "base": base,
             "policy": CONTENT_POLICY,
-            "drawing": charts,
+            "charts": charts,
+            "status": None,
+            "ENTRIES_A_PAGE": ENTRIES_A_PAGE,
             "OPEN_STATES": OPEN_STATES,
             "REVIEWED_LAYERS": REVIEWED_LAYERS,
         }
         filters: dict[str, Callable[..., Any]] = {
             "markdown": markup.rendered,
-            "card": self._card,
             "screened": _screened,
             "href": self.href,
             "timeline_href": self._timeline_href,
@@ -79,7 +78,7 @@ class Pages:
             "options": entry_text.options,
             "alternatives": entry_text.alternatives,
             "days_old": _days_old,
-            "by_day": _by_day,
+            "by_day": lambda entries: groupby(entries, lambda entry: entry.date),
         }
         self._templates.filters |= filters
 
@@ -97,16 +96,6 @@ class Pages:
         name = entry.id if re.fullmatch(r"[a-z0-9-]{8,64}", entry.id) else derived_id(entry.id)
         return f"{self._base}decisions/{name}.html"
 
-    def _card(self, entry: Entry) -> str:
-        """The inbox is drawn again after every ruling, and nearly all of its cards are as they were."""
-        key = (date.today(), entry.id, entry.state, entry.date, entry.text, *entry.fields.items())
-        if key not in self._cards:
-            if len(self._cards) >= _MOST_KEPT_CARDS:
-                self._cards.clear()
-            parts: Any = self._templates.get_template("parts.html").module
-            self._cards[key] = parts.card(entry, entry.state)
-        return self._cards[key]
-
     def _timeline_href(self, page: int) -> str:
         if self._is_live:
             return f"/timeline?page={page}" if page > 1 else "/timeline"
@@ -122,10 +111,6 @@ def _days_old(entry: Entry) -> int | None:
         return max((date.today() - date.fromisoformat(entry.date)).days, 0)
     except ValueError:
         return None
-
-
-def _by_day(entries: Iterable[Entry]) -> Iterable[tuple[str, Iterable[Entry]]]:
-    return groupby(entries, lambda entry: entry.date)
 
 
 def _screened(text: str) -> str:

@@ -1,5 +1,6 @@
 """The server's routes. A request names entries and assets, never a path."""
 
+from collections.abc import Callable
 from typing import Any
 
 from starlette.applications import Starlette
@@ -12,21 +13,21 @@ from starlette.routing import Route
 from whyso.base import secrets
 from whyso.base.errors import SecretError, UsageError, WhysoError
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
-from whyso.index.catalog import Filter
 from whyso.interfaces.web import actions, charts, hits
 from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, WORDS, Pages
-from whyso.operations.history import why
+from whyso.operations.history.touched import touched_by
 from whyso.operations.journal import rulings
 from whyso.operations.lookup import browse, recall
-from whyso.operations.review import chain_view, inbox
-from whyso.operations.review import queue_history as timeline
+from whyso.operations.review import chain_view, inbox, queue_history
 from whyso.operations.workspace import Workspace
 
 _LANGUAGE_COOKIE = "whyso-language"
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-_INDEXED_LAYERS = [layer for layer in Layer if layer != "raw"]
+_INDEXED_LAYERS = [layer for layer in Layer if layer != Layer.RAW]
 _HITS, _MOST_HITS = 20, 500
 _NEWEST = 5
+
+Context = dict[str, Any]
 
 
 class Routes:
@@ -36,10 +37,10 @@ class Routes:
 
     def app(self) -> Starlette:
         routes = [
-            Route("/", self.inbox),
-            Route("/search", self.search),
-            Route("/timeline", self.timeline),
-            Route("/decisions/{id:path}", self.decision),
+            Route("/", self._page("inbox", self.inbox)),
+            Route("/search", self._page("search", self.search)),
+            Route("/timeline", self._page("timeline", self.timeline)),
+            Route("/decisions/{id:path}", self._page("decision", self.decision)),
             Route("/code/{id:path}", self.code),
             Route("/version", self.version),
             Route("/actions/{verb}", self.act, methods=["POST"]),
@@ -51,76 +52,49 @@ class Routes:
 
     def warm_up(self) -> None:
         """Do now what would make the first request slow."""
-        groups = inbox.groups(self._workspace)
         for pages in self._pages.values():
             pages.compile()
-            pages.render("inbox", groups=groups, newest=(), chart=None, status=None)
+        inbox.groups(self._workspace)
         recall.recall(self._workspace, "why 缓存", layers=_INDEXED_LAYERS)
 
-    def inbox(self, request: Request) -> Response:
-        with self._workspace.index.open() as catalog:
-            groups = inbox.groups(self._workspace)
-            newest = [] if any(group.total for group in groups) else catalog.newest(Filter(), _NEWEST)
-            return self._page(request, "inbox", groups=groups, newest=newest, chart=self._chart())
+    def inbox(self, request: Request) -> Context:
+        groups = inbox.groups(self._workspace)
+        newest = [] if any(g.total for g in groups) else browse.list_entries(self._workspace, n=_NEWEST)
+        return {"groups": groups, "newest": newest, "chart": self._chart()}
 
-    def search(self, request: Request) -> Response:
-        asked = {
-            name: request.query_params.get(name, "") for name in ("q", "layer", "state", "since", "until")
-        }
+    def search(self, request: Request) -> Context:
+        asked = {key: request.query_params.get(key, "") for key in ("q", "layer", "state", "since", "until")}
         query, n = asked["q"], min(_number(request, "n", _HITS), _MOST_HITS)
-        wanted: dict[str, Any] = {
-            "layers": [asked["layer"]] if asked["layer"] else _INDEXED_LAYERS,
-            "states": [asked["state"]],
-            "since": asked["since"],
-            "until": asked["until"],
-            "n": n,
-        }
-        if asked["layer"] == "raw":
+        wanted: dict[str, Any] = {"since": asked["since"], "until": asked["until"], "n": n}
+        wanted |= {"layers": asked["layer"] or _INDEXED_LAYERS, "states": asked["state"]}
+        if asked["layer"] == Layer.RAW:
             raise UsageError("The page does not show transcripts. Use `whyso recall --raw`.")
-        with self._workspace.index.open() as catalog:
-            if query.strip():
-                # Someone who filters by state wants the entries in that state, not those that replaced them.
-                found = recall.recall(self._workspace, query, prefix=True, all=bool(asked["state"]), **wanted)
-            else:
-                query, found = "", browse.list_entries(self._workspace, **wanted)
-            present = catalog.layers()
-            return self._page(
-                request,
-                "search",
-                asked=asked,
-                hits=[hits.hit(entry, query) for entry in found],
-                more=n * 2 if len(found) == n < _MOST_HITS else 0,
-                layers=[layer for layer in Layer if layer in present],
-                states=State,
-            )
+        if query.strip():
+            # Someone who filters by state wants the entries in that state, not those that replaced them.
+            found = recall.recall(self._workspace, query, prefix=True, all=bool(asked["state"]), **wanted)
+        else:
+            query, found = "", browse.list_entries(self._workspace, **wanted)
+        more = n * 2 if len(found) == n < _MOST_HITS else 0
+        return {"asked": asked, "hits": [hits.hit(e, query) for e in found], "more": more, "states": State}
 
-    def timeline(self, request: Request) -> Response:
-        page, wanted = _number(request, "page", 1), Filter((*REVIEWED_LAYERS, "session"))
-        with self._workspace.index.open() as catalog:
-            entries = catalog.newest(wanted, ENTRIES_A_PAGE + 1, (page - 1) * ENTRIES_A_PAGE)
-            return self._page(
-                request,
-                "timeline",
-                entries=entries[:ENTRIES_A_PAGE],
-                page=page,
-                has_older=len(entries) > ENTRIES_A_PAGE,
-                chart=self._chart() if page == 1 else None,
-            )
+    def timeline(self, request: Request) -> Context:
+        page, layers = _number(request, "page", 1), (*REVIEWED_LAYERS, Layer.SESSION)
+        offset = (page - 1) * ENTRIES_A_PAGE
+        entries = browse.list_entries(self._workspace, layers=layers, n=ENTRIES_A_PAGE + 1, offset=offset)
+        return {"entries": entries, "page": page, "chart": self._chart() if page == 1 else None}
 
-    def decision(self, request: Request) -> Response:
-        with self._workspace.index.open() as catalog:
-            if not catalog.named(request.path_params["id"]):
-                raise HTTPException(404)
-            story = chain_view.story(self._workspace, request.path_params["id"])
-            return self._page(request, "decision", story=story)
+    def decision(self, request: Request) -> Context:
+        if not (story := chain_view.story(self._workspace, request.path_params["id"])):
+            raise HTTPException(404)
+        return {"story": story}
 
     def code(self, request: Request) -> Response:
         """Apart from the decision's page, because it waits for git."""
-        touched = why.touched(self._workspace, browse.show(self._workspace, request.path_params["id"]).entry)
+        touched = touched_by(self._workspace, browse.show(self._workspace, request.path_params["id"]).entry)
         return HTMLResponse(self._pages[self._language(request)].render("code", touched=touched))
 
     def version(self, request: Request) -> Response:
-        return PlainTextResponse(inbox.version(self._workspace))
+        return PlainTextResponse(inbox.status(self._workspace).version)
 
     async def act(self, request: Request) -> Response:
         action = actions.BY_VERB.get(request.path_params["verb"])
@@ -143,19 +117,19 @@ class Routes:
         message = WORDS[language][own_words] if own_words else secrets.mask(str(error))
         if request.method == "POST":
             return JSONResponse({"error": message, "closed": is_closed}, status)
-        return HTMLResponse(self._pages[language].render("failure", message=message, status=None), status)
+        return HTMLResponse(self._pages[language].render("failure", message=message), status)
 
-    def _page(self, request: Request, name: str, **context: Any) -> Response:
-        """Call this with the index open, so that the version is that of the entries shown."""
-        language = self._language(request)
-        status = {"token": self._token, "version": inbox.version(self._workspace)}
-        problems = self._workspace.index.catalog.problems().values()
-        response = HTMLResponse(
-            self._pages[language].render(name, status=status, problems=problems, **context)
-        )
-        if "language" in request.query_params:
-            response.set_cookie(_LANGUAGE_COOKIE, language, max_age=365 * 86_400, samesite="strict")
-        return response
+    def _page(self, name: str, read: Callable[[Request], Context]) -> Callable[[Request], Response]:
+        def respond(request: Request) -> Response:
+            # Before the entries are read, so that a change in between shows at the next poll.
+            status, language = inbox.status(self._workspace), self._language(request)
+            page = self._pages[language].render(name, status=status, token=self._token, **read(request))
+            response = HTMLResponse(page)
+            if "language" in request.query_params:
+                response.set_cookie(_LANGUAGE_COOKIE, language, max_age=365 * 86_400, samesite="strict")
+            return response
+
+        return respond
 
     def _language(self, request: Request) -> str:
         wishes = (
@@ -167,7 +141,7 @@ class Routes:
         return next((wish for wish in wishes if wish and wish in WORDS), "en")
 
     def _chart(self) -> charts.Chart | None:
-        return charts.chart(timeline.queue_levels(self._workspace))
+        return charts.chart(queue_history.queue_levels(self._workspace))
 
 
 def _number(request: Request, name: str, default: int) -> int:

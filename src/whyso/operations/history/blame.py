@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache, partial
 from typing import NamedTuple
@@ -26,6 +27,16 @@ class Run(NamedTuple):
     first: int
     commit: str
     date: str
+
+
+def history(workspace: Workspace, path: str, lines: str) -> tuple[dict[str, list[str]], list[str]]:
+    """The commits that brought the lines, newest first, with their entries; and the file's earlier names."""
+    if not workspace.layout.git_dir or os.path.isdir(os.path.join(workspace.root, path)):
+        return {}, []
+    with ThreadPoolExecutor() as pool:
+        names = pool.submit(earlier_names, workspace.root, path)
+        commits = dict.fromkeys(run.commit for run in blame(workspace.root, path, lines) if run.commit)
+        return _entries_brought(workspace, commits), names.result()
 
 
 def blame(root: str, path: str, lines: str = "") -> list[Run]:
@@ -63,7 +74,7 @@ def earlier_names(root: str, path: str) -> list[str]:
     return names
 
 
-def entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str, list[str]]:
+def _entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str, list[str]]:
     """The ids of the entries that each commit added."""
     root, known = workspace.root, git_cache.load(workspace.index, "commits")
     if unknown := [commit for commit in commits if commit not in known]:

@@ -3,40 +3,28 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from whyso.base import files, secrets
+from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.layout import STAGED_JOURNAL, TEAM_STAGING, is_within
+from whyso.base.layout import is_within
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import mentions
 from whyso.index.catalog import Catalog
-from whyso.operations.history.git_dates import dated, origins
+from whyso.operations.history.git_dates import dated
 from whyso.operations.workspace import Workspace
 
 LINKED_BY = "Linked by"  # the field that says how
-_NOT_IN_FORCE = ("superseded", "rejected", "incomplete")
-_HASH = r"\b[0-9a-f]{7,64}\b"
-_MOST_TOUCHED_FILES = 100
 
 _Link = tuple[Entry, str]
 
 
-class Commit(NamedTuple):
-    hash: str
-    date: str
-    subject: str
-
-
-class Touched(NamedTuple):
-    files: list[str]
-    commits: list[Commit]
-
-
 def why(workspace: Workspace, target: str) -> list[Entry]:
     """The decisions behind `PATH` or `PATH:LINE`, the most closely linked first."""
+    from whyso.operations.history import blame  # which imports git, and hooks need only `naming`
+
     path, line = _place(workspace, target)
-    brought, old_names = _history(workspace, path, line)
+    brought, old_names = blame.history(workspace, path, line)
     what = "this line" if line else "lines of this file"
     with workspace.index.open() as catalog:
         named = [link for name in (path, *old_names) for link in _named(catalog, name, is_old=name != path)]
@@ -60,37 +48,6 @@ def naming(catalog: Catalog, path: str) -> list[Entry]:
     return _in_force(catalog, _named(catalog, path, is_old=False))
 
 
-def touched(workspace: Workspace, entry: Entry) -> Touched:
-    """The files that a decision names or came with, and the commits that it cites or came in."""
-    from whyso.base import git
-
-    named, root = mentions.paths_named(entry), workspace.root
-    if not workspace.layout.git_dir:
-        words = re.findall(r"[\w.@+/-]+", entry.text)
-        here = {w for word in words if (w := word.rstrip(".")).lower() in named and not w.startswith("/")}
-        return Touched(sorted(w for w in here if ".." not in w and os.path.isfile(os.path.join(root, w))), [])
-    listed = git.paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
-    found = [path for path in listed if not named.isdisjoint(mentions.spellings_of(path)[0])]
-    # A folded entry came first in a staged file.
-    staged = ("log", "--full-history", "--format=%H", f"-S{entry.id}", "--", STAGED_JOURNAL, TEAM_STAGING)
-    first = [*git.lines(root, *staged)][-1:] or [origins(workspace, [entry])[0].commit]
-    cited = [git.commit_of(root, name) for name in _hashes_in(entry)[:10]]
-    commits = []
-    for commit in dict.fromkeys(filter(None, first + cited)):
-        shown = git.paths(root, "show", "--format=%as %s", "--name-only", "--no-renames", commit, "--")
-        commits.append(Commit(commit, shown[0][:10], _readable(shown[0][11:])))
-        found += [path.lstrip("\n") for path in shown[1:] if len(shown) <= _MOST_TOUCHED_FILES]
-    from whyso.formats.kinds import kind_of
-
-    return Touched(
-        [path for path in dict.fromkeys(found) if not kind_of(path)][:_MOST_TOUCHED_FILES], commits
-    )
-
-
-def _readable(text: str) -> str:
-    return secrets.safe(text.encode(errors="replace").decode())
-
-
 def _place(workspace: Workspace, target: str) -> tuple[str, str]:
     """A path from the root, and the lines as git spells them, if any."""
     given, lines = target, range(0)
@@ -111,23 +68,6 @@ def _place(workspace: Workspace, target: str) -> tuple[str, str]:
         if lines[0] > count:
             raise RefusedError(f"{path} has {count} lines, so there is no line {lines[0]}.")
     return path, f"{lines[0]},{lines[-1]}" if lines else ""
-
-
-def _history(workspace: Workspace, path: str, line: str) -> tuple[dict[str, list[str]], list[str]]:
-    """The commits that brought the lines, newest first, with their entries; and the file's earlier names."""
-    if not workspace.layout.git_dir or os.path.isdir(os.path.join(workspace.root, path)):
-        return {}, []
-    from threading import Thread
-
-    from whyso.operations.history import blame
-
-    runs: list[blame.Run] = []
-    blaming = Thread(target=lambda: runs.extend(blame.blame(workspace.root, path, line)))
-    blaming.start()
-    names = blame.earlier_names(workspace.root, path)
-    blaming.join()
-    commits = dict.fromkeys(run.commit for run in runs if run.commit)
-    return blame.entries_brought(workspace, commits), names
 
 
 def _named(catalog: Catalog, path: str, *, is_old: bool) -> list[_Link]:
@@ -157,12 +97,13 @@ def _refers_to(entry: Entry, names: list[str]) -> bool:
 def _citing(catalog: Catalog, commits: Iterable[str]) -> Iterator[_Link]:
     for commit in commits:
         for entry in catalog.naming(commit[:7]):
-            if any(map(commit.startswith, _hashes_in(entry))):
+            if any(map(commit.startswith, commits_cited(entry))):
                 yield entry, f"Ref or evidence cites commit {commit[:7]}"
 
 
-def _hashes_in(entry: Entry) -> list[str]:
-    return re.findall(_HASH, f"{entry.fields.get('Ref', '')} {entry.fields.get('Evidence', '')}".lower())
+def commits_cited(entry: Entry) -> list[str]:
+    cited = f"{entry.fields.get('Ref', '')} {entry.fields.get('Evidence', '')}"
+    return re.findall(r"\b[0-9a-f]{7,64}\b", cited.lower())
 
 
 def _in_force(catalog: Catalog, links: Iterable[_Link]) -> list[Entry]:
@@ -170,9 +111,10 @@ def _in_force(catalog: Catalog, links: Iterable[_Link]) -> list[Entry]:
     found: dict[str, Entry] = {}
     ways: dict[str, dict[str, str]] = {}
     for entry, how in links:
-        stands = entry.listed and entry.state in ("applied", "assumed") and "Reopened by" not in entry.fields
-        for live in [entry] if stands and entry.layer != "adr" else catalog.live(entry):
-            if live.state not in _NOT_IN_FORCE and live.listed:
+        # The common case needs no query, and a hook may have 200 entries to go through.
+        stands = entry.listed and entry.state in (State.APPLIED, State.ASSUMED) and entry.layer != Layer.ADR
+        for live in [entry] if stands and "Reopened by" not in entry.fields else catalog.live(entry):
+            if live.state.is_current and live.listed:
                 found.setdefault(live.id, live)
                 through = "" if live.id == entry.id else f" (through {entry.id})"
                 ways.setdefault(live.id, {}).setdefault(how, how + through)

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from whyso.base.entries import AMENDED_BY, AMENDS, SUPERSEDED_BY, SUPERSEDES, Entry
+from whyso.base.vocabulary import Layer
 from whyso.index.chains import Edge, standings
 from whyso.index.queries.review import reviewed_rows
 from whyso.operations.workspace import Workspace
 
 _MOST_IN_CHAIN = 40
-_TURNED_ROUND = {SUPERSEDED_BY: SUPERSEDES, AMENDED_BY: AMENDS}
+_INVERSES = {SUPERSEDED_BY: SUPERSEDES, AMENDED_BY: AMENDS}
 # An accepted draft's `meta` names the draft and the transcript that it came from.
 _PRIVATE_META = r"(?im)^[ \t-]*(?:source|accepts) ?[:：].*\n?"
 
@@ -24,8 +25,10 @@ class Story(NamedTuple):
     left_out: int
 
 
-def story(workspace: Workspace, id: str) -> Story:
+def story(workspace: Workspace, id: str) -> Story | None:
     with workspace.index.open() as catalog:
+        if not catalog.named(id):
+            return None
         entry = catalog.find(id)
         row = catalog.row_of(entry)
         rows, edges = catalog.linked_rows([row])
@@ -61,8 +64,8 @@ def _story(
     start = max(0, min(at - _MOST_IN_CHAIN // 2, len(chain) - _MOST_IN_CHAIN))
     positions = {row: position for position, row in enumerate(chain[start : start + _MOST_IN_CHAIN])}
     links = {
-        (positions[target], _TURNED_ROUND[kind], position)
-        if kind in _TURNED_ROUND
+        (positions[target], _INVERSES[kind], position)
+        if kind in _INVERSES
         else (position, kind, positions[target])
         for row, position in positions.items()
         for _, kind, target in edges.get(row, ())
@@ -98,7 +101,7 @@ def _chains(rows: Iterable[int], edges: Iterable[Edge]) -> Iterable[list[int]]:
 
 
 def _public(entry: Entry) -> Entry:
-    if entry.layer != "daily":
+    if entry.layer != Layer.DAILY:
         return entry
     opening, heading, rest = entry.text.partition("\n### ")
     fields = {name: value for name, value in entry.fields.items() if name not in ("Source", "Accepts")}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from whyso.base import files
 from whyso.base.entries import Entry
-from whyso.base.vocabulary import OPEN_STATES
+from whyso.base.vocabulary import OPEN_STATES, Layer, State
 from whyso.index.catalog import Filter
 from whyso.index.queries.review import files_version
 from whyso.operations.daily import drafts
@@ -24,12 +24,24 @@ class Group(NamedTuple):
     first: Sequence[Entry] | Sequence[candidates.Candidate]  # as many as a person would work through
 
 
+class Status(NamedTuple):
+    version: str
+    problems: list[str]  # files that could not be read
+    layers: list[Layer]  # those that have entries
+
+
+def status(workspace: Workspace) -> Status:
+    with workspace.index.open() as catalog:
+        layers = sorted(map(Layer, catalog.layers()), key=list(Layer).index)
+        return Status(version(workspace), [*catalog.problems().values()], layers)
+
+
 def groups(workspace: Workspace) -> list[Group]:
     """In the order of urgency, empty groups included."""
     with workspace.index.open() as catalog:
         queue = browse.review(workspace)
         by_state = {state: [entry for entry in queue if entry.state == state] for state in OPEN_STATES}
-        unreviewed = Filter(["backfill"], ["draft"])
+        unreviewed = Filter([Layer.BACKFILL], [State.DRAFT])
         return [
             *(Group(state, len(found), found[:_MOST_RULINGS]) for state, found in by_state.items()),
             Group("draft", catalog.count(unreviewed), catalog.newest(unreviewed, _MOST_SUGGESTIONS)),
@@ -49,7 +61,7 @@ def _candidates(workspace: Workspace) -> Group:
 def confirm_open(workspace: Workspace, ids: Sequence[str]) -> dict[str, Entry]:
     """Confirm those entries that still wait, in one append. Gives the approval for each of them, by id."""
     with files.write_lock(workspace.root), workspace.index.open() as catalog:
-        waiting = list({entry.id: None for entry in map(catalog.find, ids) if entry.state in OPEN_STATES})
+        waiting = list({entry.id: None for entry in map(catalog.find, ids) if entry.state.is_open})
         return dict(zip(waiting, rulings.confirm(workspace, *waiting, only_open=True), strict=True))
 
 
@@ -57,8 +69,8 @@ def close_draft(workspace: Workspace, id: str, *, is_accepted: bool) -> Entry:
     """Accept or dismiss a draft, unless someone else has."""
     with files.write_lock(workspace.root):
         entry = browse.show(workspace, id).entry
-        if entry.layer == "backfill" and entry.state in ("superseded", "rejected"):
-            raise rulings.ClosedError(f"{entry.id} is already accepted or dismissed.")
+        if entry.layer == Layer.BACKFILL and entry.state != State.DRAFT:
+            raise rulings.ClosedError("{id} is already accepted or dismissed.", id=entry.id)
         return drafts.accept(workspace, id)[0] if is_accepted else drafts.dismiss(workspace, id)[0]
 
 
