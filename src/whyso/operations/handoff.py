@@ -11,7 +11,8 @@ from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
 from whyso.base.vocabulary import OPEN_STATES, OWN_LAYERS, State
-from whyso.formats.kinds import kind_of
+from whyso.formats import kinds
+from whyso.formats.journal import DETAIL_FIELDS
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import staging
 from whyso.operations.append_only.baseline import Baseline, merge_bases
@@ -60,7 +61,7 @@ def handoff(workspace: Workspace, base: str = "") -> Handoff:
     commits = merge_bases(workspace, ref) if ref else []
     with workspace.index.open() as catalog:
         for path, problem in catalog.problems().items():
-            if kind_of(path) in ("journal", "staged"):
+            if kinds.format_of(path) in (kinds.JOURNAL, kinds.STAGED):
                 raise UnreadableError("{why} Until then, a handoff could miss what is open.", why=problem)
         added = _added(catalog, [Baseline(root, each, catalog.files()) for each in commits]) if ref else []
         if not added and not is_branch:
@@ -116,7 +117,7 @@ def _item(entry: Entry) -> str:
         "Proposed" if is_asked else "Chosen": fields.get("Proposed", "") if is_asked else entry.choice,
         "Options": fields.get("Options considered", "") if is_asked else "",
         "Why": entry.reason,
-        **{name: fields.get(name, "") for name in ("Context", "Risk", "Evidence", "Ref", "Conflicts with")},
+        **{name: fields.get(name, "") for name in (*DETAIL_FIELDS, "Conflicts with")},
     }
     link = f"[{_as_text(entry.id)}]({quote(entry.path)}#L{entry.line})"
     lines = [f"- **{_as_text(fields.get('Question') or entry.title)}** ({link})"]

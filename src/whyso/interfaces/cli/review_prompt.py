@@ -8,6 +8,7 @@ from whyso.base.entries import Entry
 from whyso.base.errors import WhysoError
 from whyso.base.text import one_line
 from whyso.base.vocabulary import State
+from whyso.formats.journal import DETAIL_FIELDS
 from whyso.interfaces.cli import display
 from whyso.interfaces.console import styled, warn
 from whyso.operations.journal import rulings
@@ -18,7 +19,7 @@ def walk(workspace: Workspace, queue: Sequence[Entry]) -> str:
     closed = 0
     for position, entry in enumerate(queue, 1):
         print(f"\n{styled(f'{position}/{len(queue)}', 'dim')} {display.card(entry)}")
-        for name in ("Context", "Options considered", "Evidence", "Risk"):
+        for name in ("Options considered", *DETAIL_FIELDS):
             if entry.fields.get(name):
                 print(display.wrapped(f"  {name}: {one_line(entry.fields[name])}", "    "))
         try:

@@ -6,14 +6,11 @@ from whyso.base.entries import Entry
 from whyso.base.text import folded, shorten
 from whyso.base.vocabulary import Layer
 from whyso.formats import adr, markdown
-from whyso.formats.journal import NO_CHOICE
+from whyso.formats.journal import DETAIL_FIELDS, NO_CHOICE
 from whyso.interfaces.web.markup import plain
 
 _LONGEST_OPTION = 80
-_TOLD_FIELDS = (
-    *("Result", "Original justification", "Observed", "Proposed", "Options considered"),
-    *("Question", "Context", "Evidence", "Risk", "Ref"),
-)
+_SAID = ("Original justification", "Observed", "Proposed", "Options considered", "Question", *DETAIL_FIELDS)
 
 
 def heading(entry: Entry) -> str:
@@ -47,7 +44,7 @@ def after(shown: str, text: str) -> str:
 def passages(entry: Entry) -> list[str]:
     """What an entry says beyond its title, without field names or headings. The first tells most."""
     if entry.layer == Layer.JOURNAL:
-        return [*filter(None, (entry.reason, *map(entry.fields.get, _TOLD_FIELDS)))] or [""]
+        return [*filter(None, (entry.reason, *map(entry.fields.get, _SAID)))] or [""]
     lines = (
         " · ".join(markdown.cells(line)) if line.startswith("|") else line
         for line in body(entry).split("\n")

@@ -17,6 +17,7 @@ from whyso.base import secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.text import tidy
 from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.formats.journal import DETAIL_FIELDS
 from whyso.interfaces.web import charts, entry_text, markup
 
 CONTENT_POLICY = (
@@ -63,6 +64,7 @@ class Pages:
             "charts": charts,
             "status": None,
             "ENTRIES_A_PAGE": ENTRIES_A_PAGE,
+            "DETAIL_FIELDS": DETAIL_FIELDS,
             "OPEN_STATES": OPEN_STATES,
             "REVIEWED_LAYERS": REVIEWED_LAYERS,
         }

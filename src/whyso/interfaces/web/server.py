@@ -61,7 +61,9 @@ def _listen(root: str, port: int | None) -> socket.socket:
         if port is None:
             return _listen(root, 0)
         raise RefusedError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another, or --port 0 for a free one."
+            "Cannot listen on port {port}: {cause}. Choose another, or --port 0 for a free one.",
+            port=port,
+            cause=error.strerror,
         ) from error
     # Connections inherit this. Without it, a reply's body waits 40 ms for the headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from whyso.base import files, git, limits, secrets
 from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats import kinds
+from whyso.formats.format import Format
 from whyso.index import git_cache
 from whyso.operations.workspace import Workspace
 
@@ -18,7 +19,6 @@ from whyso.operations.workspace import Workspace
 MOST_ENTRIES_IN_A_COMMIT = 50
 _MOST_BYTES_IN_A_COMMIT = 512 * limits.KB
 _TOO_MANY = ""
-_DECISION_KINDS = (*kinds.APPEND_ONLY, "log", "adr")
 
 
 class Run(NamedTuple):
@@ -94,7 +94,7 @@ def _entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str
 class _Change(NamedTuple):
     commit: str
     path: str
-    kind: str
+    format: Format
     old_blob: str  # empty for a new file
     blob: str
 
@@ -109,8 +109,8 @@ def _records_changed(root: str, commits: list[str]) -> dict[str, list[_Change]]:
             commit = item
             continue
         path, (_, _, old_blob, blob, status) = next(items), item.split()
-        kind = kinds.kind_of(path)
-        if kind in _DECISION_KINDS and (kind != "adr" or status == "A"):
+        kind = kinds.format_of(path)
+        if kind and kind.layer in REVIEWED_LAYERS and (kind is not kinds.ADR or status == "A"):
             change = _Change(commit, path, kind, old_blob if status == "M" else "", blob)
             changed.setdefault(commit, []).append(change)
     return {commit: each for commit, each in changed.items() if len(each) <= MOST_ENTRIES_IN_A_COMMIT}
@@ -137,12 +137,12 @@ class _Additions:
         if self._sizes[change.blob] - self._sizes[change.old_blob] > _MOST_BYTES_IN_A_COMMIT:
             return [_TOO_MANY]
         text = added = _as_text(self._added(change))
-        if change.kind == "log" and change.old_blob:  # a table's row cannot be read without the table
+        if change.format is kinds.LOG and change.old_blob:  # a table's row cannot be read without the table
             text = _as_text(git.contents(self._root, [change.blob])[0])
         lines = set(added.split("\n"))
         return [
             entry.id
-            for entry in kinds.distinct(kinds.parse(change.kind, text, change.path))
+            for entry in kinds.distinct(change.format.parse(text, change.path, 1))
             if entry.listed and entry.layer in REVIEWED_LAYERS and entry.text.partition("\n")[0] in lines
         ]
 

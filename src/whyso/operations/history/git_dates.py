@@ -1,6 +1,7 @@
-"""When an entry came, for one that does not say: git knows."""
+"""Date undated entries from git blame."""
 
 import os
+import re
 import time
 import zlib
 from bisect import bisect_right
@@ -42,16 +43,14 @@ def dated(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:
 def origins(workspace: Workspace, entries: Sequence[Entry]) -> list[Origin]:
     """The commit that put each entry in its file."""
     stored = git_cache.load(workspace.index, "blame")
-    lines = [_telling_line(entry) for entry in entries]
+    lines = [_stable_line(entry) for entry in entries]
     last_lines = dict(sorted(zip((entry.path for entry in entries), lines, strict=True)))
     blamed = {
         path: _current(workspace, path, _Blamed(*stored.get(path, ())), last)
         for path, last in last_lines.items()
     }
-    if any(tuple(known) != stored.get(path) for path, known in blamed.items()):
-        git_cache.store(
-            workspace.index, "blame", stored | {path: tuple(known) for path, known in blamed.items()}
-        )
+    if (updated := stored | {path: tuple(known) for path, known in blamed.items()}) != stored:
+        git_cache.store(workspace.index, "blame", updated)
     found = []
     for entry, line in zip(entries, lines, strict=True):
         runs = blamed[entry.path].runs
@@ -60,15 +59,10 @@ def origins(workspace: Workspace, entries: Sequence[Entry]) -> list[Origin]:
     return found
 
 
-def _telling_line(entry: Entry) -> int:
+def _stable_line(entry: Entry) -> int:
     """The longest line that stays as written: a heading may be renumbered, and a `Ref` or status updated."""
     lines = entry.text.split("\n", 200)[:200]
-    lengths = [
-        0
-        if line.startswith("#") or any(word in line[:16] for word in ("Ref", "Supersede", "Status"))
-        else len(line)
-        for line in lines
-    ]
+    lengths = [0 if re.match(r"#|.{0,12}(?:Ref|Supersede|Status)", line) else len(line) for line in lines]
     return entry.line + lengths.index(max(lengths))
 
 

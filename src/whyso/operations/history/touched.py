@@ -43,4 +43,4 @@ def touched_by(workspace: Workspace, entry: Entry) -> Touched:
         shown = git.paths(root, "show", "--format=%as %s", "--name-only", "--no-renames", commit, "--")
         commits.append(Commit(commit, shown[0][:10], shown[0][11:]))
         found += [path.lstrip("\n") for path in shown[1:] if len(shown) <= _MOST_FILES]
-    return Touched([path for path in dict.fromkeys(found) if not kinds.kind_of(path)][:_MOST_FILES], commits)
+    return Touched([p for p in dict.fromkeys(found) if not kinds.format_of(p)][:_MOST_FILES], commits)

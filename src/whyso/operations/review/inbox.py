@@ -25,7 +25,7 @@ class Group(NamedTuple):
 
 
 class Status(NamedTuple):
-    version: str
+    version: str  # differs whenever a record file does, and from one process to the next
     problems: list[str]  # files that could not be read
     layers: list[Layer]  # those that have entries
 
@@ -33,7 +33,7 @@ class Status(NamedTuple):
 def status(workspace: Workspace) -> Status:
     with workspace.index.open() as catalog:
         layers = sorted(map(Layer, catalog.layers()), key=list(Layer).index)
-        return Status(version(workspace), [*catalog.problems().values()], layers)
+        return Status(f"{files_version(catalog):x}", [*catalog.problems().values()], layers)
 
 
 def groups(workspace: Workspace) -> list[Group]:
@@ -72,9 +72,3 @@ def close_draft(workspace: Workspace, id: str, *, is_accepted: bool) -> Entry:
         if entry.layer == Layer.BACKFILL and entry.state != State.DRAFT:
             raise rulings.ClosedError("{id} is already accepted or dismissed.", id=entry.id)
         return drafts.accept(workspace, id)[0] if is_accepted else drafts.dismiss(workspace, id)[0]
-
-
-def version(workspace: Workspace) -> str:
-    """Differs whenever a record file does, and from one process to the next."""
-    with workspace.index.open() as catalog:
-        return f"{files_version(catalog):x}"
