@@ -97,11 +97,8 @@ class Routes:
         return PlainTextResponse(inbox.status(self._workspace).version)
 
     async def act(self, request: Request) -> Response:
-        action = actions.BY_VERB.get(request.path_params["verb"])
-        if not action:
-            raise HTTPException(404)
-        order = actions.read(await request.body())
-        return JSONResponse(await run_in_threadpool(action, self._workspace, order))
+        verb, order = request.path_params["verb"], actions.read(await request.body())
+        return JSONResponse(await run_in_threadpool(actions.perform, self._workspace, verb, order))
 
     async def asset(self, request: Request) -> Response:
         name = request.path_params["name"]
