@@ -8,7 +8,7 @@ import tomllib
 
 import pytest
 
-from whyso import RefusedError, UsageError
+from whyso import RefusedError, UsageError, hosts
 from whyso.formats import daily
 from whyso.operations.setup import jsonc, wiring
 from whyso.operations.setup.init import init
@@ -222,7 +222,7 @@ def test_the_note_goes_where_the_host_reads_and_hides_no_file(scratch, host, fil
     for path, text in files.items():
         scratch.write(path, text)
     changed = {change.path for change in set_up(scratch, host).changes}
-    assert changed & set(wiring.INSTRUCTION_FILES) == {expected}
+    assert changed & {path for each in hosts.every() for path in each.wiring.instruction_files} == {expected}
 
 
 def test_links_between_the_hosts_files_stay_links(scratch):

@@ -1,4 +1,4 @@
-"""Codex: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, all projects' together.
+"""Codex. Transcripts: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, all projects' together.
 
 Only `event_msg` rows are read. `response_item` rows repeat them, mixed with instructions and hooks' text.
 """
@@ -7,9 +7,20 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from whyso.hosts.common import jsonl
+from whyso.hosts.common import jsonl, protocols
+from whyso.hosts.common.events import Payload
+from whyso.hosts.common.host import AGENTS_FILE, Files, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn, file_source, host_folder
+from whyso.hosts.common.transcript import (
+    AGENT,
+    USER,
+    Place,
+    Source,
+    Turn,
+    file_source,
+    host_folder,
+    same_path,
+)
 
 NAME = "codex"
 _SPEAKERS = {"UserMessage": USER, "AgentMessage": AGENT, "user_message": USER, "agent_message": AGENT}
@@ -55,3 +66,49 @@ def _opening(path: str) -> Any:
 
 def _started_in(path: str) -> str:
     return jsonl.string(_opening(path), "cwd")
+
+
+def _recognises(payload: Payload) -> bool:
+    return "turn_id" in payload or "rollout-" in os.path.basename(jsonl.string(payload, "transcript_path"))
+
+
+def _outstanding_approvals(files: Files) -> Iterator[tuple[str, str]]:
+    if not HOST.wiring.is_installed() and not os.environ.get("CODEX_HOME"):
+        return
+    config = files.settings(os.path.join(host_folder("CODEX_HOME", "~/.codex"), "config.toml"))
+    projects = {same_path(path): entry for path, entry in jsonl.table(config, "projects").items()}
+    if jsonl.dig(projects, same_path(files.root), "trust_level") != "trusted":
+        yield "Codex has not been told to trust this project.", "Start `codex` here, and accept."
+    # A key is the file's path, the event and two positions.
+    approved = {same_path(key.rsplit(":", 3)[0]) for key in jsonl.table(config, "hooks", "state")}
+    if same_path(os.path.join(files.root, HOST.wiring.hooks_file)) not in approved:
+        yield "No hook of this project is approved, so Codex skips them.", "Approve them in Codex's `/hooks`."
+
+
+HOST: Host = Host(
+    NAME,
+    Wiring(
+        "Codex",
+        "Trust the project, then approve whyso's hooks in `/hooks`. Until then they are skipped.",
+        signs=(".codex",),
+        programs=("codex",),
+        user_folder="~/.codex",
+        instruction_files=(AGENTS_FILE, "AGENTS.override.md"),
+        instructions=lambda files: files.first("AGENTS.override.md") or AGENTS_FILE,
+        hooks_file=".codex/hooks.json",
+        hooks=protocols.claude_hooks(NAME),
+        server_files=(".codex/config.toml",),
+        outstanding_approvals=_outstanding_approvals,
+    ),
+    protocols.CLAUDE_EVENTS,
+    protocols.claude_reply,
+    shell_tools=("bash", "powershell", "shell", "exec_command"),
+    recognises=_recognises,
+    mcp_client_name="codex",
+    session_variables=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+    injected_tags="environment_context|hook_prompt|subagent_notification|user_instructions|turn_aborted",
+    injected_openings=("# AGENTS.md instructions",),
+    sources=sources,
+    turns=turns,
+    is_subagent=is_subagent,
+)

@@ -1,4 +1,4 @@
-"""Cursor: `projects/<slug>/agent-transcripts/<id>/<id>.jsonl`. Rows have neither a time nor a folder.
+"""Cursor. Transcripts: `projects/<slug>/agent-transcripts/<id>/<id>.jsonl`, with neither times nor folders.
 
 So the slug is traced through the file system, and one that could also be another project's is left out.
 """
@@ -7,14 +7,23 @@ import os
 import re
 from collections.abc import Iterator
 
-from whyso.base import layout
-from whyso.base.layout import names_in
-from whyso.hosts.common import jsonl
+from whyso.base.layout import ancestors, names_in
+from whyso.hosts.common import jsonl, protocols
+from whyso.hosts.common.events import Answer, Kind, Payload
+from whyso.hosts.common.host import HOOK_SECONDS, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn, file_source
+from whyso.hosts.common.transcript import ROLES, USER, Place, Source, Turn, file_source
 
 NAME = "cursor"
-_SPEAKERS = {"user": USER, "assistant": AGENT}
+_EVENTS: dict[str, Kind] = {
+    "beforesubmitprompt": "prompt",
+    "beforeshellexecution": "before",
+    "afterfileedit": "after",
+    "afteragentresponse": "reply",
+    "precompact": "compacting",
+}
+# No `exit 0`: Cursor lets a tool run after a hook that fails, but may block it after a silent one.
+_HOOK = {"command": "whyso hook cursor", "timeout": HOOK_SECONDS}
 
 
 def sources(scope: Scope) -> Iterator[Source]:
@@ -31,7 +40,7 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
     for place, row in jsonl.rows(source.path, start, (b'"role"',)):
-        speaker = _SPEAKERS.get(jsonl.string(row, "role"))
+        speaker = ROLES.get(jsonl.string(row, "role"))
         text = jsonl.text_of(jsonl.dig(row, "message", "content"))
         if speaker == USER and "<user_query>" in text:
             text = text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
@@ -48,7 +57,7 @@ def _is_ours(slug: str, scope: Scope) -> bool:
     above = [root for root in scope.roots if slug.startswith(_slug(root))]
     folders = {found for root in above for found in _with_slug(root, slug)}
     if folders:
-        folders.update(_with_slug(layout.ancestors(above[0])[-1], slug))
+        folders.update(_with_slug(ancestors(above[0])[-1], slug))
     return bool(folders) and all(map(scope.owns, folders))
 
 
@@ -61,3 +70,44 @@ def _with_slug(folder: str, slug: str) -> Iterator[str]:
         step = _slug(name)
         if step and slug.startswith(own + step) and os.path.isdir(os.path.join(folder, name)):
             yield from _with_slug(os.path.join(folder, name), slug)
+
+
+def _reply(event_name: str, answer: Answer) -> Payload:
+    if answer.deny:
+        return {"permission": "deny", "agent_message": answer.deny, "user_message": answer.deny}
+    is_prompt = HOST.events.get(event_name.lower()) == "prompt"
+    said = {"continue": is_prompt, "additional_context": answer.context, "followup_message": answer.followup}
+    return {key: value for key, value in said.items() if value}
+
+
+HOST: Host = Host(
+    NAME,
+    Wiring(
+        "Cursor",
+        "Trust the workspace and turn on the MCP server whyso. It asks before each tool call.",
+        signs=(".cursor", ".cursorrules"),
+        programs=("cursor", "cursor-agent"),
+        user_folder="~/.cursor",
+        hooks_file=".cursor/hooks.json",
+        hooks={
+            **dict.fromkeys(("sessionStart", "beforeSubmitPrompt"), _HOOK),
+            "preToolUse": {**_HOOK, "matcher": "Shell|Write|Delete|MCP:save"},
+            "postToolUse": {**_HOOK, "matcher": "Shell|Write|Delete|MCP:.*"},
+            **dict.fromkeys(
+                ("afterFileEdit", "afterAgentResponse", "preCompact", "stop", "sessionEnd"), _HOOK
+            ),
+        },
+        server_files=(".cursor/mcp.json",),
+        server={"type": "stdio", "command": "whyso", "args": ["-C", "${workspaceFolder}", "mcp"]},
+        skeletons={".cursor/hooks.json": {"version": 1}},
+    ),
+    protocols.CLAUDE_EVENTS | _EVENTS,
+    _reply,
+    shell_tools=("shell", "bash"),
+    recognises=lambda payload: "cursor_version" in payload if payload else "CURSOR_VERSION" in os.environ,
+    needs_reply=True,
+    hears_before_tools=False,
+    mcp_client_name="cursor",
+    sources=sources,
+    turns=turns,
+)

@@ -1,21 +1,25 @@
-"""OpenCode: one SQLite database, opened read-only. Only its session, message and part tables are touched.
+"""OpenCode. Transcripts: one SQLite database, opened read-only.
 
 Parts are edited in place, so a session that has changed is read whole. A turn's line is its message's number.
 """
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from whyso.base.errors import UnreadableError
-from whyso.hosts.common import jsonl
+from whyso.hosts.common import jsonl, protocols
+from whyso.hosts.common.host import AGENTS_FILE, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn, host_folder
+from whyso.hosts.common.transcript import ROLES, Place, Source, Turn, host_folder
+
+if TYPE_CHECKING:
+    import sqlite3
 
 NAME = "opencode"
-_SPEAKERS = {"user": USER, "assistant": AGENT}
+_SETTINGS = ("opencode.jsonc", "opencode.json")
 _USUAL_PART_BYTES = 2_000
 _SESSIONS = """
 SELECT session_id, parent_id, count(*), max(part.time_updated), sum(part.time_updated)
@@ -41,11 +45,11 @@ def sources(scope: Scope) -> Iterator[Source]:
     if not os.path.isfile(path):
         return
     try:
-        with closing(_connect(path)) as database:
+        with _opened(path) as database:
             database.create_function("is_ours", 1, lambda folder: scope.owns(jsonl.string(folder)))
             sessions = database.execute(_SESSIONS).fetchall()
-    except sqlite3.Error as error:
-        scope.warn(_problem(path, error))
+    except UnreadableError as error:
+        scope.warn(str(error))
         return
     for session, parent, parts, newest, total in sessions:
         stamp, size = hash((parts, total)), parts * _USUAL_PART_BYTES
@@ -53,26 +57,30 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
-    try:
-        with closing(_connect(source.path)) as database:
-            database.execute("BEGIN")
-            listed = database.execute(_MESSAGES, (source.session,))
-            messages = {row[0]: (number, row[1:]) for number, row in enumerate(listed, 1)}
-            texts = database.execute(_TEXTS, (source.session, jsonl.LINE_BYTES))
-            for identity, found in groupby(texts, key=lambda part: part[0]):
-                number, (time, role, is_summary) = messages[identity]
-                parts = [jsonl.parsed(data) for _, data in found]
-                text = jsonl.text_of([part for part in parts if not part.get("synthetic")])
-                if text and role in _SPEAKERS and not is_summary:
-                    yield Turn(_SPEAKERS[role], _unquoted(text), time or "", Place(0, number))
-    except sqlite3.Error as error:
-        raise UnreadableError(_problem(source.path, error)) from error
+    with _opened(source.path) as database:
+        database.execute("BEGIN")
+        listed = database.execute(_MESSAGES, (source.session,))
+        messages = {row[0]: (number, row[1:]) for number, row in enumerate(listed, 1)}
+        texts = database.execute(_TEXTS, (source.session, jsonl.LINE_BYTES))
+        for identity, found in groupby(texts, key=lambda part: part[0]):
+            number, (time, role, is_summary) = messages[identity]
+            parts = [jsonl.parsed(data) for _, data in found]
+            text = jsonl.text_of([part for part in parts if not part.get("synthetic")])
+            if text and role in ROLES and not is_summary:
+                yield Turn(ROLES[role], _unquoted(text), time or "", Place(0, number))
 
 
-def _connect(path: str) -> sqlite3.Connection:
+@contextmanager
+def _opened(path: str) -> Iterator["sqlite3.Connection"]:
+    import sqlite3
     from pathlib import Path
 
-    return sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)
+    try:
+        with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as database:
+            yield database
+    except sqlite3.Error as error:
+        message = "Cannot read {path}: {error}. OpenCode's sessions are left out until it can be read."
+        raise UnreadableError(message, path=path, error=error) from error
 
 
 def _unquoted(text: str) -> str:
@@ -80,5 +88,25 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if text[0] == text[-1] == '"' and text.count('"') == 2 else text
 
 
-def _problem(path: str, error: sqlite3.Error) -> str:
-    return f"Cannot read {path}: {error}. OpenCode's sessions are left out until it can be read."
+HOST = Host(
+    NAME,
+    Wiring(
+        "OpenCode",
+        signs=(".opencode", *_SETTINGS),
+        programs=("opencode",),
+        user_folder="~/.config/opencode",
+        instruction_files=(AGENTS_FILE, "CLAUDE.md"),
+        # A new AGENTS.md would hide CLAUDE.md.
+        instructions=lambda files: files.first(AGENTS_FILE, "CLAUDE.md") or AGENTS_FILE,
+        plugin=(".opencode/plugins/whyso.js", "opencode.js"),
+        server_files=_SETTINGS,
+        server_table="mcp",
+        server={"type": "local", "command": ["whyso", "mcp"]},
+        skeletons={path: {"$schema": "https://opencode.ai/config.json"} for path in _SETTINGS},
+    ),
+    protocols.PLUGIN_EVENTS,
+    protocols.plugin_reply,
+    mcp_client_name="opencode",
+    sources=sources,
+    turns=turns,
+)

@@ -1,7 +1,10 @@
 """What a host tells whyso, and what whyso answers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+Payload = dict[str, Any]
+Kind = Literal["start", "prompt", "before", "after", "reply", "compacting", "stop", "end"]
 
 # Opens whatever whyso says to an agent, so that its own words are never taken for the user's.
 VOICE = "whyso:"
@@ -18,7 +21,7 @@ class Edit(NamedTuple):
 
 
 class Event(NamedTuple):
-    kind: str  # start, prompt, before, after, reply, compacting, stop or end
+    kind: Kind
     agent: str
     session: str  # the host's id for the conversation
     sender: str  # tells apart two installed hooks that both get the event

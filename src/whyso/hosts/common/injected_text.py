@@ -1,19 +1,12 @@
-"""Taking out of a message what hosts, hooks and whyso itself put there."""
+"""Taking out of a message the tagged blocks that hosts, hooks and whyso itself put there."""
 
 import re
 
-_BLOCK = (
-    r"<(whyso-[\w-]{1,40}|system[-_]reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)"
-    r"|(?:hook|session|loaded|environment|untrusted)_context|hook_prompt|user-prompt-submit-hook"
-    r"|(?:task-|subagent_)notification|ide_[a-z_]{1,20}|user_instructions|turn_aborted|state_snapshot)"
-    r"(?: [^<>\n]{0,300})?>"
-)
-_NOT_THE_USER = ("whyso:", "Stop hook feedback:", "[Request interrupted by user", "# AGENTS.md instructions")
+_SHARED_TAGS = r"whyso-[\w-]{1,40}|system[-_]reminder|hook_context"
 
 
-def spoken(text: str, *, by_user: bool) -> str:
-    text = without_blocks(text, _BLOCK).strip()
-    return "" if by_user and text.startswith(_NOT_THE_USER) else text
+def opening(tags: str) -> str:
+    return rf"<({'|'.join(filter(None, [_SHARED_TAGS, tags]))})(?: [^<>\n]{{0,300}})?>"
 
 
 def without_blocks(text: str, opening: str) -> str:
@@ -32,3 +25,8 @@ def without_blocks(text: str, opening: str) -> str:
             never_closed.add(closing)
             position = tag.end()
     return "".join([*kept, text[done:]])
+
+
+def spoken(text: str, *, by_user: bool) -> str:
+    """`hosts.turns` has done this already."""
+    return text

@@ -1,5 +1,6 @@
 """Streaming lines and JSON rows whose shape nobody promises."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
@@ -50,13 +51,10 @@ def first_row_with(path: str, *keys: str) -> dict[str, Any]:
 
 def parsed(data: bytes) -> dict[str, Any]:
     """A JSON object; empty for anything else, such as a half-written line."""
-    import json
-
     try:
-        row = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        return table(json.loads(data.decode(errors="replace").removeprefix("\ufeff")))
     except (ValueError, RecursionError):
         return {}
-    return row if isinstance(row, dict) else {}
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -68,6 +66,11 @@ def dig(value: Any, *keys: str) -> Any:
 def string(value: Any, *keys: str) -> str:
     found = dig(value, *keys)
     return found if isinstance(found, str) else ""
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
 
 
 def text_of(content: Any) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from whyso.base import files, git_state, layout
+from whyso.base import git_state, layout
 from whyso.base.layout import names_in
 
 # By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
@@ -49,13 +49,15 @@ class Scope:
 
     def remember(self) -> None:
         """Keep the listings, in one file for all of the user's projects, once they are costly to make."""
+        from whyso.base.files import replace  # late, since every hook imports this module
+
         path = os.path.join(layout.user_cache(), _MEMO)
         is_worth_it = self._files_opened >= _WORTH_REMEMBERING or os.path.exists(path)
         if self._memo and self._is_memo_behind and is_worth_it:
             kept = {folder: listing for folder, listing in self._memo.items() if os.path.isdir(folder)}
             with suppress(OSError):  # a sandbox may forbid it, which only costs time
                 os.makedirs(layout.user_cache(), mode=0o700, exist_ok=True)
-                files.replace(path, marshal.dumps(kept), 0o600)
+                replace(path, marshal.dumps(kept), 0o600)
 
     def _owns_real(self, folder: str) -> bool:
         if not os.path.normcase(folder + os.sep).startswith(self._prefixes):
@@ -72,9 +74,11 @@ class Scope:
         return False
 
     def _listing(self, folder: str, status: os.stat_result, started_in: Callable[[str], str]) -> _Listing:
+        from whyso.base.files import fingerprint
+
         if self._memo is None:
             self._memo = _load_memo()
-        stamp = files.fingerprint(status)
+        stamp = fingerprint(status)
         earlier = self._memo.get(folder, (0, [], {}))
         if earlier[0] == stamp:
             return earlier

@@ -1,13 +1,8 @@
 """What a tool call does to files. The hosts' tools differ in little but the names of their arguments."""
 
-from typing import Any
-
-from whyso.hosts.common.events import Edit, Event
-
-Payload = dict[str, Any]
+from whyso.hosts.common.events import Edit, Event, Payload
 
 _WRITING_WORDS = ("edit", "write", "replace", "patch", "delete")
-_SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command", "code_run")
 # A shell command matters only if it may touch a record; and once it has run, if it may have written.
 _SIGNS = {
     "before": ("decisions", "memory", ".whyso", ".md"),
@@ -20,8 +15,8 @@ def text_of(payload: Payload, *keys: str) -> str:
     return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
 
 
-def read_tool(event: Event, payload: Payload) -> Event:
-    """The event with its edits or command; with no kind if the call is none of whyso's business."""
+def read_tool(event: Event, payload: Payload, shells: tuple[str, ...]) -> Event | None:
+    """The event with its edits or command; None if the call is none of whyso's business."""
     given = payload.get("tool_input")
     # Cursor's own edit and shell events carry the arguments at the top, and name no tool.
     arguments = given if isinstance(given, dict) else {"input": given} if given else payload
@@ -30,16 +25,16 @@ def read_tool(event: Event, payload: Payload) -> Event:
     if tool.startswith(("mcp", "whyso")):
         # Seeing a save coming makes this the latest conversation, which is the one that a server picks.
         is_ours = tool.endswith(("wrap", "note") if event.kind == "after" else "save")
-        return event._replace(tool=tool.replace("mcp:", "whyso_"), kind=event.kind * is_ours)
+        return event._replace(tool=tool.replace("mcp:", "whyso_")) if is_ours else None
     if tool == "powershell":
         script = script.replace("\\", "/")  # a separator there, and no escape
     edits = []
-    if "*** Begin Patch" in script and (tool not in _SHELLS or "apply_patch" in script[:200]):
+    if "*** Begin Patch" in script and (tool not in shells or "apply_patch" in script[:200]):
         edits, script = _patch_edits(script), ""
     elif any(word in tool for word in _WRITING_WORDS):
         edits = _file_edits(tool, arguments)
-    command = script if tool in _SHELLS and any(sign in script.lower() for sign in _SIGNS[event.kind]) else ""
-    return event._replace(edits=edits, command=command, kind=event.kind * bool(edits or command))
+    command = script if tool in shells and any(sign in script.lower() for sign in _SIGNS[event.kind]) else ""
+    return event._replace(edits=edits, command=command) if edits or command else None
 
 
 def _file_edits(tool: str, arguments: Payload) -> list[Edit]:

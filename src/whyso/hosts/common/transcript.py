@@ -5,10 +5,9 @@ import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from whyso.base.files import fingerprint
-
 USER = "User"
 AGENT = "Agent"
+ROLES = {"user": USER, "assistant": AGENT}
 
 
 class Place(NamedTuple):
@@ -56,9 +55,15 @@ def file_source(
     except OSError:
         return
     if stat.S_ISREG(status.st_mode) and status.st_size:
+        from whyso.base.files import fingerprint
+
         stamp = fingerprint(status)
         yield Source(host, path, session, stamp, status.st_size, status.st_mtime, is_subagent, is_lines)
 
 
 def host_folder(variable: str, usual: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))
+
+
+def same_path(path: str) -> str:
+    return os.path.normcase(os.path.realpath(path))

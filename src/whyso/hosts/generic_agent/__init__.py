@@ -1,10 +1,12 @@
-"""GenericAgent: live logs, monthly zips of older ones, and the digest. All lie in the project, untrusted."""
+"""GenericAgent. Transcripts: live logs, monthly zips and a digest. All lie in the project, untrusted."""
 
 from collections.abc import Iterator
 
 from whyso.base import layout
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import names_in
+from whyso.hosts.common import protocols
+from whyso.hosts.common.host import Host, Wiring
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Place, Source, Turn, file_source
 
@@ -29,21 +31,32 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
-    from whyso.hosts.generic_agent import archives
-    from whyso.hosts.generic_agent import logs as generic_agent_logs
+    from whyso.hosts.generic_agent import archives, logs
 
     if source.path.endswith(".zip"):
         try:
             for offset, name, member in archives.members(source.path, start.offset):
-                for turn in generic_agent_logs.log_turns(member, Place()):
-                    yield turn._replace(
-                        place=Place(offset, turn.place.line), member=name.removesuffix(".txt")
-                    )
+                for turn in logs.log_turns(member, Place()):
+                    yield turn._replace(place=Place(offset, turn.place.line), member=name)
         except archives.DAMAGE as error:
             raise UnreadableError(f"{source.path} is a damaged zip. Restore it, or move it away.") from error
         return
     with open(source.path, "rb") as file:
-        if source.is_lines:
-            yield from generic_agent_logs.log_turns(file, start)
-        else:
-            yield from generic_agent_logs.digest_turns(file, source)
+        yield from logs.log_turns(file, start) if source.is_lines else logs.digest_turns(file, source)
+
+
+HOST = Host(
+    NAME,
+    Wiring(
+        "GenericAgent",
+        own_file="agentmain.py",
+        instructions=lambda files: "",
+        plugin=("plugins/whyso.py", "generic_agent.py"),
+    ),
+    protocols.PLUGIN_EVENTS,
+    protocols.plugin_reply,
+    shell_tools=("code_run",),
+    injects_rules=True,
+    sources=sources,
+    turns=turns,
+)

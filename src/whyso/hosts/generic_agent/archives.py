@@ -32,7 +32,7 @@ def members(path: str, first_offset: int) -> Iterator[tuple[int, str, IO[bytes]]
         for info in sorted(listed, key=lambda info: info.header_offset):
             if info.header_offset >= first_offset:
                 with BufferedReader(archive.open(info)) as member:  # type: ignore[type-var]
-                    yield info.header_offset, info.filename, member
+                    yield info.header_offset, info.filename.removesuffix(".txt"), member
 
 
 def _check_directory(path: str) -> None:

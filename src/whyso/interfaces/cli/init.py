@@ -11,18 +11,18 @@ examples:
 
 from textwrap import indent
 
+from whyso.hosts import MODULES
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
 from whyso.interfaces.parser import Parser
 from whyso.operations.setup.init import Setup, init
-from whyso.operations.setup.wiring import HOSTS
 from whyso.operations.workspace import Workspace
 
 _STYLES = {"created": "green", "updated": "yellow", "removed": "red"}
 
 
 def arguments(parser: Parser) -> None:
-    parser.repeated("--host", "hosts", f"{', '.join(HOSTS)}; default: those in use", "HOST")
+    parser.repeated("--host", "hosts", f"{', '.join(MODULES)}; default: those in use", "HOST")
     parser.add_argument(
         "--team", action="store_true", help="stage entries on branches, and add a GitHub workflow"
     )

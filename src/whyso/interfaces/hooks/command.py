@@ -6,10 +6,10 @@ example:
   whyso hook claude-code < event.json
 """
 
-from whyso.hosts.common.payloads import HOSTS
+from whyso.hosts import MODULES
 from whyso.interfaces.parser import Parser
 
 
 def arguments(parser: Parser) -> None:
     """For help and completion only: `entry.answer` runs before any parser could refuse a call."""
-    parser.add_argument("host", choices=list(HOSTS), metavar="HOST", help=", ".join(HOSTS))
+    parser.add_argument("host", choices=list(MODULES), metavar="HOST", help=", ".join(MODULES))

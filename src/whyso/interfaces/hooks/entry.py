@@ -6,11 +6,14 @@ Whatever happens, the agent goes on: a failure gives an empty answer, and is lef
 import json
 import os
 import sys
+import time
 
+from whyso import hosts
 from whyso.base import layout, limits
+from whyso.base.errors import WhysoError
 from whyso.hosts.common import payloads
-from whyso.hosts.common.events import Answer
-from whyso.hosts.common.tool_calls import Payload
+from whyso.hosts.common.events import Answer, Payload
+from whyso.hosts.common.host import Host
 
 _TIMEOUT_SECONDS = 0.5
 _LONGEST_LOG = 64 * limits.KB
@@ -19,7 +22,7 @@ _LONGEST_LOG = 64 * limits.KB
 def answer(folder: str, arguments: list[str]) -> None:
     """Arguments after the host are ignored: a Windows shell passes on the rest of the line."""
     label = next((argument.rstrip(";") for argument in arguments if not argument.startswith("-")), "")
-    reply = {}
+    payload, reply = {}, {}
     try:
         if label == "warm-up":
             from whyso.operations.hooks.background_index import warm_up
@@ -31,8 +34,7 @@ def answer(folder: str, arguments: list[str]) -> None:
         reply = _reply(folder, label, payload)
     except BaseException as error:
         _report(folder, label, error)
-    # Cursor takes silence for a refusal.
-    if reply or label == "cursor" or "CURSOR_VERSION" in os.environ:
+    if reply or (label in hosts.MODULES and _sender(label, payload).needs_reply):
         print(json.dumps(reply, ensure_ascii=False))
     return None
 
@@ -53,26 +55,29 @@ def _start_folder(pinned: str, given: str) -> str:
     return given if given and is_within else pinned
 
 
-def _reply(folder: str, label: str, payload: Payload) -> dict[str, object]:
-    if label not in payloads.HOSTS:
-        raise ValueError(f"the host must be one of {', '.join(payloads.HOSTS)}")
-    host = payloads.true_host(label, payload)
-    event = payloads.read(label, host, payload)
-    said = Answer()
-    if event.kind:
+def _sender(label: str, payload: Payload) -> Host:
+    """Several hosts run the hooks that were installed for Claude Code."""
+    named = hosts.named(label)
+    if not named.recognises or named.recognises(payload):
+        return named
+    return next((host for host in hosts.every() if host.recognises and host.recognises(payload)), named)
+
+
+def _reply(folder: str, label: str, payload: Payload) -> Payload:
+    if label not in hosts.MODULES:
+        raise ValueError(f"the host must be one of {', '.join(hosts.MODULES)}")
+    host, said = _sender(label, payload), Answer()
+    if event := payloads.read(label, host, payload):
         from whyso.operations.hooks.dispatch import respond
         from whyso.operations.workspace import Workspace
 
         workspace = Workspace(folder or ".", timeout=_TIMEOUT_SECONDS)
         said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
-    return payloads.HOSTS[host](payloads.event_name(payload), event.kind, said)
+    return host.reply(payloads.event_name(payload), said)
 
 
 def _report(folder: str, doing: str, error: BaseException) -> None:
-    import time
-
     from whyso.base import secrets
-    from whyso.base.errors import WhysoError
     from whyso.base.text import shorten, tidy
 
     line = shorten(secrets.mask(tidy(f"hook {doing}: {type(error).__name__}: {error}"[:5000])), 400)

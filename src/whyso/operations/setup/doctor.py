@@ -6,14 +6,15 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
+from whyso import hosts
 from whyso.base import files, git, layout, secrets
 from whyso.base.errors import WhysoError
 from whyso.base.programs import on_path
 from whyso.base.text import shorten
-from whyso.operations.setup import approvals, executable, merge_driver, probe, team
+from whyso.hosts.common.host import Host
+from whyso.operations.setup import executable, merge_driver, probe, team, wiring
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Piece
-from whyso.operations.setup.wiring import HOSTS, Host, is_present
 from whyso.operations.workspace import Workspace
 
 OK, WARNING, ERROR = "ok", "warning", "error"
@@ -34,12 +35,12 @@ Findings = Iterator[tuple[str, str] | tuple[str, str, str]]
 
 def doctor(workspace: Workspace) -> list[Check]:
     """One failure never hides another: each subject is tested by itself."""
-    hosts = [host for host in HOSTS.values() if host.is_set_up(workspace.root)]
+    present = [host for host in hosts.every() if wiring.is_set_up(host.wiring, workspace.root)]
     subjects: dict[str, Callable[[Workspace], Findings]] = {
-        "program": partial(_program, hosts),
+        "program": partial(_program, present),
         "settings": _settings,
         "records": _records,
-        **({host.name: partial(_host, host) for host in hosts} or {"hosts": _no_host}),
+        **({host.name: partial(_host, host) for host in present} or {"hosts": _no_host}),
         "git": _git,
         "team": _team,
         "hooks": _hook_failures,
@@ -55,11 +56,11 @@ def doctor(workspace: Workspace) -> list[Check]:
     return checks
 
 
-def _program(hosts: list[Host], workspace: Workspace) -> Findings:
+def _program(present: list[Host], workspace: Workspace) -> Findings:
     found, (cause, remedy) = on_path("whyso"), executable.reach_problem()
     if cause:
-        # GenericAgent's plugin also looks beside its own Python.
-        is_needed = any(host.name != "generic-agent" for host in hosts)
+        # A host that is its own project also looks beside its own Python.
+        is_needed = any(not host.wiring.own_file for host in present)
         yield ERROR if is_needed and not found else WARNING, cause, remedy
     if not found:
         return
@@ -95,13 +96,13 @@ def _no_host(workspace: Workspace) -> Findings:
 def _host(host: Host, workspace: Workspace) -> Findings:
     plan = Plan(workspace.root)
     remedy = f"Run `whyso init --host {host.name}`."
-    wiring = host.wiring(plan)
+    vital = wiring.connections(host.wiring, plan)
     faults = [
-        (ERROR if piece in wiring else WARNING, lack, remedy)
-        for piece in host.pieces(plan)
-        for lack in _lacks(plan.root, piece, is_vital=piece in wiring)
+        (ERROR if piece in vital else WARNING, lack, remedy)
+        for piece in wiring.pieces(host.wiring, plan)
+        for lack in _lacks(plan.root, piece, is_vital=piece in vital)
     ]
-    faults += [(WARNING, *each) for each in approvals.outstanding(host.name, plan)]
+    faults += [(WARNING, *each) for each in host.wiring.outstanding_approvals(plan)]
     yield from faults or [(OK, "Everything that `init` adds is in place.", "")]
 
 
@@ -111,7 +112,7 @@ def _lacks(root: str, piece: Piece, *, is_vital: bool = False) -> Iterator[str]:
     piece.add(plan)
     for change in plan.changes():
         yield f"{change.path}: {change.what} missing or out of date."
-    if is_vital and plan.notes and not is_present(root, piece):
+    if is_vital and plan.notes and not wiring.is_present(root, piece):
         yield f"{piece.path} is not whyso's. Move it away first."
 
 
@@ -125,7 +126,9 @@ def _git(workspace: Workspace) -> Findings:
             (WARNING, "This clone has no merge driver, so entries will conflict.", "Run `whyso init`.")
         )
     if not layout.is_generic_agent(root):
-        staged = [f"{layout.TEAM_STAGING}/branch.md"] * os.path.isdir(os.path.join(root, layout.TEAM_STAGING))
+        staged = (
+            [f"{layout.TEAM_STAGING}/branch.md"] if os.path.isdir(f"{root}/{layout.TEAM_STAGING}") else []
+        )
         for path in (layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md", *staged):
             if git.is_ignored(root, path):
                 remedy = f"`git check-ignore -v {path}` names the rule."

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from whyso.base import layout, secrets
 from whyso.base.errors import RefusedError, UsageError
 from whyso.formats import daily, journal
+from whyso.hosts import MODULES, every
+from whyso.hosts.common.host import AGENTS_FILE, SHARED_SKILLS, Host
 from whyso.operations.hooks.background_index import warm_up
-from whyso.operations.setup import executable, merge_driver
+from whyso.operations.setup import executable, merge_driver, wiring
 from whyso.operations.setup import team as team_mode
-from whyso.operations.setup import wiring as known
 from whyso.operations.setup.plan import Change, Note, Plan
 from whyso.operations.setup.text_edits import Piece, difference
-from whyso.operations.setup.wiring import HOSTS, Host
 from whyso.operations.workspace import Workspace
 
 
@@ -54,13 +54,18 @@ def init(
 
 def _named(root: str, names: Sequence[str]) -> list[Host]:
     wanted = {part.strip().lower() for name in names for part in name.split(",")}
-    if unknown := wanted - HOSTS.keys():
-        raise UsageError(f"There is no host {min(unknown)[:40]!r}. The hosts are {', '.join(HOSTS)}.")
-    if "generic-agent" in wanted and not layout.is_generic_agent(root):
-        raise RefusedError(
-            "GenericAgent loads plugins only from its own folder. Run `whyso init` where agentmain.py is."
+    if unknown := wanted - MODULES.keys():
+        raise UsageError(
+            "There is no host {name!r}. The hosts are {names}.",
+            name=min(unknown)[:40],
+            names=", ".join(MODULES),
         )
-    return [host for name, host in HOSTS.items() if name in wanted]
+    hosts = [host for host in every() if host.name in wanted]
+    for host in hosts:
+        if host.wiring.own_file and not _lives_in(host, root):
+            message = "{host} loads plugins only from its own folder. Run `whyso init` where {file} is."
+            raise RefusedError(message, host=host.wiring.title, file=host.wiring.own_file)
+    return hosts
 
 
 def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
@@ -86,19 +91,21 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
 
 def _in_use(plan: Plan) -> list[Host]:
     """Once a project has its hosts, a teammate's own are only offered."""
-    is_settled = layout.is_generic_agent(plan.root) or any(
-        host.is_set_up(plan.root) for host in HOSTS.values()
-    )
-    hosts = []
-    for host in HOSTS.values():
-        is_found = host.is_in_project(plan.root) or host.is_installed()
-        if host.is_set_up(plan.root) or (is_found and (not is_settled or host.name == "generic-agent")):
-            hosts.append(host)
-        elif is_found:
+    root = plan.root
+    found = [host for host in every() if plan.first(*host.wiring.signs) or host.wiring.is_installed()]
+    hosts = [
+        host for host in every() if wiring.is_set_up(host.wiring, root) or _lives_in(host, root)
+    ] or found
+    for host in found:
+        if host not in hosts:
             plan.note(f"{host.name} is not set up here. `whyso init --host {host.name}` adds it.")
     if not hosts:
-        plan.note(f"Found no agent host. For hooks and MCP, name yours with --host: {', '.join(HOSTS)}.")
+        plan.note(f"Found no agent host. For hooks and MCP, name yours with --host: {', '.join(MODULES)}.")
     return hosts
+
+
+def _lives_in(host: Host, root: str) -> bool:
+    return os.path.isfile(os.path.join(root, host.wiring.own_file))
 
 
 def _add_records(plan: Plan) -> None:
@@ -116,34 +123,33 @@ def _add_records(plan: Plan) -> None:
 
 def _add_hosts(plan: Plan, hosts: list[Host]) -> dict[str, str]:
     approvals = {}
-    had_shared_file = plan.exists(known.AGENTS)
+    before = Plan(plan.root)
     for host in hosts:
-        for piece in host.pieces(plan):
+        for piece in wiring.pieces(host.wiring, plan):
             piece.add(plan)
-        if {piece.path for piece in host.wiring(plan)} & {change.path for change in plan.changes()}:
-            approvals[host.name] = host.approvals
-    for piece in () if hosts else _for_any_agent():
+        changed = {change.path for change in plan.changes()}
+        if any(piece.path in changed for piece in wiring.connections(host.wiring, plan)):
+            approvals[host.name] = host.wiring.approvals
+    for piece in () if hosts else [*wiring.skills(SHARED_SKILLS), wiring.note(AGENTS_FILE)]:
         piece.add(plan)
-    is_hiding = not had_shared_file and plan.exists(known.AGENTS) and plan.exists("CLAUDE.md")
-    if is_hiding and (HOSTS["opencode"] in hosts or HOSTS["opencode"].is_set_up(plan.root)):
-        plan.note("OpenCode now reads AGENTS.md in place of CLAUDE.md. Move what it needs there.")
+    for host in every():
+        if host in hosts or wiring.is_set_up(host.wiring, plan.root):
+            old, new = host.wiring.instructions(before), host.wiring.instructions(plan)
+            if old != new and before.exists(old):
+                plan.note(f"{host.wiring.title} now reads {new} in place of {old}. Move what it needs there.")
     return approvals
-
-
-def _for_any_agent() -> list[Piece]:
-    return [*known.skills(known.SHARED_SKILLS), known.note(known.AGENTS)]
 
 
 def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     root, is_all = workspace.root, not named and not team
-    hosts = list(HOSTS.values()) if is_all else named
+    hosts = every() if is_all else named
     plan = Plan(root)
-    present = [host for host in HOSTS.values() if host.is_set_up(plan.root)]
+    present = [host for host in every() if wiring.is_set_up(host.wiring, root)]
     pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
     pieces += team_mode.pieces(plan) if team or is_all else []
     pieces += [merge_driver.ATTRIBUTES] if is_all else []
     for piece in pieces:
-        if known.is_present(root, piece):
+        if wiring.is_present(root, piece):
             piece.remove(plan)
     plan.carry_out()
     changes = plan.changes() + (merge_driver.unregister(root) if is_all and workspace.layout.git_dir else [])
@@ -159,13 +165,13 @@ def _host_pieces(plan: Plan, leaving: list[Host], staying: list[Host]) -> list[P
     """What the leaving hosts have, less the skills and notes that the others read too."""
     if not leaving:
         return []
-    pieces = [
-        piece for host in leaving for piece in (*reversed(host.wiring(plan)), *known.skills(host.skills))
-    ]
-    pieces += map(known.note, known.INSTRUCTION_FILES)
+    pieces = []
+    for host in leaving:
+        pieces += [*reversed(wiring.connections(host.wiring, plan)), *wiring.skills(host.wiring.skills)]
+    pieces += [wiring.note(path) for host in every() for path in host.wiring.instruction_files]
 
     def real(piece: Piece) -> str:
         return os.path.realpath(os.path.join(plan.root, piece.path))
 
-    needed = {real(piece) for host in staying for piece in host.pieces(plan)}
+    needed = {real(piece) for host in staying for piece in wiring.pieces(host.wiring, plan)}
     return [piece for piece in pieces if real(piece) not in needed]

@@ -1,38 +1,28 @@
 """The parts of a set-up that are entries in a host's JSON settings."""
 
-import json
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from whyso.operations.setup import jsonc
-from whyso.operations.setup.plan import Plan, unusable
+from whyso.operations.setup.plan import Plan, parse_json, unusable
 
 Object = dict[str, Any]
-
-
-class JsonFile(NamedTuple):
-    path: str
-    skeleton: tuple[tuple[str, object], ...] = ()  # what the host wants in every such file
 
 
 class Document:
     """A settings file under edit. Objects and arrays come and go with what whyso puts in them."""
 
-    def __init__(self, plan: Plan, file: JsonFile, what: str) -> None:
-        self._plan, self._file, self._what = plan, file, what
-        self._newline = plan.newline(file.path)
-        self._text = self._original = plan.read(file.path)
+    def __init__(self, plan: Plan, path: str, skeleton: Object, what: str) -> None:
+        self._plan, self._path, self._skeleton, self._what = plan, path, skeleton, what
+        self._newline = plan.newline(path)
+        self._text = self._original = plan.read(path)
         if not self._text.strip():
             self._text = "{}" + self._newline
-        self.get((), dict)
 
     def get(self, path: jsonc.Path, kind: type) -> Any:
         """The object or array at `path`, or None if there is none."""
-        try:
-            value = jsonc.loads(self._text)
-        except (ValueError, RecursionError) as error:
-            line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-            raise unusable(self._file.path, f"it is not valid JSON{line}") from None
+        value: Any = parse_json(self._path, self._text)
         for depth, key in enumerate(path):
             self._expect(value, dict, path[:depth])
             if key not in value:
@@ -48,18 +38,18 @@ class Document:
             return
         if not present and self._original.strip() and not (blanks := jsonc.inner(self._text, path)).strip():
             self._plan.remember(self._name(path), blanks)
-        if not path and present and present == dict(self._file.skeleton):
+        if not path and present and present == self._skeleton:
             self._plan.remember(self._name(("skeleton",)))
-        for name, required in self._file.skeleton if not path and not present else ():
+        for name, required in self._skeleton.items() if not path and not present else ():
             self._text = jsonc.append(self._text, (), required, name, self._newline)
         self._text = jsonc.append(self._text, path, value, key, self._newline)
         self._save()
 
     def remove(self, path: jsonc.Path) -> None:
         self._text, parent = jsonc.remove(self._text, path), path[:-1]
-        is_skeleton = not parent and self.get((), dict) == dict(self._file.skeleton)
+        is_skeleton = not parent and self.get((), dict) == self._skeleton
         if is_skeleton and self._plan.recall(self._name(("skeleton",))) is None:
-            for name, _ in reversed(self._file.skeleton):
+            for name in reversed(self._skeleton):
                 self._text = jsonc.remove(self._text, (name,))
         if not jsonc.inner(self._text, parent).strip():
             if (blanks := self._plan.recall(self._name(parent))) is not None:
@@ -71,35 +61,32 @@ class Document:
         self._save()
 
     def _save(self) -> None:
-        self._plan.write(self._file.path, self._text, self._what)
+        self._plan.write(self._path, self._text, self._what)
 
     def _name(self, path: jsonc.Path) -> str:
-        return f"{self._file.path}#{'/'.join(map(str, path))}"
+        return f"{self._path}#{'/'.join(map(str, path))}"
 
     def _expect(self, value: object, kind: type, path: jsonc.Path) -> None:
         if not isinstance(value, kind):
             place = ".".join(map(str, path)) or "it"
-            raise unusable(self._file.path, f"{place} is not {'an object' if kind is dict else 'a list'}")
+            raise unusable(self._path, f"{place} is not {'an object' if kind is dict else 'a list'}")
 
 
 class Server(NamedTuple):
     """The MCP server. An entry that is there already is the user's to tune."""
 
-    file: JsonFile
+    path: str
+    skeleton: Object  # what the host wants in every such file
     table: str
     entry: Object
 
-    @property
-    def path(self) -> str:
-        return self.file.path
-
     def add(self, plan: Plan) -> None:
-        document = Document(plan, self.file, "MCP server")
+        document = Document(plan, self.path, self.skeleton, "MCP server")
         if document.get((self.table, "whyso"), dict) is None:
             document.add((self.table,), self.entry, "whyso")
 
     def remove(self, plan: Plan) -> None:
-        document = Document(plan, self.file, "MCP server")
+        document = Document(plan, self.path, self.skeleton, "MCP server")
         entry = document.get((self.table, "whyso"), dict)
         if entry and entry.get("command") == self.entry["command"]:
             document.remove((self.table, "whyso"))
@@ -110,26 +97,23 @@ class Server(NamedTuple):
 class Hooks(NamedTuple):
     """One entry for each event: a group of handlers, or for Cursor the handler itself. A tuned one stays."""
 
-    file: JsonFile
-    command: str
-    entries: dict[str, Object]
-
-    @property
-    def path(self) -> str:
-        return self.file.path
+    path: str
+    skeleton: Object
+    entries: Mapping[str, Object]
 
     def add(self, plan: Plan) -> None:
-        document = Document(plan, self.file, "hooks")
+        document = Document(plan, self.path, self.skeleton, "hooks")
         for event, entry in self.entries.items():
             groups = document.get(("hooks", event), list) or []
             if not any(_runs_whyso(command) for _, command in _commands(groups)):
                 document.add(("hooks", event), entry)
 
     def remove(self, plan: Plan) -> None:
-        document = Document(plan, self.file, "hooks")
+        document = Document(plan, self.path, self.skeleton, "hooks")
+        own = [command for _, command in _commands(list(self.entries.values()))]
         for event, groups in reversed((document.get(("hooks",), dict) or {}).items()):
             for at, command in reversed(_commands(groups) if isinstance(groups, list) else []):
-                if command == self.command:
+                if command in own:
                     is_alone = len(groups[at[0]].get("hooks", ())) < 2
                     document.remove(("hooks", event, *(at[:1] if is_alone else at)))
                 elif _runs_whyso(command):

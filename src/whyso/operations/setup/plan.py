@@ -3,11 +3,13 @@
 import codecs
 import json
 import os
+import tomllib
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whyso.base import files, layout, limits
 from whyso.base.errors import RefusedError
+from whyso.operations.setup import jsonc
 
 # Which empty things were the user's, so that `--remove` keeps them. It never holds a setting's value.
 _FOUND = "setup.json"
@@ -29,6 +31,17 @@ def unusable(path: str, cause: str) -> RefusedError:
     return RefusedError(f"Cannot use {path}: {cause}. Nothing was changed; mend the file.")
 
 
+def parse_json(path: str, text: str) -> dict[str, Any]:
+    try:
+        value = jsonc.loads(text if text.strip() else "{}")
+    except (ValueError, RecursionError) as error:
+        line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise unusable(path, f"it is not valid JSON{line}") from None
+    if not isinstance(value, dict):
+        raise unusable(path, "it is not an object")
+    return value
+
+
 class Plan:
     """A project's files as they will be. Two names for one file, through a link, share their text."""
 
@@ -44,6 +57,16 @@ class Plan:
     def exists(self, relative: str) -> bool:
         path = os.path.realpath(os.path.join(self.root, relative))
         return self._after[path] is not None if path in self._after else os.path.exists(path)
+
+    def first(self, *paths: str) -> str:
+        return next(filter(self.exists, paths), "")
+
+    def settings(self, path: str) -> dict[str, Any]:
+        if not os.path.isabs(path):
+            return parse_json(path, self.read(path))
+        with suppress(OSError, ValueError, RefusedError), open(path, encoding="utf-8-sig") as file:
+            return tomllib.loads(file.read()) if path.endswith(".toml") else parse_json(path, file.read())
+        return {}
 
     def read(self, relative: str) -> str:
         """The text in its own line endings; empty if there is no such file."""

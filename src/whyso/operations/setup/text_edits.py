@@ -10,7 +10,6 @@ from whyso.base.errors import RefusedError
 from whyso.base.files import plain_newlines
 from whyso.operations.setup.plan import Plan
 
-MCP_SERVER = {"command": "whyso", "args": ["mcp"]}
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _STAMP = "Written by `whyso init`, which updates this file until you edit it."
 

@@ -7,13 +7,12 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from whyso.operations.setup.plan import Plan, unusable
-from whyso.operations.setup.text_edits import MCP_SERVER, with_paragraph, without_paragraph
-
-_TABLE = tomlkit.dumps({"mcp_servers": {"whyso": MCP_SERVER}}).strip()
+from whyso.operations.setup.text_edits import with_paragraph, without_paragraph
 
 
-class CodexServer(NamedTuple):
+class TomlServer(NamedTuple):
     path: str
+    entry: dict[str, Any]
 
     def add(self, plan: Plan) -> None:
         document = _parse(plan, self.path)
@@ -21,11 +20,11 @@ class CodexServer(NamedTuple):
         if "whyso" in servers:
             return
         if isinstance(servers, InlineTable):
-            servers["whyso"] = MCP_SERVER
+            servers["whyso"] = self.entry
             text = document.as_string()
         else:
             # At the very end, where it cannot come between a comment and the table that it is about.
-            text = with_paragraph(plan.read(self.path), _TABLE, plan.newline(self.path))
+            text = with_paragraph(plan.read(self.path), self._table(), plan.newline(self.path))
         plan.write(self.path, text, "MCP server")
 
     def remove(self, plan: Plan) -> None:
@@ -33,16 +32,19 @@ class CodexServer(NamedTuple):
         servers = self._servers(document)
         if not isinstance(entry := servers.get("whyso"), dict):
             return
-        if entry.get("command") != MCP_SERVER["command"]:
+        if entry.get("command") != self.entry["command"]:
             plan.note(f"Kept the MCP server `whyso` in {self.path}: its command is your own.")
             return
-        text, table = plan.read(self.path), _TABLE.replace("\n", plan.newline(self.path))
-        if entry == MCP_SERVER and (start := ("\n" + text).find("\n" + table)) >= 0:
+        text, table = plan.read(self.path), self._table().replace("\n", plan.newline(self.path))
+        if entry == self.entry and (start := ("\n" + text).find("\n" + table)) >= 0:
             text = without_paragraph(text, start, start + len(table))
         else:
             del servers["whyso"]
             text = document.as_string()
         plan.write(self.path, text, "MCP server")
+
+    def _table(self) -> str:
+        return tomlkit.dumps({"mcp_servers": {"whyso": self.entry}}).strip()
 
     def _servers(self, document: tomlkit.TOMLDocument) -> dict[str, Any]:
         servers = document.get("mcp_servers", {})

@@ -1,0 +1,79 @@
+"""Everything that whyso knows of an agent host, as one record."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+from whyso.base.programs import on_path
+from whyso.hosts.common import injected_text
+from whyso.hosts.common.events import VOICE, Answer, Kind, Payload
+from whyso.hosts.common.project_scope import Scope
+from whyso.hosts.common.transcript import Place, Source, Turn
+
+AGENTS_FILE = "AGENTS.md"
+SHARED_SKILLS = ".agents/skills"
+MCP_SERVER = {"command": "whyso", "args": ["mcp"]}
+HOOK_SECONDS = 10
+
+
+class Files(Protocol):
+    """A project's files, as they will be when `init` has done what it has planned so far."""
+
+    root: str
+
+    def first(self, *paths: str) -> str:
+        """The first of these that exists; empty if none does."""
+
+    def read(self, relative: str) -> str: ...
+
+    def settings(self, path: str) -> dict[str, Any]:
+        """A JSON or TOML file. An absolute path is the user's own, and counts as empty if it is broken."""
+
+
+class Wiring(NamedTuple):
+    """How to tell that a host is in use, and what `init` writes for it."""
+
+    title: str
+    approvals: str = "Restart it. It asks for no approval."
+    signs: tuple[str, ...] = ()  # in a project that uses it
+    programs: tuple[str, ...] = ()
+    user_folder: str = ""
+    own_file: str = ""  # marks the installation of a host that takes that for its project
+    skills: str = SHARED_SKILLS
+    instruction_files: tuple[str, ...] = (AGENTS_FILE,)  # every one that may hold the note for agents
+    instructions: Callable[[Files], str] = lambda files: AGENTS_FILE  # the one that should
+    hooks_file: str = ""
+    hooks: Mapping[str, Payload] = {}  # an entry for each event
+    plugin: tuple[str, str] | None = None  # its path, and its name in `assets/`
+    server_files: tuple[str, ...] = ()  # the first that exists, else the last
+    server_table: str = "mcpServers"
+    server: Payload = MCP_SERVER
+    skeletons: Mapping[str, Payload] = {}  # by settings file: what the host wants in it
+    outstanding_approvals: Callable[[Files], Iterable[tuple[str, str]]] = lambda files: ()  # cause, remedy
+
+    def is_installed(self) -> bool:
+        return os.path.isdir(os.path.expanduser(self.user_folder)) or any(map(on_path, self.programs))
+
+
+class Host(NamedTuple):
+    name: str
+    wiring: Wiring
+    events: Mapping[str, Kind]  # by the host's name for each, in lower case
+    reply: Callable[[str, Answer], Payload]  # takes the host's name for the event
+    shell_tools: tuple[str, ...] = ("bash", "powershell")
+    recognises: Callable[[Payload], bool] | None = None  # its own payloads, where hosts share hook files
+    needs_reply: bool = False  # takes silence for a refusal
+    hears_before_tools: bool = True  # passes on the context that a hook gives before a tool runs
+    injects_rules: bool = False  # puts the standing rules in every prompt itself
+    mcp_client_name: str = ""  # a part of it
+    session_variables: tuple[str, ...] = ()
+    injected_tags: str = ""  # a regular expression, for the blocks that it adds to messages
+    injected_openings: tuple[str, ...] = ()  # of the messages that it writes in the user's name
+    sources: Callable[[Scope], Iterable[Source]] = lambda scope: ()  # reads as little as it can
+    turns: Callable[[Source, Place], Iterable[Turn]] = lambda source, start: ()
+    is_subagent: Callable[[Source], bool] = lambda source: source.is_subagent
+
+    def spoken(self, text: str, *, by_user: bool) -> str:
+        """A message without what the host, hooks and whyso itself put there."""
+        text = injected_text.without_blocks(text, injected_text.opening(self.injected_tags)).strip()
+        return "" if by_user and text.startswith((VOICE, *self.injected_openings)) else text

@@ -1,0 +1,50 @@
+"""The two hook protocols that several hosts share: Claude Code's, and that of whyso's own plugins."""
+
+import re
+
+from whyso.hosts.common.events import Answer, Kind, Payload
+from whyso.hosts.common.host import AGENTS_FILE, HOOK_SECONDS, Files
+
+PLUGIN_EVENTS: dict[str, Kind] = {
+    kind: kind for kind in ("start", "prompt", "before", "after", "stop", "end")
+}
+CLAUDE_EVENTS: dict[str, Kind] = {
+    "sessionstart": "start",
+    "userpromptsubmit": "prompt",
+    "pretooluse": "before",
+    "posttooluse": "after",
+    "stop": "stop",
+    "sessionend": "end",
+}
+
+
+def plugin_reply(event_name: str, answer: Answer) -> Payload:
+    return {key: value for key, value in answer._asdict().items() if value}
+
+
+def claude_reply(event_name: str, answer: Answer) -> Payload:
+    if answer.followup:
+        return {"decision": "block", "reason": answer.followup}
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": answer.deny}
+    said = denial if answer.deny else {"additionalContext": answer.context}
+    return {"hookSpecificOutput": {"hookEventName": event_name, **said}} if any(answer) else {}
+
+
+def claude_hooks(host: str) -> dict[str, Payload]:
+    # Not `|| true`: Windows PowerShell cannot parse that.
+    handler = {"type": "command", "command": f"whyso hook {host} ; exit 0", "timeout": HOOK_SECONDS}
+    tools = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|apply_patch"
+    return {
+        "SessionStart": {"hooks": [handler]},
+        "UserPromptSubmit": {"hooks": [handler]},
+        "PreToolUse": {"matcher": tools, "hooks": [handler]},
+        "PostToolUse": {"matcher": f"^({tools}|mcp__(plugin_whyso_)?whyso__.*)$", "hooks": [handler]},
+        "Stop": {"hooks": [handler]},
+        "SessionEnd": {"hooks": [{**handler, "timeout": 3}]},  # the most that Codex allows
+    }
+
+
+def own_or_shared(files: Files, *paths: str) -> str:
+    """The host's own instruction file, unless there is none or it imports the shared one."""
+    own = files.first(*paths)
+    return own if own and not re.search(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b", files.read(own)) else AGENTS_FILE
