@@ -66,13 +66,9 @@ class Conversation:
             stored = dict(json.loads(text))
         except (OSError, ValueError, TypeError):
             return ""
-        vars(self).update(
-            {
-                name: stored[name]
-                for name, usual in vars(self).items()
-                if type(stored.get(name)) is type(usual)
-            }
-        )
+        for name, default in vars(self).items():
+            if type(stored.get(name)) is type(default):
+                setattr(self, name, stored[name])
         return text
 
 
@@ -108,5 +104,6 @@ def _by_age(root: str) -> list[tuple[float, str]]:
     ages = []
     for item in ours:
         with suppress(FileNotFoundError):  # another hook has just replaced or removed it
-            ages += [(now - item.stat().st_mtime, item.path)] * item.is_file()
+            if item.is_file():
+                ages.append((now - item.stat().st_mtime, item.path))
     return sorted(ages)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import TypeVar
 
 from whyso.base import limits
@@ -34,7 +35,7 @@ def start_warm_up(workspace: Workspace) -> None:
     import subprocess
 
     try:
-        with _warming(workspace):
+        with _warm_up_lock(workspace):
             pass
     except (BusyError, OSError):
         return
@@ -53,15 +54,13 @@ def warm_up(workspace: Workspace) -> None:
     """Build all that a hook may ask for."""
     from whyso.operations.promotion import candidates
 
-    try:
-        with _warming(workspace), workspace.index.open():
-            workspace.index.full_text()
-            candidates.count(workspace)
-    except BusyError:
-        return  # another process is at it
+    # The lock is busy while another process is at it.
+    with suppress(BusyError), _warm_up_lock(workspace), workspace.index.open():
+        workspace.index.full_text()
+        candidates.count(workspace)
 
 
-def _warming(workspace: Workspace) -> Lock:
+def _warm_up_lock(workspace: Workspace) -> Lock:
     return Lock(state_file(workspace.root, "warm-up.lock"), 0)
 
 

@@ -6,17 +6,12 @@ import os
 from whyso.base import files, layout, limits
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation
-from whyso.operations.hooks import turns
+from whyso.operations.hooks import shell_writes, turns
 from whyso.operations.workspace import Workspace
 
 _MARGIN = 20_000
 _SESSIONS = ".memory/clients/"
-_PLACES = (
-    layout.JOURNAL.lower(),
-    layout.STAGED_JOURNAL.lower(),
-    layout.DAILY_LOGS,
-    layout.TEAM_STAGING,
-)
+_PLACES = (layout.JOURNAL.lower(), layout.STAGED_JOURNAL.lower(), layout.DAILY_LOGS, layout.TEAM_STAGING)
 _REMEDIES = {
     "journal": "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
     " ruling `{0} confirm`, `{0} revise` or `{0} answer`. `{0} redact` removes a secret, and `{0} merge`"
@@ -27,12 +22,8 @@ _REMEDIES = {
 
 
 def deny_rewrite(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    edits = list(event.edits)
-    if event.command:
-        from whyso.operations.hooks.shell_writes import overwritten
-
-        edits += [Edit(path, deletes=True) for path in overwritten(event.command, workspace.folder)]
-    for edit in edits:
+    overwritten = shell_writes.overwritten(event.command, workspace.folder)
+    for edit in [*event.edits, *(Edit(path, deletes=True) for path in overwritten)]:
         path = turns.project_path(workspace, edit)
         if (
             (path.lower().startswith(_PLACES) or _SESSIONS in path)
@@ -60,11 +51,8 @@ def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:
         return ""
     if kind == "session":
         remaining = iter(new.split("\n"))
-        return (
-            ""
-            if all(line in remaining for line in old.split("\n") if line.strip())
-            else "this would remove text"
-        )
+        is_kept = all(line in remaining for line in old.split("\n") if line.strip())
+        return "" if is_kept else "this would remove text"
     from whyso.formats.agent_text import defused
     from whyso.operations.append_only.compare import violation
 

@@ -15,26 +15,15 @@ _DEAF_BEFORE_TOOLS = ("gemini", "cursor")
 
 def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     from whyso.operations.hooks.background_index import query_if_ready
+    from whyso.search.ranking import bearing_on
 
-    def bearing(_: object) -> list[Entry]:
-        from whyso.search.ranking import bearing_on
-
-        return bearing_on(workspace.index, event.text, _MOST)
-
-    return _told(
-        conversation, "these decisions may bear on the request.", query_if_ready(workspace, bearing) or []
-    )
+    found = query_if_ready(workspace, lambda _: bearing_on(workspace.index, event.text, _MOST))
+    return _told(conversation, "these decisions may bear on the request.", found or [])
 
 
-def before_edit(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    return None if event.agent in _DEAF_BEFORE_TOOLS else _for_files(workspace, conversation, event)
-
-
-def after_edit(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    return _for_files(workspace, conversation, event) if event.agent in _DEAF_BEFORE_TOOLS else None
-
-
-def _for_files(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+def for_files(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+    if (event.kind == "before") == (event.agent in _DEAF_BEFORE_TOOLS):
+        return None
     paths = [path for path in turns.work_files(workspace, event) if path not in conversation.looked_up][:50]
     if not paths:
         return None
@@ -43,9 +32,7 @@ def _for_files(workspace: Workspace, conversation: Conversation, event: Event) -
 
     # The turn's prompt has just brought the other kinds of file up to date.
     kinds = ("journal", "staged") if conversation.prompt else ()
-    named = query_if_ready(
-        workspace, lambda catalog: [entry for path in paths for entry in naming(catalog, path)], kinds
-    )
+    named = query_if_ready(workspace, lambda catalog: [e for p in paths for e in naming(catalog, p)], kinds)
     if named is None:
         return None
     conversation.looked_up += paths
@@ -53,14 +40,12 @@ def _for_files(workspace: Workspace, conversation: Conversation, event: Event) -
 
 
 def _told(conversation: Conversation, lead: str, entries: Sequence[Entry]) -> Answer | None:
-    fresh = list({entry.id: entry for entry in entries if entry.id not in conversation.shown}.values())[
-        :_MOST
-    ]
+    unseen = {entry.id: entry for entry in entries if entry.id not in conversation.shown}
+    fresh = list(unseen.values())[:_MOST]
     if not fresh:
         return None
     from whyso.formats import agent_text
 
     conversation.shown += [entry.id for entry in fresh]
-    return Answer(
-        f"{VOICE} {lead}\n" + agent_text.frame("\n".join(agent_text.brief(entry, 160) for entry in fresh))
-    )
+    lines = "\n".join(agent_text.brief(entry, 160) for entry in fresh)
+    return Answer(f"{VOICE} {lead}\n{agent_text.frame(lines)}")

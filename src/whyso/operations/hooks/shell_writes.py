@@ -6,17 +6,8 @@ import re
 import shlex
 from itertools import pairwise
 
-_DESTROY_ALL = {
-    "rm",
-    "unlink",
-    "truncate",
-    "shred",
-    "mv",
-    "del",
-    "remove-item",
-    "set-content",
-    "clear-content",
-}
+_POWERSHELL_DESTROYERS = {"del", "remove-item", "set-content", "clear-content"}
+_DESTROY_ALL = {"rm", "unlink", "truncate", "shred", "mv", *_POWERSHELL_DESTROYERS}
 _DESTROY_UNLESS_APPENDING = {"tee", "out-file"}
 _EDIT_IN_PLACE = {"sed", "gsed", "perl", "ruby"}
 _BEFORE_A_COMMAND = r"sudo|env|command|git|then|do|time|\w+=.*"
@@ -82,7 +73,8 @@ def _targets(words: list[str]) -> list[str]:
     if "--cached" in flags or any(word.startswith("$a") for word in operands[:1]):
         return redirected  # git's index alone, or sed's append
     if name in ("cp", "mv") and operands and not operands[-1].lower().endswith(".md"):
-        return redirected + operands[:-1] * (name == "mv")  # into a folder, whose other files are safe
+        # Into a folder, whose other files are safe.
+        return redirected + operands[:-1] if name == "mv" else redirected
     if name == "cp":
         return redirected + operands[-1:]
     if (
