@@ -4,6 +4,9 @@ import mmap
 import os
 
 from whyso.base import files, layout, limits
+from whyso.base.vocabulary import Layer
+from whyso.formats import kinds
+from whyso.formats.format import Format
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import shell_writes, turns
@@ -11,13 +14,12 @@ from whyso.operations.workspace import Workspace
 
 _MARGIN = 20_000
 _SESSIONS = ".memory/clients/"
-_PLACES = (layout.JOURNAL.lower(), layout.STAGED_JOURNAL.lower(), layout.DAILY_LOGS, layout.TEAM_STAGING)
 _REMEDIES = {
-    "journal": "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
+    Layer.JOURNAL: "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
     " ruling `{0} confirm`, `{0} revise` or `{0} answer`. `{0} redact` removes a secret, and `{0} merge`"
     " mends a conflict.",
-    "daily": 'To correct a note, add one: `{0} note "TOPIC" --conclusion "..." --supersedes ID`.',
-    "session": "Add to it with `{0} session save`, or finish it with `{0} session close`.",
+    Layer.DAILY: 'To correct a note, add one: `{0} note "TOPIC" --conclusion "..." --supersedes ID`.',
+    Layer.SESSION: "Add to it with `{0} session save`, or finish it with `{0} session close`.",
 }
 
 
@@ -25,38 +27,32 @@ def deny_rewrite(workspace: Workspace, conversation: Conversation, event: Event)
     overwritten = shell_writes.overwritten(event.command, workspace.folder)
     for edit in [*event.edits, *(Edit(path, deletes=True) for path in overwritten)]:
         path = turns.project_path(workspace, edit)
+        kind = kinds.SESSION if _SESSIONS in path else kinds.format_of(path)
         if (
-            (path.lower().startswith(_PLACES) or _SESSIONS in path)
-            and (kind := _kind(path))
+            kind
+            and (kind.append_only or kind is kinds.SESSION)
             and (harm := _harm(workspace, kind, path, edit))
         ):
-            remedy = _REMEDIES.get(kind, _REMEDIES["journal"]).format(turns.program())
+            remedy = _REMEDIES[kind.layer].format(turns.program())
             return turns.denial(conversation, path, f"{path} is append-only, and {harm}. {remedy}")
     return None
 
 
-def _kind(path: str) -> str:
-    from whyso.formats import kinds
-
-    kind = kinds.kind_of(path)
-    return "session" if _SESSIONS in path else kind if kind in kinds.APPEND_ONLY else ""
-
-
-def _harm(workspace: Workspace, kind: str, path: str, edit: Edit) -> str:
+def _harm(workspace: Workspace, kind: Format, path: str, edit: Edit) -> str:
     if not os.path.isfile(os.path.join(workspace.root, path)):
         return ""
     old = _at_stake(workspace.root, path, edit)
     new = _after(old, edit)
     if new.startswith(old):
         return ""
-    if kind == "session":
+    if kind is kinds.SESSION:
         remaining = iter(new.split("\n"))
         is_kept = all(line in remaining for line in old.split("\n") if line.strip())
         return "" if is_kept else "this would remove text"
     from whyso.formats.agent_text import defused
     from whyso.operations.append_only.compare import violation
 
-    found = violation(kind, path, old, new)
+    found = violation(kind.name, path, old, new)
     return f"this would change what is there ({defused(found)})" if found else ""
 
 

@@ -58,7 +58,7 @@ def _behaviours(conversation: Conversation, event: Event) -> Iterator[tuple[str,
         case "reply":
             yield "", turns.note_reply
         case "compacting":
-            yield "", turns.expect_amnesia
+            yield "", turns.owe_briefing
         case "stop":
             yield from [("stop", turns.remind), ("session", auto_summary.close_round), ("", turns.end_turn)]
         case "end":
