@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from whyso.base.layout import names_in
 from whyso.hosts.common import jsonl, protocols
-from whyso.hosts.common.host import AGENTS_FILE, MCP_SERVER, Files, Host, Wiring
+from whyso.hosts.common.host import MCP_SERVER, Files, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import ROLES, USER, Place, Source, Turn, file_source, host_folder
 
 NAME = "claude-code"
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _LONGEST_SLUG = 200
-_OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md")
 
 
 def sources(scope: Scope) -> Iterator[Source]:
@@ -81,9 +80,7 @@ HOST = Host(
         programs=("claude",),
         user_folder="~/.claude",
         skills=".claude/skills",
-        instruction_files=(AGENTS_FILE, *_OWN_INSTRUCTIONS),
-        # A new CLAUDE.md would hide AGENTS.md.
-        instructions=lambda files: protocols.own_or_shared(files, *_OWN_INSTRUCTIONS),
+        instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
         hooks_file=".claude/settings.json",
         hooks=protocols.claude_hooks(NAME),
         server_files=(".mcp.json",),

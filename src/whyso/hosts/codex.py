@@ -9,7 +9,7 @@ from typing import Any
 
 from whyso.hosts.common import jsonl, protocols
 from whyso.hosts.common.events import Payload
-from whyso.hosts.common.host import AGENTS_FILE, Files, Host, Wiring
+from whyso.hosts.common.host import Files, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import (
     AGENT,
@@ -93,8 +93,7 @@ HOST: Host = Host(
         signs=(".codex",),
         programs=("codex",),
         user_folder="~/.codex",
-        instruction_files=(AGENTS_FILE, "AGENTS.override.md"),
-        instructions=lambda files: files.first("AGENTS.override.md") or AGENTS_FILE,
+        instruction_files=("AGENTS.override.md",),
         hooks_file=".codex/hooks.json",
         hooks=protocols.claude_hooks(NAME),
         server_files=(".codex/config.toml",),

@@ -131,9 +131,7 @@ def _reply(event_name: str, answer: Answer) -> Payload:
 
 def _instructions(project: Files) -> str:
     names = jsonl.dig(project.settings(_SETTINGS), "context", "fileName")
-    if names == AGENTS_FILE or (isinstance(names, list) and AGENTS_FILE in names):
-        return AGENTS_FILE
-    return protocols.own_or_shared(project, "GEMINI.md") if project.first("GEMINI.md") else "GEMINI.md"
+    return AGENTS_FILE if AGENTS_FILE in (names if isinstance(names, list) else [names]) else "GEMINI.md"
 
 
 def _outstanding_approvals(project: Files) -> Iterator[tuple[str, str]]:
@@ -158,7 +156,7 @@ HOST: Host = Host(
         programs=("gemini",),
         user_folder="~/.gemini",
         instruction_files=(AGENTS_FILE, "GEMINI.md"),
-        instructions=_instructions,
+        choose_instructions=_instructions,
         hooks_file=_SETTINGS,
         hooks={
             **dict.fromkeys(("SessionStart", "BeforeAgent"), _HOOK),

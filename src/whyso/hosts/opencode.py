@@ -96,8 +96,6 @@ HOST = Host(
         programs=("opencode",),
         user_folder="~/.config/opencode",
         instruction_files=(AGENTS_FILE, "CLAUDE.md"),
-        # A new AGENTS.md would hide CLAUDE.md.
-        instructions=lambda files: files.first(AGENTS_FILE, "CLAUDE.md") or AGENTS_FILE,
         plugin=(".opencode/plugins/whyso.js", "opencode.js"),
         server_files=_SETTINGS,
         server_table="mcp",

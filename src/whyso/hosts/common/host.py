@@ -1,6 +1,7 @@
 """Everything that whyso knows of an agent host, as one record."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +15,7 @@ AGENTS_FILE = "AGENTS.md"
 SHARED_SKILLS = ".agents/skills"
 MCP_SERVER = {"command": "whyso", "args": ["mcp"]}
 HOOK_SECONDS = 10
+_IMPORTS_AGENTS_FILE = r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b"
 
 
 class Files(Protocol):
@@ -40,8 +42,8 @@ class Wiring(NamedTuple):
     user_folder: str = ""
     own_file: str = ""  # marks the installation of a host that takes that for its project
     skills: str = SHARED_SKILLS
-    instruction_files: tuple[str, ...] = (AGENTS_FILE,)  # every one that may hold the note for agents
-    instructions: Callable[[Files], str] = lambda files: AGENTS_FILE  # the one that should
+    instruction_files: tuple[str, ...] = (AGENTS_FILE,)  # it reads the first that exists, else AGENTS.md
+    choose_instructions: Callable[[Files], str] | None = None  # where its settings have a say
     hooks_file: str = ""
     hooks: Mapping[str, Payload] = {}  # an entry for each event
     plugin: tuple[str, str] | None = None  # its path, and its name in `assets/`
@@ -50,6 +52,17 @@ class Wiring(NamedTuple):
     server: Payload = MCP_SERVER
     skeletons: Mapping[str, Payload] = {}  # by settings file: what the host wants in it
     outstanding_approvals: Callable[[Files], Iterable[tuple[str, str]]] = lambda files: ()  # cause, remedy
+
+    def instructions(self, files: Files) -> str:
+        """Where the note for agents belongs. A new file would hide the one that the host reads now."""
+        if not self.instruction_files:
+            return ""
+        own = (
+            self.choose_instructions(files)
+            if self.choose_instructions
+            else files.first(*self.instruction_files)
+        )
+        return own if own and not re.search(_IMPORTS_AGENTS_FILE, files.read(own)) else AGENTS_FILE
 
     def is_installed(self) -> bool:
         return os.path.isdir(os.path.expanduser(self.user_folder)) or any(map(on_path, self.programs))

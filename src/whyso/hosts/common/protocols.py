@@ -1,9 +1,7 @@
 """The two hook protocols that several hosts share: Claude Code's, and that of whyso's own plugins."""
 
-import re
-
 from whyso.hosts.common.events import Answer, Kind, Payload
-from whyso.hosts.common.host import AGENTS_FILE, HOOK_SECONDS, Files
+from whyso.hosts.common.host import HOOK_SECONDS
 
 PLUGIN_EVENTS: dict[str, Kind] = {
     kind: kind for kind in ("start", "prompt", "before", "after", "stop", "end")
@@ -42,9 +40,3 @@ def claude_hooks(host: str) -> dict[str, Payload]:
         "Stop": {"hooks": [handler]},
         "SessionEnd": {"hooks": [{**handler, "timeout": 3}]},  # the most that Codex allows
     }
-
-
-def own_or_shared(files: Files, *paths: str) -> str:
-    """The host's own instruction file, unless there is none or it imports the shared one."""
-    own = files.first(*paths)
-    return own if own and not re.search(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b", files.read(own)) else AGENTS_FILE

@@ -50,7 +50,7 @@ HOST = Host(
     Wiring(
         "GenericAgent",
         own_file="agentmain.py",
-        instructions=lambda files: "",
+        instruction_files=(),
         plugin=("plugins/whyso.py", "generic_agent.py"),
     ),
     protocols.PLUGIN_EVENTS,
