@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from whyso import hosts
 from whyso.base.entries import Entry
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.operations.conversation import Conversation
@@ -9,8 +10,6 @@ from whyso.operations.hooks import turns
 from whyso.operations.workspace import Workspace
 
 _MOST = 3
-# These hosts drop whatever is said before a tool runs, so they are told after it.
-_DEAF_BEFORE_TOOLS = ("gemini", "cursor")
 
 
 def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
@@ -22,7 +21,7 @@ def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -
 
 
 def for_files(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    if (event.kind == "before") == (event.agent in _DEAF_BEFORE_TOOLS):
+    if (event.kind == "before") != hosts.named(event.agent).hears_before_tools:
         return None
     paths = [path for path in turns.work_files(workspace, event) if path not in conversation.looked_up][:50]
     if not paths:
