@@ -10,6 +10,7 @@ from whyso import Project
 from whyso.formats import journal, kinds
 from whyso.index import incremental
 from whyso.operations.lookup import recall
+from whyso.operations.workspace import Workspace
 
 
 def entry(number, supersedes=None, by="agent (assume)"):
@@ -182,3 +183,23 @@ def test_closing_a_fence_later_gives_what_a_rebuild_does(filled, project):
     assert len(project.list()) == 10
     filled.append("DECISIONS.md", "```\n")
     assert len(project.list()) == 9
+
+
+@pytest.mark.parametrize("error", [KeyError, ValueError])
+def test_a_fault_of_the_caller_is_not_called_damage(filled, error):
+    index = Workspace(filled.root).index
+    with pytest.raises(error), index.open():
+        generation = index.generation
+        raise error("the caller's own")
+    with index.open():
+        assert index.generation == generation
+
+
+def test_a_removed_entry_leaves_no_mention_behind(scratch):
+    index = Workspace(scratch.root).index
+    for path in ("src/old.py", "src/new.py"):
+        scratch.write("DECISIONS.md", entry(1).replace("选择1", f"Edit {path}"))
+        with index.open() as catalog:
+            mentioned = {name for (name,) in catalog.database.execute("SELECT name FROM mentions")}
+    assert "src/new.py" in mentioned
+    assert "src/old.py" not in mentioned

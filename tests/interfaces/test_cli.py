@@ -140,3 +140,17 @@ def test_a_date_from_git_counts_in_filters_and_a_label_needs_no_zeros(repository
         assert [entry.date for entry in found(until="2021-01-01")] == ["2020-01-05"]
         assert found(since="1d") == []
     assert project.show("adr-3").entry == project.show("3").entry
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_the_word_hook_as_an_argument_hides_no_failure(scratch):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            ["whyso", "recall", "hook"], cwd=scratch.root, stdout=full, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, b"Cannot print" in done.stderr) == (1, True)
+
+
+def test_an_error_spells_a_parameter_as_its_flag(scratch):
+    assert "--layer must be one of" in scratch.run("list", "--layer", "nowhere", status=2).stderr
+    assert "-n must be a count" in scratch.run("list", "-n", "-1", status=2).stderr

@@ -4,7 +4,10 @@ import os
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
-from gettext import NullTranslations, translation
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gettext import NullTranslations
 
 _LOCALES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
 
@@ -14,7 +17,8 @@ language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda:
 
 def tr(message: str, /, **values: object) -> str:
     """A message with its `{names}` filled in. Pass a literal, or a constant made by `translatable`."""
-    translated = _catalog(language.get()()).gettext(message) if message else ""
+    code = language.get()()
+    translated = _catalog(code).gettext(message) if message and code != "en" else message
     return translated.format_map(values) if values else translated
 
 
@@ -29,5 +33,7 @@ def translatable(message: str) -> str:
 
 
 @cache
-def _catalog(code: str) -> NullTranslations:
-    return NullTranslations() if code == "en" else translation("whyso", _LOCALES, [code], fallback=True)
+def _catalog(code: str) -> "NullTranslations":
+    import gettext  # an English hook has no use for it
+
+    return gettext.translation("whyso", _LOCALES, [code], fallback=True)

@@ -66,7 +66,9 @@ class Index:
         """The ranked search, level with the open catalog."""
         from whyso.index.fulltext import FullText
 
-        self._full_text = self._full_text or FullText(self.catalog, self.folder, self.generation, self.check_cost)
+        self._full_text = self._full_text or FullText(
+            self.catalog, self.folder, self.generation, self.check_cost
+        )
         self._full_text.follow(can_wait=self.most_bytes is None)
         return self._full_text
 
