@@ -47,8 +47,8 @@ def test_the_readmes_recall_prints_what_it_shows(scratch):
 
 def test_the_formats_page_shows_whole_entries():
     journal, daily = blocks(CHECKOUT / "docs/formats.md", "markdown")[:2]
-    assert [entry.state for entry in kinds.parse("journal", journal, "DECISIONS.md")] == ["assumed"]
-    assert [entry.state for entry in kinds.parse("daily", daily, "2026-08-12.md")] == ["applied"]
+    assert [entry.state for entry in kinds.JOURNAL.parse(journal, "DECISIONS.md", 1)] == ["assumed"]
+    assert [entry.state for entry in kinds.DAILY.parse(daily, "2026-08-12.md", 1)] == ["applied"]
 
 
 def test_the_command_reference_is_current():

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from whyso import Project
-from whyso.formats import journal, kinds
+from whyso.formats import journal
+from whyso.formats.freeform import log
 from whyso.index import incremental
 from whyso.operations.lookup import recall
 from whyso.operations.workspace import Workspace
@@ -57,10 +58,8 @@ def test_an_edit_of_the_same_size_is_seen_at_once(filled, project):
 
 def test_only_the_end_of_a_grown_file_is_parsed(filled, project, monkeypatch):
     project.recall("harbour")
-    parsed, parse = [], kinds.parse
-    monkeypatch.setattr(
-        kinds, "parse", lambda kind, text, *rest: parsed.append(text) or parse(kind, text, *rest)
-    )
+    parsed, parse = [], log.parse
+    monkeypatch.setattr(log, "parse", lambda text, *rest: parsed.append(text) or parse(text, *rest))
     filled.append("DECISIONS.md", entry(8))
     assert project.recall("topic8")[0].id == "1a000008"
     assert [text.count("**Id:**") for text in parsed] == [2]
