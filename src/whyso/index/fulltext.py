@@ -6,15 +6,17 @@ index each kind would distort the other's statistics. The next reader, not the w
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import tantivy
+from tantivy import Document
 
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
+from whyso.formats.kinds import searchable_text
 from whyso.index import terms
 from whyso.index.cache_dir import Sealed
 from whyso.index.catalog import Catalog, Filter
-from whyso.index.content import content_of
 
 Advance = Callable[[int], object]
 # Given a job's size and label, refuses it or returns what to call as it advances.
@@ -59,7 +61,7 @@ class Store:
     def __init__(self, origin: _Origin, name: str, layers: Sequence[str], *, of_passages: bool) -> None:
         self.layers = layers
         self.of_passages = of_passages
-        self.schema = _schema(with_positions=not of_passages)
+        self.schema = schema(with_positions=not of_passages)
         self._origin, self._name, self._database = origin, name, origin.catalog.database
         self._engine: tantivy.Index | None = None
         self._generation = ""
@@ -80,10 +82,10 @@ class Store:
 
     def follow(self, *, can_wait: bool = True) -> None:
         """Catch up with the open catalog, starting afresh if the stored index is of no use."""
-        folder = self._origin.folder
+        sealed = Sealed(self._origin.folder, self._name) if self._origin.folder else None
         for afresh in (False, True):
             try:
-                return self._follow(Sealed(folder, self._name) if folder else None, afresh, can_wait)
+                return self._follow(sealed, afresh, can_wait)
             except BaseException as error:
                 if not is_engine_failure(error):
                     raise
@@ -94,8 +96,8 @@ class Store:
         if afresh or stored.generation != self._origin.generation:
             stored = _Mark()
         self._attach(sealed, stored)
-        gone = self._gone(stored)
-        if can_wait and self._is_skewed(stored, gone):
+        gone, is_skewed = self._removed_since(stored)
+        if is_skewed and can_wait:
             return self._follow(sealed, True, can_wait)
         last_row, last_removal = last_changes(self._origin.catalog)
         level = _Mark(self._origin.generation, max(last_row, stored.row), last_removal, stored.characters)
@@ -118,18 +120,15 @@ class Store:
         elif self._engine and stored != self._mark:
             self._engine.reload()
 
-    def _gone(self, stored: _Mark) -> list[int]:
+    def _removed_since(self, stored: _Mark) -> tuple[list[int], bool]:
+        """The rows to delete, and whether deleted text would then distort the statistics."""
         if not (searcher := self.searcher()):
-            return []
+            return [], False
         removed = self._database.execute("SELECT row FROM removed WHERE sequence > ?", (stored.removal,))
-        return [row for (row,) in removed if searcher.doc_freq("row", row)]
-
-    def _is_skewed(self, stored: _Mark, gone: list[int]) -> bool:
-        if not (searcher := self.searcher()):
-            return False
+        gone = {row: count for (row,) in removed if (count := searcher.doc_freq("row", row))}
         counted = self.counted_documents(searcher)
-        removed = counted - searcher.num_docs + sum(searcher.doc_freq("row", row) for row in gone)
-        return removed > (0 if stored.characters <= _QUICK_TO_REBUILD else _MOST_REMOVED * counted)
+        allowed = 0 if stored.characters <= _QUICK_TO_REBUILD else _MOST_REMOVED * counted
+        return list(gone), counted - searcher.num_docs + sum(gone.values()) > allowed
 
     def _write(self, sealed: Sealed | None, stored: _Mark, size: int, gone: list[int]) -> None:
         advance = self._origin.check_cost(size, "indexing passages" if self.of_passages else "indexing")
@@ -150,18 +149,16 @@ class Store:
         writer.wait_merging_threads()
         self._engine.reload()
 
-    def _documents(
-        self, row: int, date: str, layer: str, title: str, text: str
-    ) -> Iterator[tantivy.Document]:
-        text = content_of(text)
+    def _documents(self, row: int, date: str, layer: str, title: str, text: str) -> Iterator[Document]:
+        text = searchable_text(Layer(layer), text)
         for body in terms.passages(text, PASSAGE) if self.of_passages else (text,):
-            document = tantivy.Document()
+            document = Document()
             document.add_integer("row", row)
             document.add_integer("day", day_number(date))
             document.add_text("layer", layer)
-            _add(document, "body", body)
+            add_text(document, "body", body)
             if not self.of_passages:
-                _add(document, "title", title)
+                add_text(document, "title", title)
             yield document
 
 
@@ -229,7 +226,8 @@ def day_range(wanted: Filter) -> tuple[int, int]:
     return day_number(wanted.since[:7]) or 1, day_number(wanted.until or "9999-12-31")
 
 
-def _schema(*, with_positions: bool) -> tantivy.Schema:
+@cache
+def schema(*, with_positions: bool) -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("row", indexed=True, fast=True)
     builder.add_integer_field("day", fast=True)
@@ -240,7 +238,7 @@ def _schema(*, with_positions: bool) -> tantivy.Schema:
     return builder.build()
 
 
-def _add(document: tantivy.Document, part: str, text: str) -> None:
+def add_text(document: tantivy.Document, part: str, text: str) -> None:
     words, han = terms.by_script(text)
     document.add_text(f"{part}_words", words)
     if han:

@@ -65,9 +65,8 @@ def passages(text: str, size: int) -> Iterator[str]:
         least, most = start + size, start + 2 * size
         end = text.find("\n", least, most)
         if end < 0 and most < len(text):
-            end = next(
-                (at + 1 for mark in (". ", "。", " ") if (at := text.rfind(mark, least, most)) > 0), -1
-            )
+            ends = (text.rfind(mark, least, most) + 1 for mark in (". ", "。", " "))
+            end = next(filter(None, ends), -1)
         end = end if end > 0 else most
         yield text[start:end]
         start = end

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from whyso.base.entries import AMENDED_BY, AMENDS
+from whyso.base.vocabulary import Layer, State
 from whyso.index.catalog import Catalog
 from whyso.search import matches
 
 _CONTENDERS = 10
 _CLOSE = 0.7  # of the earlier entry's score
 _SAME_SUBJECT = 0.3  # of the question's terms that the earlier entry holds
-_STANDING = ("applied", "assumed", "confirmed", "amended")
-_FREE_FORM = ("log", "adr")  # whyso's own formats say what they supersede
+_FREE_FORM = (Layer.LOG, Layer.ADR)  # whyso's own formats say what they supersede
 _CHANGE_WORDS = (
     *("no longer", "anymore", "supersed", "replac", "revers", "revert", "deprecat", "remov", "delet", "drop"),
     *("retir", "amend", "switch", "moved", "migrat", "renam"),
@@ -52,7 +52,7 @@ def overtakers(
     whether something holds, it gives way to any related amendment, and to a later change that names none.
     """
     old, *best = ranked[:_CONTENDERS]
-    rivals = [new for new in best if new.listed and new.state in _STANDING and new.head != old.head]
+    rivals = [new for new in best if new.listed and State(new.state).is_in_force and new.head != old.head]
     close = [new for new in rivals if scores[new.row] >= _CLOSE * scores[old.row]]
     query = """SELECT row FROM links WHERE target = :old AND kind = :amends
                UNION SELECT target FROM links WHERE row = :old AND kind = :amended_by"""

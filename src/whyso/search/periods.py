@@ -18,33 +18,26 @@ _COUNTS = {
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _BACK = {"this": 0, "last": 1, "本": 0, "这": 0, "今": 0, "上": 1, "昨": 1, "去": 1, "前": 2, "上上": 2}
 _NAMED_DAYS = {"today": 0, "yesterday": 1}
-_ENGLISH_CUES = frozenset(
-    (*_MONTH_NUMBERS, *_NAMED_DAYS, "ago", "recently", "lately", "week", "month", "year")
-)
-
-_NUMERIC = (
-    r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
-    r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)"
-)
-_BARE_YEAR = r"\b(?:in|during|of) (?P<year>(?:19|20)\d\d)\b"
-_ENGLISH = (
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_PATTERNS = (
+    rf"(?<![\d.]){_YEAR}(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
+    r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)",
     r"\b(?:(?P<lead>last|this|in|since|during|of|early|late|mid)[ -])?"
     r"(?:(?P<early_day>\d\d?)(?:st|nd|rd|th)? )?"
     rf"(?:of )?(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?\b)?"
-    r"(?:,? ?(?P<year>(?:19|20)\d\d)\b)?",
+    rf"(?:,? ?{_YEAR}\b)?",
     r"\b(?P<back>this|last) (?P<unit>week|month|year)\b",
     r"\b(?P<count>\d{1,3}|[a-z]{1,5}) (?P<unit>day|week|month|year)s? ago\b",
     r"\b(?P<named>today|yesterday)\b",
-    r"\b(?P<lately>recently|lately)\b",
-)
-_CHINESE = (
     r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?",
     r"(?P<count>\d{1,3}|[一两三四五六七八九十])个?(?P<unit>天|周|星期|月|年)以?前",
     r"(?P<back>上上|[上本这])个?(?P<unit>周(?!期)|星期|礼拜|月)",
     r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit>[天年])",
-    r"(?P<year>(?:19|20)\d\d) ?年",
-    r"(?P<lately>最近|近期)",
+    rf"{_YEAR} ?年",
+    r"(?P<lately>\brecently\b|\blately\b|最近|近期)",
+    rf"\b(?:in|during|of) {_YEAR}\b",
 )
+_AMBIGUOUS_MONTHS = _MONTH_NUMBERS.keys() - _MONTHS | {"march", "may"}  # alone, these are other words
 _LATELY_DAYS = 14
 _HALF_LIFE_DAYS = 10
 
@@ -67,9 +60,8 @@ class Period(NamedTuple):
 
 
 def named_in(question: str, today: date) -> Period | None:
-    text = question.lower()
-    for pattern in _patterns_for(text):
-        for found in re.finditer(pattern, text):
+    for pattern in _PATTERNS:
+        for found in re.finditer(pattern, question.lower()):
             said = {name: value for name, value in found.groupdict().items() if value}
             try:
                 first, last = _bounds(said, today)
@@ -78,18 +70,6 @@ def named_in(question: str, today: date) -> Period | None:
             any_year = "month" in said and "year" not in said and said.get("lead") not in _BACK
             return Period(first, last, f"{question[: found.start()]} {question[found.end() :]}", any_year)
     return None
-
-
-def _patterns_for(text: str) -> list[str]:
-    """Compiling them all would take longer than the search."""
-    has_year = "19" in text or "20" in text
-    words = "".join(character if "a" <= character <= "z" else " " for character in text).split()
-    return [
-        *[_NUMERIC] * has_year,
-        *_ENGLISH * (not _ENGLISH_CUES.isdisjoint(words)),
-        *_CHINESE * any(unit in text for unit in (*_UNITS, "近")),
-        *[_BARE_YEAR] * has_year,
-    ]
 
 
 def _bounds(said: dict[str, str], today: date) -> tuple[date, date]:
@@ -107,13 +87,8 @@ def _bounds(said: dict[str, str], today: date) -> tuple[date, date]:
 
 def _in_month(said: dict[str, str], today: date) -> tuple[date, date]:
     name, lead = said["month"], said.get("lead", "")
-    if (
-        name.isascii()
-        and len(said) == 1
-        and (len(name) <= 4 or name == "march")
-        and name not in ("june", "july")
-    ):
-        raise ValueError(name)  # alone, `may`, `march` and `dec` are other words
+    if len(said) == 1 and name in _AMBIGUOUS_MONTHS:
+        raise ValueError(name)
     month = _MONTH_NUMBERS.get(name) or _number(name)
     if "year" in said:
         year = int(said["year"])

@@ -1,6 +1,7 @@
 """A question as people ask it, reduced to the terms that say what it is about."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from whyso.index import terms
@@ -22,6 +23,19 @@ ASKING_PHRASES = (
     "|之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么决定的|决定了|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否"
     "|有没有|要不要|能不能|我们|咱们|来着|说过|帮我|一下|这个|那个|的|了|吗|呢|吧|啊|是"
 )
+# What a question asks of the layers, apart from its subject.
+EXACT_WORDS = (
+    r"(?i)原[话話]|完整(?:的)?(?:过程|過程|会话|會話|对话|對話)|逐字|\bverbatim\b|\bword for word\b"
+    r"|\bwhat exactly did (?:i|we|you) say\b"
+    r"|\bexact (?:words|wording)\b|\b(?:full|whole|complete) (?:conversation|transcript)\b"
+)
+JUST_NOW = (
+    r"(?i)\bwhat (?:were we|was i|were you|did we|did you|did i) "
+    r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)"
+    r"|\bwhere (?:were we|did we leave off)\b"
+    r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|嘛|哪)|(?:做|聊|说|說)到哪"
+)
+WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
 _YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
 _JOINED = r"[^\W_]+(?:(?:[-_./\\]|::)[^\W_]+)*"
@@ -40,11 +54,7 @@ class Question(NamedTuple):
 
 def parse(text: str, *, subject_only: bool = False) -> Question:
     """A question made only of asking words keeps them as its terms, unless `subject_only` is set."""
-    if not text.isascii():
-        import unicodedata
-
-        text = unicodedata.normalize("NFKC", text)
-    words, han = terms.by_script(text)
+    words, han = terms.by_script(unicodedata.normalize("NFKC", text))
     spoken = re.findall(_JOINED, words.lower())
     meaningful = [word for word in spoken if word not in STOP_WORDS]
     subject = [word for word in meaningful if word not in _ASKING_WORDS]
@@ -84,11 +94,8 @@ def own_words(prompt: str) -> list[str]:
 
 
 def _sentences(text: str) -> list[str]:
-    return [
-        each.strip()
-        for each in re.split(_SENTENCE_END, text)
-        if len(each.strip().encode(errors="replace")) >= _BARE_REPLY
-    ]
+    sentences = map(str.strip, re.split(_SENTENCE_END, text))
+    return [each for each in sentences if len(each.encode(errors="replace")) >= _BARE_REPLY]
 
 
 def last_word(text: str) -> str:

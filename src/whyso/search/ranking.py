@@ -7,8 +7,8 @@ from typing import Protocol
 
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.formats.kinds import searchable_text
 from whyso.index.catalog import Filter, listed
-from whyso.index.content import content_of
 from whyso.index.index import Index
 from whyso.search import later_decisions, matches, periods, question
 from whyso.search.later_decisions import Candidate
@@ -26,7 +26,6 @@ _DAYS_LATE = 14
 _FEW_ROWS = 2_000
 _FIRST_DEPTH = 24
 _LONGEST_READ = 50_000
-_NOT_IN_FORCE = ("superseded", "rejected", "proposed", "draft", "incomplete")
 
 
 class Meaning(Protocol):
@@ -68,7 +67,7 @@ def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
         telling = _TELLING_AMONG_FEW + (_TELLING - _TELLING_AMONG_FEW) * min(1, size / _MANY)
         for row, matched, hit in search.best(limit * 2, least=telling / 3):
             is_telling = search.strengths[row] >= telling or search.share(matched.title) >= _WHOLE_QUESTION
-            if is_telling and hit.listed and hit.state not in _NOT_IN_FORCE:
+            if is_telling and hit.listed and hit.state.is_current:
                 found.setdefault(hit.id, search.with_excerpt(hit))
     return sorted(found.values(), key=lambda hit: -(hit.score or 0))[:limit]
 
@@ -87,12 +86,8 @@ class _Search:
         self.catalog, self.wanted, self.meaning = index.catalog, wanted, meaning
         self.period = periods.named_in(text, date.today())
         self._typed = typed = question.last_word(text) if prefix and not self.period else ""
-        if self.period:
-            self.asked = question.parse(self.period.rest, subject_only=True)
-        else:
-            self.asked = question.parse(
-                text[: len(text) - len(typed)], subject_only=subject_only or bool(typed)
-            )
+        subject = self.period.rest if self.period else text[: len(text) - len(typed)]
+        self.asked = question.parse(subject, subject_only=bool(subject_only or self.period or typed))
         # With no other subject, the words of the date may be one too.
         self._is_date_only = bool(self.period and not (self.asked.words or self.asked.han or subject_only))
         if self._is_date_only:
@@ -120,13 +115,14 @@ class _Search:
     def is_good(self, row: int, matched: Entry) -> bool:
         if self.strengths.get(row, 0) >= _GOOD or (self.meaning and self.meaning.stands_out(row)):
             return True
-        return self.share(content_of(matched.text)) >= _WHOLE_QUESTION
+        return self.share(searchable_text(matched.layer, matched.text)) >= _WHOLE_QUESTION
 
     def with_excerpt(self, hit: Entry) -> Entry:
         if hit.choice or hit.reason:
             return hit
         weights = self.weights | ({self._typed: 1.0} if self._typed else {})
-        return hit._replace(fields=hit.fields | {"Excerpt": matches.excerpt(content_of(hit.text), weights)})
+        excerpt = matches.excerpt(searchable_text(hit.layer, hit.text), weights)
+        return hit._replace(fields=hit.fields | {"Excerpt": excerpt})
 
     def share(self, text: str) -> float:
         held = matches.held(text[:_LONGEST_READ], self.weights)
@@ -169,9 +165,9 @@ class _Search:
         )
 
     def _ranked(self, depth: int) -> tuple[list[Candidate], dict[int, float]]:
-        scores = (
-            self.meaning.fused(self.strengths, self.wanted, depth) if self.meaning else self.strengths.copy()
-        )
+        scores = self.strengths.copy()
+        if self.meaning:
+            scores = self.meaning.fused(scores, self.wanted, depth)
         query = f"""SELECT moment, path, line, row, coalesce(head, row), layer, state, date, listed
                     FROM entries WHERE row IN ({listed(scores)})"""
         ranked = sorted(map(Candidate._make, self.catalog.database.execute(query)), reverse=True)

@@ -66,17 +66,15 @@ class _StoreQuery:
         self._store = store
         self._searcher = searcher = store.searcher()
         self.terms: list[Term] = []
-        self.documents = 0
+        self.documents = store.counted_documents(searcher) if searcher else 0
         if not searcher:
             return
-        self.documents = store.counted_documents(searcher)
         forms: list[Term] = []
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
                 others = {form: searcher.doc_freq("body_words", form) for form in other_forms(text)}
-                share = _CHARACTER_WEIGHT if script == "han" and len(text) == 1 else 1
-                weight = self._rarity(count + sum(others.values())) * share
+                weight = self._rarity(count + sum(others.values())) * worth(script, text)
                 self.terms.append(Term(text, script, count, weight))
                 forms += [Term(form, script, n, weight * _OTHER_FORM_WEIGHT) for form, n in others.items()]
         total = sum(term.weight for term in self.terms)
@@ -88,10 +86,8 @@ class _StoreQuery:
     def best(self, wanted: Filter, among: list[int] | None, depth: int) -> dict[int, float]:
         if not self._searcher:
             return {}
-        hits = self._searcher.search(self._narrowed(wanted, among), depth, count=False).hits
-        rows = self._searcher.fast_field_values("row", [address for _, address in hits])
-        pairs = zip(reversed(rows), reversed(hits), strict=True)  # an entry's best passage is set last
-        return {int(row or 0): score / self._unit for row, (score, _) in pairs}
+        hits = best_rows(self._searcher, self._narrowed(self._searcher, wanted, among), depth)
+        return {row: score / self._unit for score, row in reversed(hits)}  # the best passage is set last
 
     def holds(self, row: int) -> bool:
         return bool(self._searcher and self._searcher.doc_freq("row", row))
@@ -134,18 +130,32 @@ class _StoreQuery:
                 clauses.append((Query.const_score_query(exact, self._rarity(1)), _PHRASE_WEIGHT))
         return Query.boolean_query([(Occur.Should, Query.boost_query(*clause)) for clause in clauses])
 
-    def _narrowed(self, wanted: Filter, among: list[int] | None) -> Query:
+    def _narrowed(self, searcher: Searcher, wanted: Filter, among: list[int] | None) -> Query:
         schema, required = self._store.schema, []
-        assert self._searcher
         others = [layer for layer in self._store.layers if layer not in wanted.layers]
-        if wanted.layers and any(self._searcher.doc_freq("layer", layer) for layer in others):
+        if wanted.layers and any(searcher.doc_freq("layer", layer) for layer in others):
             required.append(Query.term_set_query(schema, "layer", list(wanted.layers)))
         if among is not None:
             required.append(Query.term_set_query(schema, "row", among))
         if wanted.since or wanted.until:
             required.append(Query.range_query(schema, "day", FieldType.Integer, *day_range(wanted)))
-        filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]
-        return Query.boolean_query([(Occur.Must, self._query), *filters]) if filters else self._query
+        return restricted(self._query, required)
+
+
+def restricted(query: Query, required: list[Query]) -> Query:
+    filters = [(Occur.Must, Query.const_score_query(each, 0.0)) for each in required]
+    return Query.boolean_query([(Occur.Must, query), *filters]) if filters else query
+
+
+def best_rows(searcher: Searcher, query: Query, depth: int) -> list[tuple[float, int]]:
+    """Scores and rows, best first."""
+    hits = searcher.search(query, depth, count=False).hits
+    rows = searcher.fast_field_values("row", [address for _, address in hits])
+    return [(score, int(row or 0)) for (score, _), row in zip(hits, rows, strict=True)]
+
+
+def worth(script: str, term: str) -> float:
+    return _CHARACTER_WEIGHT if script == "han" and len(term) == 1 else 1
 
 
 def idf(documents: int, count: int) -> float:

@@ -3,16 +3,19 @@
 import os
 import sys
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from whyso.base.entries import Entry
+from whyso.base.vocabulary import State
 from whyso.formats import agent_text
 from whyso.interfaces.console import styled
 
 _STATE_STYLES = {
-    **dict.fromkeys(("escalated", "conflict", "incomplete", "blocked"), "red"),
-    **dict.fromkeys(("assumed", "draft", "proposed", "amended", "active"), "yellow"),
-    **dict.fromkeys(("superseded", "rejected"), "dim"),
+    **dict.fromkeys((State.ESCALATED, State.CONFLICT, State.INCOMPLETE, State.BLOCKED), "red"),
+    **dict.fromkeys((State.ASSUMED, State.DRAFT, State.PROPOSED, State.AMENDED, State.ACTIVE), "yellow"),
+    **dict.fromkeys((State.SUPERSEDED, State.REJECTED), "dim"),
 }
 
 
@@ -51,10 +54,8 @@ def width(text: str) -> int:
     """Columns on a terminal: two for a Chinese character, none for an accent."""
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
-        for each in text
-    )
+    spacing = (each for each in text if not unicodedata.combining(each))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
 
 
 def fitted(text: str, room: int) -> str:
@@ -74,11 +75,7 @@ def wrapped(text: str, indent: str) -> str:
 
 
 def _characters_within(text: str, room: int) -> int:
-    for count, character in enumerate(text):
-        room -= width(character)
-        if room < 0:
-            return count
-    return len(text)
+    return bisect_right(list(accumulate(map(width, text[: room * 4]))), room)
 
 
 def _columns() -> int:

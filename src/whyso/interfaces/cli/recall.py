@@ -23,8 +23,5 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     hits = recall(workspace, " ".join(options.pop("query")), **options)
-    return shared.entries_reply(
-        hits,
-        lambda: agent_text.caution(hits) + display.cards(hits),
-        "Nothing found. Try other words, or browse with `whyso list`.",
-    )
+    when_empty = "Nothing found. Try other words, or browse with `whyso list`."
+    return shared.entries_reply(hits, lambda: agent_text.caution(hits) + display.cards(hits), when_empty)

@@ -9,7 +9,7 @@ examples:
   whyso semantic status
 """
 
-from whyso.base.errors import UsageError
+from whyso.base.errors import Parameter, UsageError
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.parser import Parser
 from whyso.operations.lookup import semantic
@@ -29,7 +29,7 @@ def arguments(parser: Parser) -> None:
 def run(workspace: Workspace, options: Options) -> Reply:
     action, model = options["action"], options["model"]
     if model and action != "on":
-        raise UsageError("--model goes with `whyso semantic on`.")
+        raise UsageError("{model} goes with `whyso semantic on`.", model=Parameter("model"))
     if action == "on":
         status = semantic.turn_on(workspace, model)
     else:
@@ -42,4 +42,4 @@ def _described(status: semantic.SemanticStatus) -> str:
         return "Search by meaning is off. `whyso semantic on` turns it on."
     text = f"Search by meaning is on, with {status.model}.\n"
     text += f"{status.embedded:,} of this project's {status.entries:,} entries are embedded."
-    return text + " `whyso semantic on` embeds the rest." * (status.embedded < status.entries)
+    return f"{text} `whyso semantic on` embeds the rest." if status.embedded < status.entries else text

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.errors import UsageError
-from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS, Layer
 from whyso.index.catalog import Catalog, Filter, unknown
 from whyso.operations import inputs
 from whyso.operations.workspace import Workspace, again_if_damaged
@@ -35,7 +35,7 @@ def list_entries(
     """Entries, newest first; all of them if `n` is 0."""
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n)
-    if "raw" in wanted.layers:
+    if Layer.RAW in wanted.layers:
         raise UsageError("Transcripts are searched, not listed. Use `whyso recall --raw`.")
     with workspace.index.open() as catalog:
         is_plain = not has_git_dates(workspace, catalog, wanted)

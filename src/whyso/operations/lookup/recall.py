@@ -1,20 +1,22 @@
 """`recall`: ranked search through the layers, in the order of trust."""
 
+import re
 from collections.abc import Sequence
 
 from whyso.base import limits
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
+from whyso.base.messages import translatable
 from whyso.base.text import folded, tidy
-from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, Layer
+from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, Layer, State
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import inputs
 from whyso.operations.lookup import browse, semantic
 from whyso.operations.workspace import Workspace, again_if_damaged
-from whyso.search import asking
+from whyso.search import question
 from whyso.search.ranking import rank
 
-_TIERS = (REVIEWED_LAYERS, ("backfill",), LONG_TERM_LAYERS, ("session",))
+_TIERS = (REVIEWED_LAYERS, (Layer.BACKFILL,), LONG_TERM_LAYERS, (Layer.SESSION,))
 _SPARE_HITS = 500
 _EVERYTHING = 100_000
 
@@ -39,33 +41,29 @@ def recall(
     `prefix` takes the last word as still being typed.
     """
     if len(query) > limits.QUERY_CHARACTERS:
-        raise RefusedError(
-            f"The query is over {limits.QUERY_CHARACTERS:,} characters. Ask in a sentence or two."
-        )
+        too_long = translatable("The query is over {limit:,} characters. Ask in a sentence or two.")
+        raise RefusedError(too_long, limit=limits.QUERY_CHARACTERS)
     if not (query := tidy(query)):
         raise UsageError("Give a question, or some words to look for.")
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n) or _EVERYTHING
-    subject = asking.exact_words_subject(query)
-    may_quote = "raw" in (wanted.layers or list(Layer)) and not prefix
+    rest, asks_for_words = re.subn(question.EXACT_WORDS, " ", query)
+    subject = rest.strip() if asks_for_words else None
+    may_quote = Layer.RAW in (wanted.layers or Layer) and not prefix
     first: list[Entry] = []
-    if may_quote and (subject == "" or asking.is_about_just_now(query)):
+    if may_quote and (subject == "" or re.search(question.JUST_NOW, query)):
         first = _just_now(workspace, n)
     elif raw or (may_quote and subject):
         first = _from_transcripts(workspace, subject or query, n, wanted._replace(layers=()))
     good, weak = _from_records(workspace, subject or query, n, wanted, by_chain=not all, prefix=prefix)
-    # Long-term memory has no dates.
-    is_answered = (
-        any(hit.layer not in LONG_TERM_LAYERS for hit in good) if asking.is_about_when(query) else bool(good)
-    )
+    asks_when = re.search(question.WHEN, query)  # long-term memory has no dates
+    is_answered = any(hit.layer not in LONG_TERM_LAYERS or not asks_when for hit in good)
     if may_quote and not (first or is_answered or raw or subject):
         # Only a question that no record answers pays for the transcripts.
         # The agent is often asking what its user has just asked, and that is no answer.
         asked = folded(query) if query.endswith(("?", "？")) else "\0"
-        said = [
-            hit for hit in _from_transcripts(workspace, query, n, wanted) if asked not in folded(hit.text)
-        ]
-        first, weak_words = _split(said)
+        said = _from_transcripts(workspace, query, n, wanted)
+        first, weak_words = _split([hit for hit in said if asked not in folded(hit.text)])
         weak += weak_words
     unique: dict[str, Entry] = {}
     for hit in first + good + weak:
@@ -83,21 +81,18 @@ def _from_records(
         good = _named_by(catalog, query, wanted)
         present = catalog.layers()
         if waits_for_git := browse.has_git_dates(workspace, catalog, wanted):
-            dates, wanted, n = (
-                Filter(since=wanted.since, until=wanted.until),
-                wanted.at_any_time(),
-                n + _SPARE_HITS,
-            )
+            dates = Filter(since=wanted.since, until=wanted.until)
+            wanted, n = wanted.at_any_time(), n + _SPARE_HITS
         for tier in _TIERS:
-            layers = [layer for layer in tier if layer in present and layer in (wanted.layers or list(Layer))]
+            layers = [layer for layer in tier if layer in present and layer in (wanted.layers or Layer)]
             if layers and len(good) < n:
                 # A filter that admits everything only slows the search.
                 narrowed = wanted._replace(layers=() if len(layers) == len(present) else layers)
                 hits = rank(
                     workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
                 )
-                shows_settled = not by_chain or wanted.states or layers != ["backfill"]
-                better, worse = _split([hit for hit in hits if shows_settled or hit.state == "draft"])
+                shows_settled = not by_chain or wanted.states or layers != [Layer.BACKFILL]
+                better, worse = _split([hit for hit in hits if shows_settled or hit.state is State.DRAFT])
                 good += better
                 weak += worse
     if waits_for_git:
@@ -121,7 +116,7 @@ def _just_now(workspace: Workspace, n: int) -> list[Entry]:
     """The current transcript's last exchanges; without one, the latest session summary."""
     from whyso.operations.lookup import transcripts
 
-    latest = transcripts.current(workspace, n) or browse.list_entries(workspace, layers=["session"], n=1)
+    latest = transcripts.current(workspace, n) or browse.list_entries(workspace, layers=[Layer.SESSION], n=1)
     return [entry._replace(score=entry.score or 1.0) for entry in latest]
 
 

@@ -1,12 +1,13 @@
 """`semantic`: turning search by meaning on and off, and readying it for a question."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from whyso.base.errors import BusyError, RefusedError
+from whyso.base.messages import translatable
 from whyso.operations.workspace import Workspace
 from whyso.search.semantic import setting
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from whyso.search.semantic.vectors import Vectors
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+_NO_EXTRA = translatable("Search by meaning needs {name}. In whyso's clone, run `pip install '.[semantic]'`.")
 _EMBEDDED_PER_SEARCH = 20_000  # characters: a second or two
 
 _open: dict[str, "Vectors"] = {}  # by project root
@@ -84,11 +86,8 @@ def meaning_of(workspace: Workspace, question: str) -> "Meaning | None":
 
 def _catch_up(workspace: Workspace, vectors: "Vectors") -> None:
     missing = vectors.missing(workspace.index)
-    now, room = {}, _EMBEDDED_PER_SEARCH
-    for row, size in missing.items():
-        if room <= 0:
-            break
-        now[row], room = size, room - size
+    sums = accumulate(missing.values(), initial=0)
+    now = {row: size for row, size in missing.items() if next(sums) < _EMBEDDED_PER_SEARCH}
     if now:
         vectors.fill(workspace.index, now, lambda done: None)
     if left := len(missing) - len(now):
@@ -112,12 +111,11 @@ def _chosen(workspace: Workspace, model: str) -> setting.Choice:
 
 
 def _vectors(workspace: Workspace, chosen: setting.Choice) -> "Vectors":
-    from whyso.search.semantic import encoder
-    from whyso.search.semantic.vectors import Vectors
+    from whyso.search.semantic import encoder, vectors
 
     known = _open.get(workspace.root)
     if not known or known.key != encoder.key_of(chosen.folder):
-        known = _open[workspace.root] = Vectors(workspace.root, chosen.folder)
+        known = _open[workspace.root] = vectors.Vectors(workspace.root, chosen.folder)
     return known
 
 
@@ -126,8 +124,6 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise RefusedError(
-            f"Search by meaning needs {error.name}. In whyso's clone, run `pip install '.[semantic]'`."
-        ) from error
-    except (OSError, sqlite3.Error) as error:
-        raise RefusedError(f"Cannot use whyso's folders in your home folder: {error}.") from error
+        raise RefusedError(_NO_EXTRA, name=error.name) from error
+    except OSError as error:
+        raise RefusedError("Cannot use whyso's folders in your home folder: {error}.", error=error) from error

@@ -1,39 +1,35 @@
-"""The raw layer (L4): exact words from this project's transcripts. Without any, nothing is made or loaded."""
+"""The raw layer: exact words from this project's transcripts. Without any, nothing is made or loaded."""
 
 import os
+from functools import partial
 
 from whyso import hosts
 from whyso.base import layout
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
+from whyso.base.vocabulary import Layer
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Source
 from whyso.index.catalog import Filter
-from whyso.operations.daily.judgment import SESSION_VARIABLES
 from whyso.operations.workspace import Workspace
+from whyso.search.transcripts import exchanges
 
 _RECENT = 20
 
 
 def search(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Entry]:
     """The exchanges that best match `query`, best first. The first search builds the index."""
-    if "raw" not in (wanted.layers or ["raw"]) or wanted.states:
+    if Layer.RAW not in (wanted.layers or Layer) or wanted.states:
         return []
     scope, sources = locate(workspace)
     if not sources:
         return []
-    from whyso.search.transcripts import index, ranking, shards
 
-    check_cost = workspace.index.check_cost
-    return index.consult(
-        scope,
-        sources,
-        check_cost,
-        lambda store, folder: ranking.rank(
-            store, shards.searchers(store, folder, check_cost), workspace.layout, query, n, wanted
-        ),
-    )
+    from whyso.search.transcripts import index, ranking
+
+    rank = partial(ranking.rank, where=workspace.layout, text=query, n=n, wanted=wanted)
+    return index.query(scope, sources, workspace.index.check_cost, rank)
 
 
 def current(workspace: Workspace, n: int) -> list[Entry]:
@@ -52,9 +48,7 @@ def find(workspace: Workspace, id: str) -> Entry | None:
         return recent
     from whyso.search.transcripts import index
 
-    found = index.consult(
-        scope, sources, workspace.index.check_cost, lambda store, _: store.with_id(identity)
-    )
+    found = index.query(scope, sources, workspace.index.check_cost, lambda store: store.with_id(identity))
     return found[1].entry(found[0], workspace.layout) if found else None
 
 
@@ -77,7 +71,7 @@ def purge(workspace: Workspace) -> None:
 
 
 def _current(scope: Scope, sources: list[Source], n: int) -> list[Entry]:
-    sessions = [value for name in SESSION_VARIABLES if (value := os.environ.get(name))]
+    sessions = hosts.session_ids()
 
     def unlikeliness(source: Source) -> tuple[bool, bool]:
         # Gemini's file names hold only the start of an id, and GenericAgent's archives are never current.
@@ -91,8 +85,6 @@ def _current(scope: Scope, sources: list[Source], n: int) -> list[Entry]:
 
 
 def _last_of(source: Source, scope: Scope, n: int) -> list[Entry]:
-    from whyso.search.transcripts import exchanges
-
     try:
         found = [] if hosts.is_subagent(source) else exchanges.last(source, scope, n)
     except (UnreadableError, OSError) as error:

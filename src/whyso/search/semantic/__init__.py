@@ -1,1 +1,1 @@
-"""Search by meaning, from the `whyso[semantic]` extra. Only `choice` may be imported without it."""
+"""Search by meaning, from the `whyso[semantic]` extra. Only `setting` may be imported without it."""

@@ -49,9 +49,8 @@ class Encoder:
 
     def _encode(self, text: str) -> Vector:
         """One text at a time: on a CPU a batch gains nothing, and its padding costs."""
-        ids = np.array(
-            [self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64
-        )
+        encoded = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        ids = np.array([encoded.ids], np.int64)
         if not ids.size:
             return np.zeros(self.size, np.float32)
         offered = {

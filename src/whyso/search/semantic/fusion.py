@@ -25,7 +25,7 @@ class Fusion:
     def fused(self, strengths: dict[int, float], wanted: Filter, depth: int) -> dict[int, float]:
         facts, cosines = self._vectors.likeness(self._index, self._question)
         if not len(facts):
-            return strengths.copy()
+            return strengths
         deviations = (cosines - cosines.mean()) / (cosines.std() or 1)
         rows = facts["row"]
         # Chance alone puts the best of n about this far out.
@@ -39,9 +39,7 @@ class Fusion:
         nearest = np.flatnonzero(admitted)
         nearest = nearest[np.argsort(-deviations[nearest], kind="stable")[:depth]]
         chosen = np.union1d(nearest, np.flatnonzero(np.isin(rows, list(strengths))))
-        gains = dict(
-            zip(rows[chosen].tolist(), (_WEIGHT * np.maximum(deviations[chosen], 0)).tolist(), strict=True)
-        )
+        gains = {int(rows[at]): _WEIGHT * max(float(deviations[at]), 0) for at in chosen}
         # An entry that has no vectors yet is taken to mean what it says.
         assumed = max(gains.values(), default=0) / (max(strengths.values(), default=0) or 1)
         return {

@@ -4,6 +4,8 @@ import os
 import sys
 from typing import NamedTuple
 
+from whyso.base import files
+
 
 class Choice(NamedTuple):
     name: str  # as the user gave it
@@ -20,8 +22,6 @@ def load() -> Choice | None:
 
 
 def save(choice: Choice) -> None:
-    from whyso.base import files
-
     files.replace(_path(), os.fsencode(f"{choice.name}\n{choice.folder}\n"))
 
 
@@ -32,6 +32,5 @@ def clear() -> None:
 
 def _path() -> str:
     named = os.environ.get("XDG_CONFIG_HOME") or (sys.platform == "win32" and os.environ.get("APPDATA")) or ""
-    return os.path.join(
-        named if os.path.isabs(named) else os.path.expanduser("~/.config"), "whyso", "semantic"
-    )
+    folder = named if os.path.isabs(named) else os.path.expanduser("~/.config")
+    return os.path.join(folder, "whyso", "semantic")

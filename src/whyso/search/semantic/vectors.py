@@ -76,9 +76,8 @@ class Vectors:
     def prune(self) -> None:
         """Forget what the project held no more at the last `missing`, and other models' vectors."""
         with self._lock, self._database() as database:
-            database.execute(
-                f"DELETE FROM vectors WHERE digest NOT IN ({listed(self._facts['digest'].tolist())})"
-            )
+            current = listed(self._facts["digest"].tolist())
+            database.execute(f"DELETE FROM vectors WHERE digest NOT IN ({current})")
         folder, own = os.path.split(self._path)
         for name in os.listdir(folder):
             if name.startswith("vectors-") and not name.startswith(own):
@@ -95,23 +94,21 @@ class Vectors:
             cosines = np.einsum("ij,j->i", self._matrix[: self._starts[-1]], question)
             best = np.maximum.reduceat(cosines, self._starts[:-1])
             whole = np.add.reduceat(cosines, self._starts[:-1]) / self._lengths
-            return self._facts[is_embedded], np.asarray(best + _WHOLE_WEIGHT * whole, np.float32)[
-                self._places[is_embedded]
-            ]
+            likeness = np.asarray(best + _WHOLE_WEIGHT * whole, np.float32)
+            return self._facts[is_embedded], likeness[self._places[is_embedded]]
 
     def _follow(self, index: Index) -> None:
-        execute = index.catalog.database.execute
         mark = (index.generation, *last_changes(index.catalog))
         if mark != self._mark:
-            found = execute("SELECT row, digest, layer, date FROM entries WHERE NOT is_copy")
+            query = "SELECT row, digest, layer, date FROM entries WHERE NOT is_copy"
+            found = index.catalog.database.execute(query)
             self._facts = np.array([(*each[:3], day_number(each[3])) for each in found], _FACTS)
             self._mark = mark
             self._place()
 
     def _place(self) -> None:
-        self._places = np.array(
-            [self._slots.get(each, -1) for each in self._facts["digest"].tolist()], np.int64
-        )
+        digests = self._facts["digest"].tolist()
+        self._places = np.array([self._slots.get(each, -1) for each in digests], np.int64)
 
     def _load(self) -> None:
         """Take in the stored vectors that the entries lack, whichever process made them."""
@@ -138,12 +135,9 @@ class Vectors:
 
     def _embedded(self, title: str, text: str) -> bytes:
         """The vectors' size in two bytes, and then the vectors."""
-        first, *others = [
-            each.strip() for each in islice(terms.passages(text or " ", PASSAGE), _MOST_PASSAGES)
-        ]
-        vectors = [
-            self.encoder.passage(each) for each in (first or title, *(f"{title}\n{each}" for each in others))
-        ]
+        first, *others = map(str.strip, islice(terms.passages(text or " ", PASSAGE), _MOST_PASSAGES))
+        texts = [first or title, *(f"{title}\n{each}" for each in others)]
+        vectors = [self.encoder.passage(each) for each in texts]
         return self.encoder.size.to_bytes(2) + np.array(vectors, np.float16).tobytes()
 
     @contextmanager
@@ -153,10 +147,10 @@ class Vectors:
             with closing(sqlite3.connect(self._path, timeout=TIMEOUT_SECONDS)) as database, database:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, data BLOB)")
                 yield database
-        except sqlite3.DatabaseError as error:
+        except sqlite3.Error as error:
             if type(error) is sqlite3.DatabaseError:  # damaged, not merely busy
                 os.unlink(self._path)
-            raise
+            raise OSError(error) from error
 
 
 def _batches(sizes: dict[int, int]) -> Iterator[list[int]]:

@@ -4,8 +4,10 @@ A long exchange comes in several pieces. Reading from any piece's place gives th
 exactly as reading the whole does, which is what lets the index read only what is new.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from whyso import hosts
@@ -13,13 +15,15 @@ from whyso.base import limits, secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import Layout, is_within
+from whyso.base.messages import translatable
 from whyso.base.text import shorten, tidy
-from whyso.hosts.common import injected_text
+from whyso.base.vocabulary import Layer, State
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import USER, Place, Source, Turn
 
 _FULL_PIECE = 4_000
 _LONGEST_TURN = 16_000
+_UNREADABLE = translatable("Cannot read {path}: {cause}. It is left out.")
 _PARENT = "Parent agent"
 
 
@@ -49,10 +53,10 @@ class Exchange(NamedTuple):
         fields = {"Host": source.host, "Session": secrets.mask(tidy(self.member or source.session))}
         if self.is_digest:
             fields["Digest"] = "shortened; not the exact words"
-        title, (date, time) = shorten(self.said[0][1][:400], 80), self.moment.split()
-        return Entry(
-            self.id, "", "raw", "draft", title, date, path, self.place.line, self.text, fields, time=time
-        )
+        date, time = self.moment.split()
+        place = (date, path, self.place.line)
+        title = shorten(self.said[0][1][:400], 80)
+        return Entry(self.id, "", Layer.RAW, State.DRAFT, title, *place, self.text, fields, time=time)
 
 
 def read(source: Source, scope: Scope, start: Place) -> Iterator[Exchange]:
@@ -62,14 +66,11 @@ def read(source: Source, scope: Scope, start: Place) -> Iterator[Exchange]:
     except FileNotFoundError:
         return  # hosts delete old transcripts whenever they start
     except OSError as error:
-        raise UnreadableError(f"Cannot read {source.path}: {error.strerror}. It is left out.") from error
+        raise UnreadableError(_UNREADABLE, path=source.path, cause=error.strerror) from error
 
 
 def last(source: Source, scope: Scope, n: int) -> list[Exchange]:
     """The last `n`, oldest first, parsing no more of the file's end than it takes."""
-    from collections import deque
-    from itertools import dropwhile, islice
-
     reach = limits.MB
     while source.is_lines and reach * 2 < source.size:
         found = read(source, scope, _line_after(source.path, source.size - reach))
@@ -95,11 +96,9 @@ def _cleaned(turns: Iterable[Turn], scope: Scope) -> Iterator[Turn]:
     """An exchange belongs where its prompt was given, wherever the agent went to answer it."""
     is_ours = None
     for turn in turns:
-        if not (text := injected_text.spoken(turn.text, by_user=turn.speaker == USER)):
-            continue
         if turn.speaker == USER and turn.folder:
             is_ours = scope.owns(turn.folder)
-        if is_ours is not False and (text := secrets.mask(tidy(text))):
+        if is_ours is not False and (text := secrets.mask(tidy(turn.text))):
             yield turn._replace(text=text)
 
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from whyso.base import layout
@@ -19,10 +20,10 @@ NAME = "transcripts"
 Result = TypeVar("Result")
 
 
-def consult(
-    scope: Scope, sources: Sequence[Source], check_cost: CheckCost, ask: Callable[[Store, str], Result]
+def query(
+    scope: Scope, sources: Sequence[Source], check_cost: CheckCost, ask: Callable[[Store], Result]
 ) -> Result:
-    """Call `ask` with the store, level with `sources`, and its folder. A damaged index is built again."""
+    """Call `ask` with the store, up to date with `sources`. A damaged index is built again."""
 
     def attempt(parent: str, *, afresh: bool) -> Result:
         os.makedirs(os.path.dirname(parent), mode=0o700, exist_ok=True)
@@ -30,9 +31,9 @@ def consult(
         with Lock(os.path.join(parent, f"{NAME}.lock")):
             sealed = Sealed(parent, NAME)
             with closing(_connect(sealed, afresh=afresh)) as database:
-                store = Store(database, scope, sources)
-                store.refresh(check_cost)
-                return ask(store, sealed.folder)
+                store = Store(database, sealed.folder, scope, sources, check_cost)
+                store.refresh()
+                return ask(store)
 
     for afresh in (False, True):
         try:
@@ -40,15 +41,15 @@ def consult(
         except BaseException as error:
             if not (isinstance(error, sqlite3.Error) or is_engine_failure(error)):
                 raise
-    from tempfile import TemporaryDirectory
-
     # Some hosts' sandboxes forbid writing to the home folder.
     scope.warn(f"Cannot write to {layout.user_cache()}, so transcripts are indexed for this one search.")
     with TemporaryDirectory(prefix="whyso-", ignore_cleanup_errors=True) as parent:
         try:
             return attempt(parent, afresh=True)
         except (sqlite3.Error, ValueError) as error:
-            raise RefusedError(f"Cannot index transcripts: {error}. Free some disk space.") from error
+            raise RefusedError(
+                "Cannot index transcripts: {error}. Free some disk space.", error=error
+            ) from error
 
 
 def discard(main_root: str) -> None:

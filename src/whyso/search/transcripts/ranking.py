@@ -11,15 +11,14 @@ from whyso.base.layout import Layout
 from whyso.base.text import folded, shorten
 from whyso.index import terms
 from whyso.index.catalog import Filter
-from whyso.index.fulltext import day_number
+from whyso.index.fulltext import day_number, schema
 from whyso.search import question
-from whyso.search.scoring import idf
-from whyso.search.transcripts import shards as transcript_shards
+from whyso.search.scoring import best_rows, idf, restricted, worth
 from whyso.search.transcripts.exchanges import Exchange
+from whyso.search.transcripts.shards import searchers
 from whyso.search.transcripts.store import Store
 
 _Term = tuple[str, str]  # field and text
-_SINGLE_CHARACTER_WEIGHT = 0.5
 _QUOTATION_BONUS = 2.0
 _GOOD_COVERAGE = 0.5
 _CANDIDATES = 30
@@ -30,9 +29,8 @@ _LOOKING = r"(?i)let me|i(?:'ll| will|’ll)|checking|searching|looking|让?我�
 _JUST_NOW_SECONDS = 600
 
 
-def rank(
-    store: Store, shards: Sequence[Searcher], where: Layout, text: str, n: int, wanted: Filter
-) -> list[Entry]:
+def rank(store: Store, where: Layout, text: str, n: int, wanted: Filter) -> list[Entry]:
+    shards = searchers(store)
     weights = _weights(shards, question.parse(text))
     depth = n + _CANDIDATES
     found = sorted((hit for shard in shards for hit in _best(shard, weights, wanted, depth)), reverse=True)
@@ -63,33 +61,30 @@ def rank(
 
 def _weights(shards: Sequence[Searcher], asked: question.Question) -> dict[_Term, float]:
     total = sum(shard.num_docs for shard in shards)
-    return {
-        # A term that nothing holds counts as a rare one, and no more.
-        (field, term): idf(total, sum(shard.doc_freq(field, term) for shard in shards) or 1)
-        * (_SINGLE_CHARACTER_WEIGHT if field == "han" and len(term) == 1 else 1)
-        for field, found in (("words", asked.words), ("han", asked.han))
-        for term in found
-    }
+    weights = {}
+    for script, found in (("words", asked.words), ("han", asked.han)):
+        for term in found:
+            # A term that nothing holds counts as a rare one, and no more.
+            holders = sum(shard.doc_freq(f"body_{script}", term) for shard in shards) or 1
+            weights[f"body_{script}", term] = idf(total, holders) * worth(script, term)
+    return weights
 
 
 def _best(
     shard: Searcher, weights: dict[_Term, float], wanted: Filter, depth: int
 ) -> list[tuple[float, int]]:
     """Scores and rows. The shard's own idea of a term's rarity is swapped for that of all shards."""
-    schema = transcript_shards.schema()
+    fields = schema(with_positions=False)
     clauses = [
-        (Occur.Should, Query.boost_query(Query.term_query(schema, *term, "freq"), weight / own))
+        (Occur.Should, Query.boost_query(Query.term_query(fields, *term, "freq"), weight / own))
         for term, weight in weights.items()
         for own in [idf(shard.num_docs, shard.doc_freq(*term))]
     ]
     query = Query.boolean_query(clauses)
     if wanted.since or wanted.until:
         first, last = day_number(wanted.since), day_number(wanted.until or "9999-12-31")
-        days = Query.const_score_query(Query.range_query(schema, "day", FieldType.Integer, first, last), 0.0)
-        query = Query.boolean_query([(Occur.Must, query), (Occur.Must, days)])
-    hits = shard.search(query, min(depth, shard.num_docs or 1), count=False).hits
-    rows = shard.fast_field_values("row", [address for _, address in hits])
-    return [(score, int(row or 0)) for (score, _), row in zip(hits, rows, strict=True)]
+        query = restricted(query, [Query.range_query(fields, "day", FieldType.Integer, first, last)])
+    return best_rows(shard, query, min(depth, shard.num_docs or 1))
 
 
 def _held(text: str, weights: dict[_Term, float]) -> float:
@@ -121,4 +116,4 @@ def _best_start(speaker: str, words: str, weights: dict[_Term, float]) -> tuple[
         default=(0.0, 0),
     )
     start = start if start > _EXCERPT // 4 else 0
-    return held, f"{speaker}: {'…' * bool(start)}{words[start : start + 2 * _EXCERPT]}"
+    return held, f"{speaker}: {'…' if start else ''}{words[start : start + 2 * _EXCERPT]}"

@@ -3,34 +3,25 @@
 Small indexes bound what a merge holds in memory, and what a kill during a commit can cost.
 """
 
+import ctypes
 import sys
 
 import tantivy
 
 from whyso.base import limits
-from whyso.index import terms
 from whyso.index.cache_dir import Sealed
-from whyso.index.fulltext import Advance, CheckCost, day_number, open_engine
+from whyso.index.fulltext import Advance, add_text, day_number, open_engine, schema
 from whyso.search.transcripts.store import SHARD_BYTES, Store
 
 _WRITER_BYTES = 48 * limits.MB
 
 
-def schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_integer_field("row", indexed=True, fast=True)
-    builder.add_integer_field("day", fast=True)
-    for script in ("words", "han"):
-        builder.add_text_field(script, tokenizer_name=script, index_option="freq")
-    return builder.build()
-
-
-def searchers(store: Store, folder: str, check_cost: CheckCost) -> list[tantivy.Searcher]:
+def searchers(store: Store) -> list[tantivy.Searcher]:
     """One for each shard, level with the store."""
     execute = store.database.execute
     shards, unindexed = [], 0
     for shard, rows, *mark in execute("SELECT shard, rows, last_row, last_removal FROM shards").fetchall():
-        sealed = Sealed(folder, f"shard{shard}")
+        sealed = Sealed(store.folder, f"shard{shard}")
         if not rows:
             sealed.discard()
             continue
@@ -40,19 +31,19 @@ def searchers(store: Store, folder: str, check_cost: CheckCost) -> list[tantivy.
         query = "SELECT total(size) FROM exchanges WHERE shard = ? AND row > ?"
         unindexed += int(execute(query, (shard, done[0])).fetchone()[0])
         shards.append((shard, sealed, done, mark))
-    advance = check_cost(unindexed, "indexing transcripts")
+    advance = store.check_cost(unindexed, "indexing transcripts")
     for shard, sealed, done, mark in shards:
         if done != mark:
             _follow(store, shard, sealed.folder, done, advance)
             sealed.seal(" ".join(map(str, mark)))
             if unindexed > SHARD_BYTES:
                 _release_memory()
-    return [open_engine(schema(), sealed.folder).searcher() for _, sealed, _, _ in shards]
+    return [open_engine(schema(with_positions=False), sealed.folder).searcher() for _, sealed, _, _ in shards]
 
 
 def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Advance) -> None:
     last_row, last_removal = done
-    writer = open_engine(schema(), folder).writer(_WRITER_BYTES, 1)
+    writer = open_engine(schema(with_positions=False), folder).writer(_WRITER_BYTES, 1)
     query = "SELECT row FROM removed WHERE sequence > ? AND shard = ? AND row <= ?"
     for (row,) in store.database.execute(query, (last_removal, shard, last_row)):
         writer.delete_documents_by_term("row", row)
@@ -60,9 +51,7 @@ def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Adv
         document = tantivy.Document()
         document.add_integer("row", row)
         document.add_integer("day", day_number(exchange.moment[:10]))
-        words, han = terms.by_script(exchange.words)
-        document.add_text("words", words)
-        document.add_text("han", han)
+        add_text(document, "body", exchange.words)
         writer.add_document(document)
         advance(size)
     writer.commit()
@@ -71,8 +60,5 @@ def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Adv
 
 def _release_memory() -> None:
     """glibc keeps what each writer's threads freed, which over ten shards triples the peak."""
-    if sys.platform == "linux":
-        import ctypes
-
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none, and needs none
-            trim(0)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # not in musl
+        trim(0)

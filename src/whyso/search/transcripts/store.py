@@ -21,7 +21,7 @@ from whyso.search.transcripts.exchanges import Exchange
 
 SCHEMA = """
 CREATE TABLE sources (
-    number INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp INT, size INT, offset INT, line INT, witness INT
+    number INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp INT, size INT, offset INT, line INT, checksum INT
 );
 CREATE TABLE exchanges (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, source INT, offset INT, shard INT, size INT, data BLOB
@@ -42,19 +42,26 @@ END;
 """
 SHARD_BYTES = 32 * limits.MB
 _COMMIT_SECONDS = 1.0
-_WITNESS_BYTES = 4 * limits.KB
+_CHECKED_BYTES = 4 * limits.KB
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection, scope: Scope, sources: Sequence[Source]) -> None:
-        self.database = database
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        folder: str,
+        scope: Scope,
+        sources: Sequence[Source],
+        check_cost: CheckCost,
+    ) -> None:
+        self.database, self.folder, self.check_cost = database, folder, check_cost
         self._scope = scope
         self._sources = {source.key: source for source in sources}
         self._committed = time.monotonic()
 
-    def refresh(self, check_cost: CheckCost) -> None:
+    def refresh(self) -> None:
         """Forget the transcripts that are gone, and read what is new in the others."""
-        query = "SELECT key, number, stamp, size, offset, line, witness FROM sources"
+        query = "SELECT key, number, stamp, size, offset, line, checksum FROM sources"
         known = {row[0]: row[1:] for row in self.database.execute(query)}
         for key in known.keys() - self._sources.keys():
             self.database.execute("DELETE FROM exchanges WHERE source = ?", known[key][:1])
@@ -64,9 +71,8 @@ class Store:
             for key, source in self._sources.items()
             if key not in known or known[key][1] != source.stamp
         ]
-        advance = check_cost(
-            sum(source.size - start.offset for source, start in behind), "reading transcripts"
-        )
+        unread = sum(source.size - start.offset for source, start in behind)
+        advance = self.check_cost(unread, "reading transcripts")
         for source, start in behind:
             self._take_in(source, start, advance)
         self.database.commit()
@@ -93,23 +99,14 @@ class Store:
         execute("INSERT OR IGNORE INTO sources (key) VALUES (?)", (source.key,))
         (number,) = execute("SELECT number FROM sources WHERE key = ?", (source.key,)).fetchone()
         execute("DELETE FROM exchanges WHERE source = ? AND offset >= ?", (number, start.offset))
-        shard, held = execute("SELECT shard, size FROM shards ORDER BY shard DESC LIMIT 1").fetchone() or (
-            0,
-            0,
-        )
+        last_shard = execute("SELECT shard, size FROM shards ORDER BY shard DESC LIMIT 1").fetchone()
+        shard, held = last_shard or (0, 0)
         place, is_complete = start, True
         try:
             for exchange in exchanges.read(source, self._scope, start):
                 data = marshal.dumps((*exchange[:2], tuple(exchange.place), *exchange[3:]))
                 shard, held = (shard, held + len(data)) if held < SHARD_BYTES else (shard + 1, len(data))
-                values = (
-                    exchange.id,
-                    number,
-                    exchange.place.offset,
-                    shard,
-                    len(data),
-                    zlib.compress(data, 1),
-                )
+                values = exchange.id, number, exchange.place.offset, shard, len(data), zlib.compress(data, 1)
                 execute("INSERT INTO exchanges VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
                 advance(exchange.place.offset - place.offset)
                 place = exchange.place
@@ -127,22 +124,22 @@ class Store:
     def _checkpoint(self, source: Source, place: Place, *, is_complete: bool) -> None:
         stamp, size = (source.stamp, source.size) if is_complete else (None, place.offset)
         self.database.execute(
-            "UPDATE sources SET stamp = ?, size = ?, offset = ?, line = ?, witness = ? WHERE key = ?",
-            (stamp, size, *place, _witness(source.path, place.offset), source.key),
+            "UPDATE sources SET stamp = ?, size = ?, offset = ?, line = ?, checksum = ? WHERE key = ?",
+            (stamp, size, *place, _checksum(source.path, place.offset), source.key),
         )
 
 
-def _resume_at(source: Source, size: int, offset: int, line: int, witness: int) -> Place:
+def _resume_at(source: Source, size: int, offset: int, line: int, checksum: int) -> Place:
     """Where the last run stopped, if the file has only grown since; else its start."""
-    has_grown = offset and source.size > size and _witness(source.path, offset) == witness
+    has_grown = offset and source.size > size and _checksum(source.path, offset) == checksum
     return Place(offset, line) if has_grown else Place()
 
 
-def _witness(path: str, offset: int) -> int:
+def _checksum(path: str, offset: int) -> int:
     """A checksum of the first bytes and of those before `offset`. An edit in between shifts the latter."""
     if not offset:
         return 0
-    length = min(offset, _WITNESS_BYTES)
+    length = min(offset, _CHECKED_BYTES)
     try:
         with open(path, "rb") as file:
             head = file.read(length)
