@@ -1,7 +1,6 @@
 """The secret screen: what it catches, what it lets pass, and what masking preserves."""
 
-import subprocess
-import sys
+import re
 
 import pytest
 from hypothesis import given
@@ -10,6 +9,7 @@ from support.secret_samples import Maker, harmless, samples
 
 from whyso.base import secrets
 from whyso.base.errors import SecretError
+from whyso.base.secrets import shapes, triggers
 
 SAMPLES = samples(seed=1, rounds=5)
 MAKER = Maker(2)
@@ -136,15 +136,10 @@ def test_a_secret_is_found_after_a_huge_line_of_triggers(unit):
     assert secrets.mask(unit * (200_000 // len(unit)) + f"\n{TOKEN}").endswith("\n[redacted:github-token]")
 
 
-def test_small_texts_need_no_automaton_and_get_the_same_answer():
-    program = """
-import sys
-from whyso.base import secrets
-text = sys.stdin.buffer.read().decode()
-first = secrets.find(text)
-assert first and "ahocorasick_rs" not in sys.modules
-assert secrets.find(text + " " * 100_000) == first and "ahocorasick_rs" in sys.modules
-"""
-    text = "\n".join(sample.text for sample in samples())
-    done = subprocess.run([sys.executable, "-c", program], input=text.encode(), capture_output=True)
-    assert done.returncode == 0, done.stderr
+def test_every_trigger_word_is_found_wherever_it_stands(monkeypatch):
+    monkeypatch.setattr(triggers, "_gate", lambda word: lambda data, end: True)
+    words = [*shapes.BY_TRIGGER, *triggers.LABELS]
+    text = "".join(words) + " ".join(words).upper() + "\n".join(sample.text for sample in samples())
+    lower = text.encode().lower().decode()
+    expected = [(at.start(), word) for word in words for at in re.finditer(f"(?={re.escape(word)})", lower)]
+    assert list(triggers.scan(text)) == sorted(expected)

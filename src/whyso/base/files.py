@@ -9,8 +9,6 @@ import os
 import stat
 import time
 from collections.abc import Callable, Collection
-from functools import partial
-from operator import attrgetter
 
 from whyso.base import limits, secrets
 from whyso.base.errors import RefusedError, UnreadableError
@@ -19,7 +17,6 @@ from whyso.base.layout import inside, state_file
 from whyso.base.locks import TIMEOUT_SECONDS, Lock
 
 _APPEND_TRIES = 5
-_SIGNS_OF_CHANGE = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Lock:
@@ -32,24 +29,18 @@ def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Lock:
 
 def fingerprint(status: os.stat_result) -> int:
     """Differs whenever a file's content does. A copy or a clone never has the original's."""
-    return hash(_SIGNS_OF_CHANGE(status))
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
-    """By path, for those that exist. Every command asks this of every record, so no Python runs for each."""
-    found: dict[str, int] = {}
-    names, statuses = iter(paths), map(os.stat, map(_joiner(root), paths))
-    while True:
+    """By path, for those that exist."""
+    found = {}
+    for path in paths:
         try:
-            found.update(zip(names, map(hash, map(_SIGNS_OF_CHANGE, statuses)), strict=True))
+            found[path] = fingerprint(os.stat(path if os.path.isabs(path) else f"{root}/{path}"))
         except OSError:
-            continue  # both iterators go on after the missing file
-        return found
-
-
-def _joiner(root: str) -> Callable[[str], str]:
-    # On Windows, a main worktree on another drive has absolute paths.
-    return partial(os.path.join, root) if os.name == "nt" else f"{root}/".__add__
+            continue
+    return found
 
 
 def decode(data: bytes, name: str, first_line: int = 1) -> str:
@@ -67,13 +58,22 @@ def plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def as_text(data: bytes, name: str) -> str:
+    return plain_newlines(decode(data, name))
+
+
+def encoded_like(text: str, original: bytes) -> bytes:
+    """Text that has plain newlines, with the BOM and line endings of `original`."""
+    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    return mark + text.encode().replace(b"\n", _newline_of(original))
+
+
 def check_size(status: os.stat_result, name: str, limit: int = limits.FILE_BYTES) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableError(f"{name} is not a regular file. Move it away.")
     if status.st_size > limit:
-        raise UnreadableError(
-            f"{name} is over the limit of {limit // limits.MB} MB. Move part of it elsewhere."
-        )
+        megabytes = limit // limits.MB
+        raise UnreadableError(f"{name} is over the limit of {megabytes} MB. Move part of it elsewhere.")
 
 
 def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
@@ -99,7 +99,7 @@ def readable_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> 
 
 def read(root: str, relative: str, limit: int = limits.STRETCH_BYTES) -> str:
     """A project's file with plain newlines and its secrets unmasked; empty if there is none."""
-    return plain_newlines(decode(read_bytes(root, relative, limit), relative))
+    return as_text(read_bytes(root, relative, limit), relative)
 
 
 def append(root: str, relative: str, text: str, header: str = "", *, known_readable: bool = False) -> int:
@@ -132,7 +132,7 @@ def _append_once(path: str, header: str, text: str) -> tuple[int, int]:
     with open(path, "a+b", buffering=0) as file:
         before = os.fstat(file.fileno())
         file.seek(max(0, before.st_size - 4096))
-        addition = _joined(file.read(), header, text)
+        addition = _appendix(file.read(), header, text)
         try:
             _write_all(file.fileno(), addition)
         except OSError:
@@ -154,15 +154,13 @@ def rewrite(
     """
     with write_lock(root):
         data = read_bytes(boundary or root, relative)
-        old = plain_newlines(decode(data, relative))
+        old = as_text(data, relative)
         new = change(old)
         if new == old:
             return False
         secrets.screen({"text": _new_lines(old, new)})
-        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        path = inside(boundary or root, relative)
         try:
-            replace(path, mark + new.replace("\n", _newline_of(data).decode()).encode(), mode)
+            replace(inside(boundary or root, relative), encoded_like(new, data), mode)
         except OSError as error:
             raise _unwritable(relative, error) from error
         return True
@@ -185,7 +183,7 @@ def replace(path: str, data: bytes, mode: int = 0o666, *, sync: bool = True) -> 
             _write_all(file.fileno(), data, sync=sync)
         if os.path.exists(path):
             os.chmod(sibling, stat.S_IMODE(os.stat(path).st_mode))
-        _move(sibling, path)
+        _rename(sibling, path)
     finally:
         if os.path.exists(sibling):
             os.unlink(sibling)
@@ -193,7 +191,7 @@ def replace(path: str, data: bytes, mode: int = 0o666, *, sync: bool = True) -> 
         _sync_folder(path)
 
 
-def _move(source: str, target: str) -> None:
+def _rename(source: str, target: str) -> None:
     # Windows refuses while a reader has the target open, which is never for long.
     for _ in range(100 if os.name == "nt" else 0):
         try:
@@ -203,7 +201,7 @@ def _move(source: str, target: str) -> None:
     return os.replace(source, target)
 
 
-def _joined(tail: bytes, header: str, text: str) -> bytes:
+def _appendix(tail: bytes, header: str, text: str) -> bytes:
     newline = _newline_of(tail)
     if not tail.removeprefix(codecs.BOM_UTF8):
         lead = f"{header}\n\n".encode() if header else b""

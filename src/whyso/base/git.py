@@ -3,6 +3,7 @@
 An unpacked repository brings its own configuration, which must neither start a program nor reach the network.
 """
 
+import hashlib
 import os
 import subprocess
 from collections.abc import Generator, Sequence
@@ -86,8 +87,6 @@ def contents(root: str, names: Sequence[str]) -> list[bytes]:
 
 def starts_with_blob(data: bytes, blob: str, size: int) -> bool:
     """Hashing the start of a file that has only grown is far quicker than having git unpack the old one."""
-    import hashlib
-
     digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size, usedforsecurity=False)
     digest.update(memoryview(data)[:size])
     return digest.hexdigest() == blob

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from _thread import get_ident
+from threading import get_ident
 
 from whyso.base.errors import BusyError
 

@@ -17,6 +17,7 @@ from whyso.formats import kinds
 from whyso.formats.session import location
 from whyso.index.discovery import discover
 from whyso.operations.append_only.compare import redacted
+from whyso.operations.lookup import transcripts
 from whyso.operations.sessions.store import Store, index_file
 from whyso.operations.workspace import Workspace
 
@@ -65,10 +66,8 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
         # Opening it for one small kind spares indexing the journal only to throw that away.
         with workspace.index.open(["rules"]):
             workspace.index.purge()
-    if leaks and not dry_run:
-        from whyso.operations.lookup import transcripts
-
-        transcripts.purge(workspace)
+        if leaks:
+            transcripts.purge(workspace)
     return Redaction(leaks, bool(leaks) and not dry_run, failures)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from whyso.base.errors import SecretError
-from whyso.base.secrets import shapes, triggers
+from whyso.base.secrets import labels, shapes, triggers
 from whyso.base.text import without_controls
 
 _MARKER = "[redacted:"
@@ -39,11 +39,12 @@ def find(text: str) -> list[Finding]:
     for position, word in triggers.scan(text):
         if position in covered or _is_in_marker(text, position):
             continue
-        for start, end, kind in _spans_at(text, position, word):
+        spans_at = shapes.spans_at if word in shapes.BY_TRIGGER else labels.spans_at
+        for start, end, kind in spans_at(text, position, word):
             found.append(Finding(start, end, kind))
             if end - _TAIL > covered.stop:
                 covered = range(start + 1, end - _TAIL)
-    return [finding for finding in _merged(found) if not _is_allowed(text, finding)] if found else found
+    return [finding for finding in _merged(found) if not _is_allowed(text, finding)]
 
 
 def mask(text: str) -> str:
@@ -87,14 +88,6 @@ def _masked_pieces(text: str, found: list[Finding]) -> list[str]:
         pieces += [text[done:start], marker]
         done = end
     return [*pieces, text[done:]]
-
-
-def _spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
-    if word in shapes.BY_TRIGGER:
-        return shapes.spans_at(text, position, word)
-    from whyso.base.secrets import labels  # most texts never get this far
-
-    return labels.spans_at(text, position, word)
 
 
 def _is_in_marker(text: str, position: int) -> bool:

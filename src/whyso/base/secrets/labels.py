@@ -55,13 +55,14 @@ _HARMLESS_BETWEEN = (
     r"fingerprint|public|ssh-|branch|ticket|version|提交|哈希|指纹|摘要|公钥|编号|分支|版本|见|見|"
     r"\[redacted|[.!?] |[。！？]"
 )
+_STATES = r"(?: is| was| as| to| be| been|'s|^,|[是为為成了]) ?[`\"']?$"
 _USER = r"(?:admin|root|guest|demo|postgres|sa)[:/](?=\w)"
 _PLAIN_COOKIES = r"(?i)path|domain|expires|max-age|samesite|_ga\w*|lang\w*|locale|theme"
 # No word or name is this long, so such a value is taken for a secret unread, to its end.
 _ENDLESS = 290
 
 
-class _Candidate(NamedTuple):
+class _Value(NamedTuple):
     start: int
     end: int
     value: str  # the first 300 characters
@@ -106,7 +107,7 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
     if not label:
         return None
     link = _link(text, label.end())
-    candidate = _candidate(text, label.end() + len(link))
+    candidate = _value_at(text, label.end() + len(link))
     if not candidate or (link.count(" ") > 2 and re.search(_HARMLESS_BETWEEN, link)):
         return None
     if candidate.start == label.end() and label[0].isascii() and word.isascii():
@@ -144,20 +145,20 @@ def _is_outright(word: str, before: str) -> bool:
     return LABELS[word] != "credential" or word in ("cred", "凭证", "憑證", "凭据", "憑據")
 
 
-def _candidate(text: str, position: int) -> _Candidate | None:
+def _value_at(text: str, position: int) -> _Value | None:
     if gap := re.compile(_GAP).match(text, position):
         position = gap.end()
     if "\n" in text[position : position + 4] and (gap := re.compile(_NEXT_LINE).match(text, position)):
         position = gap.end()
     if not text[position : position + 1].isalnum() and (quoted := re.compile(_QUOTED).match(text, position)):
-        return _Candidate(*quoted.span(2), quoted[2], quoted[1])
+        return _Value(*quoted.span(2), quoted[2], quoted[1])
     bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
     if not bare or text.startswith("…", bare.end()):
         return None
     value = bare[1] if len(bare[1]) > _ENDLESS or values.is_placeholder(bare[1]) else _trimmed(bare[1])
     if value.startswith("(") and value.endswith(")"):
-        return _Candidate(bare.start(1) + 1, bare.start(1) + len(value) - 1, value[1:-1], "")
-    return _Candidate(bare.start(1), bare.start(1) + len(value), value, "") if value else None
+        return _Value(bare.start(1) + 1, bare.start(1) + len(value) - 1, value[1:-1], "")
+    return _Value(bare.start(1), bare.start(1) + len(value), value, "") if value else None
 
 
 def _trimmed(value: str) -> str:
@@ -175,7 +176,7 @@ def _trimmed(value: str) -> str:
         value = shorter
 
 
-def _whole(text: str, candidate: _Candidate) -> _Span:
+def _whole(text: str, candidate: _Value) -> _Span:
     start, end, value, quote = candidate
     if not quote and "|" in value and "|" in text[max(0, start - 300) : start].rpartition("\n")[2]:
         return start, start + (value.index("|") or len(value))  # a table's cell ends there
@@ -188,7 +189,7 @@ def _says_where(value: str) -> bool:
     return values.is_placeholder(value) or values.is_stand_in(value) or values.is_reference(value)
 
 
-def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
+def _is_password(text: str, candidate: _Value, tie: str) -> bool:
     _, end, value, quote = candidate
     if len(value) < 4 or values.is_term(value):
         return False
@@ -205,18 +206,15 @@ def _is_password(text: str, candidate: _Candidate, tie: str) -> bool:
         return False  # a variable
     if len(words) > 2:
         return sum(map(values.describes, words)) <= len(words) // 4
-    if (
-        any(map(values.describes, words))
-        or tie == "|"
-        or (len(words) == 2 and value.isalpha() and tie != "=")
-    ):
-        return False  # a description, a table's next heading, or a product's name
+    is_product_name = len(words) == 2 and value.isalpha() and tie != "="
+    if is_product_name or tie == "|" or any(map(values.describes, words)):
+        return False  # after a pipe comes a table's next heading
     return tie == "=" or (
         len(value) >= 6 and "-" not in value and bool(re.compile(_CLAUSE_ENDS).match(text, end))
     )
 
 
-def _spaced_passphrase(text: str, candidate: _Candidate) -> _Span | None:
+def _spaced_passphrase(text: str, candidate: _Value) -> _Span | None:
     if candidate.quote or not candidate.value.isalpha():
         return None
     phrase = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}").match(text, candidate.start)
@@ -226,7 +224,7 @@ def _spaced_passphrase(text: str, candidate: _Candidate) -> _Span | None:
     return None if any(map(values.describes, phrase[0].removeprefix("correct ").split())) else phrase.span()
 
 
-def _is_token(candidate: _Candidate, tie: str, outright: bool, kind: str) -> bool:
+def _is_token(candidate: _Value, tie: str, outright: bool, kind: str) -> bool:
     _, _, value, quote = candidate
     if len(value) < 8 or " " in value:
         return False
@@ -238,9 +236,7 @@ def _is_token(candidate: _Candidate, tie: str, outright: bool, kind: str) -> boo
         return len(value) >= (8 if tie and outright else 12 if outright else 16) and not values.is_term(value)
     if not (tie and outright) or values.is_term(value):
         return False
-    if re.search(r"\d{3}|[A-Za-z]\d+[A-Za-z]|\w[!@#$%^&*]", value) or re.fullmatch(
-        r"[A-Za-z]{6,}\d+|[a-z]{20,}", value
-    ):
+    if re.search(r"\d{3}|[A-Za-z]\d+[A-Za-z]|\w[!@#$%^&*]|^(?:[A-Za-z]{6,}\d+|[a-z]{20,})$", value):
         return True
     is_literal = quote in ("'", '"') or (tie == "=" and not quote and value.islower() and "_" not in value)
     return is_literal and kind in ("secret", "api-key") and tie == "="
@@ -263,25 +259,23 @@ def _nearby(text: str, position: int, word: str, outright: bool) -> _Span | None
         value, between = _trimmed(line[start : run.end()]), line[:start]
         if not between and word.isascii():
             continue
+        is_stated = outright and re.search(_STATES, between)
         if not takes_passwords:
-            is_secret = len(value) >= 20 and values.is_random(value)
-            is_secret = is_secret and (not values.is_digest(value) or (outright and _is_hex_key(value)))
-        elif (
-            user
-            or between.endswith(" / ")
-            or (
-                outright
-                and re.search(r"(?: is| was| as| to| be| been|'s|^,|[是为為成了]) ?[`\"']?$", between)
-            )
-        ):
+            is_secret = _is_lone_key(value, 20) and (outright or not values.is_digest(value))
+        elif user or is_stated or between.endswith(" / "):
             is_secret = values.is_likely_password(value)
         else:
             is_secret = values.is_strong_password(value)
         if is_secret and not _says_where(value) and not values.is_named_thing(value):
             if re.search(_HARMLESS_BETWEEN, between) or line.startswith("…", run.end()):
                 return None
-            return _whole(text, _Candidate(position + start, position + start + len(value), value, ""))
+            return _whole(text, _Value(position + start, position + start + len(value), value, ""))
     return None
+
+
+def _is_lone_key(value: str, shortest: int) -> bool:
+    is_hash = values.is_digest(value) and not _is_hex_key(value)
+    return len(value) >= shortest and values.is_random(value) and not is_hash
 
 
 def _is_hex_key(value: str) -> bool:
@@ -305,10 +299,7 @@ def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple
     start = text.index(value, front.start())
     if label[1] and values.is_likely_password(value):
         return [(start, start + len(value), "password")]
-    is_secret = (
-        len(value) >= 16 and values.is_random(value) and (not values.is_digest(value) or _is_hex_key(value))
-    )
-    return [(start, start + len(value), "secret")] if is_secret else []
+    return [(start, start + len(value), "secret")] if _is_lone_key(value, 16) else []
 
 
 def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
@@ -325,14 +316,13 @@ def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
         if text.startswith("[redacted", position):
             break
         if len(value) > _ENDLESS:
-            spans.append(_whole(text, _Candidate(*match.span(2), value, "")))
+            spans.append(_whole(text, _Value(*match.span(2), value, "")))
             break
         if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or _says_where(value):
             continue
         # Outside a cookie header, `session_id=<UUID>` is how agents name their conversations.
-        is_conversation = most == 1 and (
-            name.lower() in ("session", "session_id") and "-" in value and values.is_digest(value)
-        )
+        is_uuid = "-" in value and values.is_digest(value)
+        is_conversation = most == 1 and name.lower() in ("session", "session_id") and is_uuid
         if not is_conversation and (not values.is_phrase(value) or re.search(r"\d{3}", value)):
             spans.append(match.span(2))
     return spans

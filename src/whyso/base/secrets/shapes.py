@@ -6,6 +6,8 @@ starts; the value is its group, or all of it. `\\w` is ASCII, since Chinese sets
 
 import re
 
+from whyso.base.secrets import values
+
 _Rule = tuple[str, str, str]
 
 _TOKENS: tuple[_Rule, ...] = (
@@ -183,8 +185,6 @@ def _starts_word(text: str, position: int) -> bool:
 
 
 def _is_real(value: str, kind: str) -> bool:
-    from whyso.base.secrets import values
-
     if kind == "private-key":
         return True
     if values.is_placeholder(value):

@@ -23,8 +23,6 @@ LABELS = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words
 LABELS |= {"log in": "credential", "logged in": "credential", "sign in": "credential"}
 # "Use X as the key" and 用 X 作为密钥 have their value in front.
 LABELS |= dict.fromkeys((" as the ", " as our ", " is the ", " is our ", " for the ", "作为", "作為"), "")
-_WORDS = (*shapes.BY_TRIGGER, *LABELS)
-_NEEDLES = [word.encode() for word in _WORDS]
 
 # An assignment, or soon a run that mixes letters and digits or is longer than words are.
 _VALUE_FOLLOWS = (
@@ -48,55 +46,42 @@ _OWN_GATES = {
 _LABEL_FOLLOWS = "[^\n.,]{0,30}?(?:pass[wpc]|key|token|secret|密|口令|令牌)".encode()
 _GATES_BY_KIND = {"password": _PASSWORD_FOLLOWS, "": _LABEL_FOLLOWS}
 
-# Importing the automaton costs as much as searching this many bytes word by word.
-_AUTOMATON_PAYS_AFTER = 48 * 1024
-_bytes_searched = 0
+# `re` finds one fixed byte twenty times as fast as any of a set. So the words are grouped by the first of
+# these bytes that they hold, rare ones first, and each group is looked for in a pass of its own.
+_ANCHORS = b"_k-q/.=:wjgpbucdshxmz"
+_GROUPS: dict[bytes, list[tuple[str, bytes, int]]] = {}
+for _word in (*shapes.BY_TRIGGER, *LABELS):
+    _needle = _word.encode()
+    _offset = next((_needle.index(byte) for byte in _ANCHORS if byte in _needle), 0)
+    _GROUPS.setdefault(_needle[_offset : _offset + 1], []).append((_word, _needle, _offset))
 
 
 def scan(text: str) -> Iterator[tuple[int, str]]:
     """Each trigger word that passes its gate, with its position in `text`, from left to right."""
     data = text.encode(errors="surrogatepass").lower()
     passed = [
-        (start, number)
-        for number, start, end in _occurrences(data)
-        if (_gates[number] or _open_gate(number))(data, end)
+        (start, word)
+        for anchor, group in _GROUPS.items()
+        if anchor in data
+        for found in _group_pattern(anchor).finditer(data)
+        for word, needle, offset in group
+        if data.startswith(needle, start := found.start() - offset) and _gate(word)(data, start + len(needle))
     ]
-    offset = position = 0
-    for start, number in sorted(passed):
-        position += len(data[offset:start].decode(errors="surrogatepass"))
-        offset = start
-        yield position, _WORDS[number]
-
-
-_Gate = Callable[[bytes, int], object]
-_gates: list[_Gate | None] = [None] * len(_WORDS)
-
-
-def _open_gate(number: int) -> _Gate:
-    word = _WORDS[number]
-    usual = _GATES_BY_KIND.get(LABELS[word], _VALUE_FOLLOWS) if word in LABELS else b""
-    gate = _gates[number] = re.compile(_OWN_GATES.get(word, usual)).match
-    return gate
-
-
-def _occurrences(data: bytes) -> list[tuple[int, int, int]]:
-    """(number of the word, start, end) for every trigger word, overlapping ones too."""
-    global _bytes_searched
-    _bytes_searched += len(data) + 100  # even an empty text takes a turn through the words
-    if _bytes_searched > _AUTOMATON_PAYS_AFTER:
-        return _automaton()(data)
-    found = []
-    for number, needle in enumerate(_NEEDLES):
-        start = data.find(needle)
-        while start >= 0:
-            found.append((number, start, start + len(needle)))
-            start = data.find(needle, start + 1)
-    return found
+    done = position = 0
+    for start, word in sorted(passed):
+        position += len(data[done:start].decode(errors="surrogatepass"))
+        done = start
+        yield position, word
 
 
 @cache
-def _automaton() -> Callable[[bytes], list[tuple[int, int, int]]]:
-    from ahocorasick_rs import BytesAhoCorasick, Implementation
+def _group_pattern(anchor: bytes) -> re.Pattern[bytes]:
+    """Matches the anchor alone, so that words may overlap."""
+    words = (b"%b(?<=%b)" % (re.escape(n[at + 1 :]), re.escape(n)) for _, n, at in _GROUPS[anchor])
+    return re.compile(b"%b(?=%b)" % (re.escape(anchor), b"|".join(words)))
 
-    automaton = BytesAhoCorasick(_NEEDLES, implementation=Implementation.DFA)
-    return lambda data: automaton.find_matches_as_indexes(data, overlapping=True)
+
+@cache
+def _gate(word: str) -> Callable[[bytes, int], object]:
+    usual = _GATES_BY_KIND.get(LABELS[word], _VALUE_FOLLOWS) if word in LABELS else b""
+    return re.compile(_OWN_GATES.get(word, usual)).match

@@ -5,6 +5,8 @@ examples:
   whyso check --base origin/main --format github
 """
 
+import json
+from collections import Counter
 from collections.abc import Sequence
 
 from whyso.base import secrets
@@ -27,27 +29,19 @@ def arguments(parser: Parser) -> None:
 def run(workspace: Workspace, options: Options) -> Reply:
     if options["base"] is not None and not options["base"].strip():
         raise UsageError("--base is empty, as from a variable that is not set. Name a branch or a commit.")
-    problems = [
-        each._replace(path=secrets.safe(each.path)) for each in check(workspace, options["base"] or "")
-    ]
+    problems = [p._replace(path=secrets.safe(p.path)) for p in check(workspace, options["base"] or "")]
     data = {"problems": [each._asdict() for each in problems]}
-
-    def text() -> str:
-        if options["format"] == "json":
-            import json
-
-            return json.dumps(data, ensure_ascii=False)
-        return _report(problems, as_annotations=options["format"] == "github")
-
-    return Reply(data, text, int(any(each.severity == "error" for each in problems)))
+    report = _report(problems, as_annotations=options["format"] == "github")
+    text = json.dumps(data, ensure_ascii=False) if options["format"] == "json" else report
+    return Reply(data, text, 1 if any(each.severity == "error" for each in problems) else 0)
 
 
 def _report(problems: Sequence[Problem], *, as_annotations: bool) -> str:
     lines = []
-    warnings: dict[str, int] = {}
+    warnings = Counter[str]()
     for problem in problems:
         if problem.severity == "warning":
-            warnings[problem.rule] = warnings.get(problem.rule, 0) + 1
+            warnings[problem.rule] += 1
         if problem.severity == "error" or warnings[problem.rule] <= _WARNINGS_SHOWN:
             lines.append(_annotation(problem) if as_annotations else _line(problem))
     lines += [
@@ -55,7 +49,7 @@ def _report(problems: Sequence[Problem], *, as_annotations: bool) -> str:
         for rule, count in warnings.items()
         if count > _WARNINGS_SHOWN
     ]
-    counts = {"error": len(problems) - sum(warnings.values()), "warning": sum(warnings.values())}
+    counts = {"error": len(problems) - warnings.total(), "warning": warnings.total()}
     summary = ", ".join(f"{count} {name}{'' if count == 1 else 's'}" for name, count in counts.items())
     return "\n".join([*lines, f"{summary}." if problems else "No problems."])
 

@@ -6,6 +6,7 @@ examples:
 """
 
 import os
+from collections import Counter
 
 from whyso.interfaces import console
 from whyso.interfaces.command import Options, Reply
@@ -37,9 +38,7 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
 def _text(report: Report) -> str:
     lines = [f"Mended {path} and marked it resolved." for path in report.mended] + list(report.unmended)
-    counts: dict[str, int] = {}
-    for each in report.folded:
-        counts[each.path] = counts.get(each.path, 0) + 1
+    counts = Counter(each.path for each in report.folded)
     lines += [f"Folded {n} {'entry' if n == 1 else 'entries'} into {path}." for path, n in counts.items()]
     lines += [f"{e.old_label} ({e.id}) is now {e.label}." for e in report.folded if e.label != e.old_label]
     if report.waiting:

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from whyso.base import files, git
 from whyso.base.entries import Entry
-from whyso.base.errors import RefusedError, UnreadableError
+from whyso.base.errors import Parameter, RefusedError, UnreadableError
 from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
 from whyso.formats import kinds, labels
 from whyso.operations.append_only import compare
-from whyso.operations.append_only.compare import Change
+from whyso.operations.append_only.compare import Violation
 from whyso.operations.append_only.ledger import Block, Ledger, paired
 from whyso.operations.workspace import Workspace
 
@@ -22,7 +22,7 @@ def merge_bases(workspace: Workspace, ref: str) -> list[str]:
     """Where HEAD and `ref` last met: more than one commit only after criss-cross merges."""
     root = workspace.root
     if not workspace.layout.git_dir:
-        raise RefusedError("--base needs a git repository, and this project is not in one.")
+        raise RefusedError("{base} needs a git repository, and this project is not in one.", base=Parameter("base"))
     commit, head = git.commit_of(root, ref), git.commit_of(root, "HEAD")
     found = git.ask(root, "merge-base", "--all", commit, head).split() if commit and head else []
     if found in ([commit], [head]):
@@ -47,12 +47,10 @@ class Baseline:
 
     def __init__(self, root: str, commit: str, paths: Iterable[str]) -> None:
         self.root, self.commit = root, commit
-        self.changes: list[tuple[str, Change]] = []
+        self.changes: list[tuple[str, Violation]] = []
         self._added: dict[str, dict[int, Block]] = {}
         self._blobs = _append_only_blobs(root, commit) if commit else {}
-        self._new_files = {path for path in paths if kinds.kind_of(path) in kinds.APPEND_ONLY} - set(
-            self._blobs
-        )
+        self._new_files = {p for p in paths if p not in self._blobs and kinds.kind_of(p) in kinds.APPEND_ONLY}
         self._texts = self._differing_texts()
         for path, (old, new) in self._texts.items():
             changes, self._added[path] = compare.compare(kinds.kind_of(path), path, old, new)
@@ -74,11 +72,7 @@ class Baseline:
         return self._texts[path][0] if path in self._texts else text_at(self.root, self.commit, path)
 
     def current_text(self, path: str) -> str:
-        return (
-            self._texts[path][1]
-            if path in self._texts
-            else _as_text(files.readable_bytes(self.root, path), path)
-        )
+        return _as_text(files.readable_bytes(self.root, path), path)
 
     @cached_property
     def paths(self) -> set[str]:
@@ -86,29 +80,21 @@ class Baseline:
 
     def _differing_texts(self) -> dict[str, tuple[str, str]]:
         """Mostly a file is as it was or has only grown, which its hash shows without asking git for it."""
-        versions: dict[str, tuple[bytes | None, bytes]] = {}
+        texts, unknown = {}, []
         for path, (blob, size) in self._blobs.items():
             data = files.readable_bytes(self.root, path)
             if not git.starts_with_blob(data, blob, size):
-                versions[path] = (None, data)
+                unknown.append(path)
             elif len(data) > size:
-                versions[path] = (data[:size], data)
-        unknown = [path for path, (old, _) in versions.items() if old is None]
-        fetched = dict(
-            zip(unknown, git.contents(self.root, [f"{self.commit}:{p}" for p in unknown]), strict=True)
-        )
-        return {
-            path: (_as_text(fetched[path] if old is None else old, path), _as_text(new, path))
-            for path, (old, new) in versions.items()
-        }
+                texts[path] = (_as_text(data[:size], path), _as_text(data, path))
+        olds = git.contents(self.root, [f"{self.commit}:{path}" for path in unknown])
+        for path, old in zip(unknown, olds, strict=True):
+            texts[path] = (_as_text(old, path), self.current_text(path))
+        return texts
 
     def _follow_folded_entries(self) -> None:
         """An entry may leave a staged file or a split log if it has arrived, intact, where it belongs."""
-        gone = {
-            (path, c.line)
-            for path, c in self.changes
-            if c.is_gone and (is_staged(path) or is_split_log(path))
-        }
+        gone = {(p, c.line) for p, c in self.changes if c.is_gone and (is_staged(p) or is_split_log(p))}
         if not gone:
             return
         journal = journal_name(self.root)
@@ -125,11 +111,9 @@ class Baseline:
         ledgers = {path: self._ledger(path) for path in places}
         for path in filter(is_staged, ledgers):
             ledgers[path].journal = ledgers[journal]
-        arrivals = paired(
-            left, [block for ledger in ledgers.values() for block in ledger.blocks], edits_too=False
-        )
+        present = [block for ledger in ledgers.values() for block in ledger.blocks]
         moved = set()
-        for old, new in arrivals.items():
+        for old, new in paired(left, present, edits_too=False).items():
             if compare.is_intact(old, new, was_last=True):
                 moved.add((old.ledger.path, old.section.line))
                 self._added.get(new.ledger.path, {}).pop(new.section.line, None)
@@ -167,8 +151,7 @@ def _append_only_blobs(root: str, commit: str) -> dict[str, tuple[str, int]]:
 
 def _as_text(data: bytes, path: str) -> str:
     try:
-        return files.plain_newlines(files.decode(data, path))
+        return files.as_text(data, path)
     except UnreadableError:
-        return files.plain_newlines(
-            re.sub("[\udc80-\udcff]", _UNDECODED, data.decode("utf-8-sig", "surrogateescape"))
-        )
+        escaped = data.decode("utf-8-sig", "surrogateescape")
+        return files.plain_newlines(re.sub("[\udc80-\udcff]", _UNDECODED, escaped))

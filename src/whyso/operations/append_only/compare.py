@@ -21,7 +21,7 @@ _CHUNK = 16_384
 _MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
 
 
-class Change(NamedTuple):
+class Violation(NamedTuple):
     what: str  # edited, renumbered, removed or reordered
     old: Block
     line: int  # in the new text; in the old one for a removed entry
@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 
 class Difference(NamedTuple):
-    changes: list[Change]
+    changes: list[Violation]
     added: dict[int, Block]  # by line in the new text
 
 
@@ -68,7 +68,7 @@ def compare(kind: str, path: str, old: str, new: str) -> Difference:
 
 def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     """Whether `new` says what `old` did, numbers aside."""
-    if was_last and old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
+    if was_last and old.is_torn and new.text.startswith(old.body):
         return True
     if was_last and new.body.startswith(f"{old.body}\n") and _is_only_a_remark(old, new):
         return True
@@ -77,17 +77,13 @@ def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
     if labels[0] and labels[0] != labels[1]:
         return False
-    return old.essence == new.essence or is_redaction(old.essence, new.essence)
+    return old.content == new.content or is_redaction(old.content, new.content)
 
 
 def _is_only_a_remark(old: Block, new: Block) -> bool:
     """Lines below an entry that whyso closed are no part of it, as long as they add no field."""
-    return bool(
-        old.entry
-        and new.entry
-        and "Id" in old.entry.fields
-        and old.entry.fields.keys() == new.entry.fields.keys()
-    )
+    before, after = (block.entry.fields.keys() if block.entry else () for block in (old, new))
+    return "Id" in before and before == after
 
 
 def redacted(text: str) -> str:
@@ -102,9 +98,8 @@ def redacted(text: str) -> str:
 def is_redaction(old: str, new: str) -> bool:
     """Whether all that changed is that some secrets became markers, or were declared to be none."""
     found = secrets.find(old)
-    if new == redacted(old) or (
-        len(secrets.find(new)) < len(found) and re.sub(ALLOWANCE, "", old) == re.sub(ALLOWANCE, "", new)
-    ):
+    is_declared = re.sub(ALLOWANCE, "", old) == re.sub(ALLOWANCE, "", new)
+    if new == redacted(old) or (is_declared and len(secrets.find(new)) < len(found)):
         return True
     done = at = 0
     for start, end, _ in found:
@@ -125,33 +120,29 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
         is_last = ends_file and block is old.blocks[-1]
         if now and now.text == block.text and not (renumbered and "Supersedes" in block.text):
             continue
-        if not now and is_last and (now := _completion(block, new, was)):
+        if not now and is_last and block.is_torn and (now := _completion(block, new, was)):
             was[now] = block
         elif not block.entry:
             continue
         elif not now:
-            changes.append(Change("removed", block, block.section.line, is_gone=True))
+            changes.append(Violation("removed", block, block.section.line, is_gone=True))
         elif not is_intact(block, now, was_last=is_last):
-            changes.append(Change("edited", block, now.section.line))
+            changes.append(Violation("edited", block, now.section.line))
         elif not (_may_renumber(block, now, was) and _cites_alike(block, now)):
-            changes.append(Change("renumbered", block, now.section.line))
+            changes.append(Violation("renumbered", block, now.section.line))
     added = {block.section.line: block for block in new.blocks if block not in was}
     changes = [_as_edit(change, added) for change in changes] + _reordered(old, pairs)
     return Difference(sorted(changes, key=lambda change: change.line), added)
 
 
-def _as_edit(change: Change, added: Mapping[int, Block]) -> Change:
+def _as_edit(change: Violation, added: Mapping[int, Block]) -> Violation:
     """An entry that was changed past recognition has another in its very place."""
     line = change.old.section.line
     return change._replace(what="edited") if change.what == "removed" and line in added else change
 
 
 def _completion(torn: Block, new: Ledger, was: Mapping[Block, Block]) -> Block | None:
-    if not (torn.entry and torn.entry.state == "incomplete"):
-        return None
-    return next(
-        (block for block in new.blocks if block not in was and block.text.startswith(torn.body)), None
-    )
+    return next((b for b in new.blocks if b not in was and b.text.startswith(torn.body)), None)
 
 
 def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
@@ -166,7 +157,7 @@ def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
 
 def _cites_alike(old: Block, new: Block) -> bool:
     """A cited number changes only to the one that its entry now has."""
-    if old.entry and old.entry.state == "incomplete" and new.text.startswith(old.body):
+    if old.is_torn and new.text.startswith(old.body):
         return True
     before, after = _cited(old), _cited(new)
     if before == after:
@@ -177,12 +168,12 @@ def _cites_alike(old: Block, new: Block) -> bool:
     for (number, cited_id), now in zip(before, after, strict=True):
         if number != now[0]:
             meant, target = old.target(number, cited_id), new.target(*now)
-            if not target or target.number != now[0] or (meant and _gist(meant) != _gist(target)):
+            if not target or target.number != now[0] or (meant and _identity(meant) != _identity(target)):
                 return False
     return True
 
 
-def _gist(block: Block) -> tuple[str, str]:
+def _identity(block: Block) -> tuple[str, str]:
     return (block.entry.id, block.entry.reason) if block.entry else (block.heading, "")
 
 
@@ -194,7 +185,7 @@ def _numbers(block: Block) -> tuple[object, ...]:
     return block.number, _cited(block)
 
 
-def _reordered(old: Ledger, pairs: Mapping[Block, Block]) -> list[Change]:
+def _reordered(old: Ledger, pairs: Mapping[Block, Block]) -> list[Violation]:
     """The fewest entries whose moving explains the new order."""
     kept = [(pairs[block].section.line, block) for block in old.blocks if block in pairs]
     lines = [line for line, _ in kept]
@@ -211,7 +202,7 @@ def _reordered(old: Ledger, pairs: Mapping[Block, Block]) -> list[Change]:
     line = ends[-1] if ends else 0
     while line := above.get(line, 0):
         in_order.add(line)
-    return [Change("reordered", block, line) for line, block in kept if line not in in_order]
+    return [Violation("reordered", block, line) for line, block in kept if line not in in_order]
 
 
 def _differing_stretch(old: str, new: str) -> tuple[int, int]:
@@ -222,10 +213,7 @@ def _differing_stretch(old: str, new: str) -> tuple[int, int]:
         start += _CHUNK
     start = old.rfind("\n## ", 0, max(0, min(start, shortest) - _CHUNK)) + 1
     kept = 0
-    while (
-        kept + _CHUNK <= shortest - start
-        and old[-kept - _CHUNK : len(old) - kept] == new[-kept - _CHUNK : len(new) - kept]
-    ):
+    while kept + _CHUNK <= shortest - start and old.endswith(new[-kept - _CHUNK : len(new) - kept], 0, len(old) - kept):
         kept += _CHUNK
     end = old.find("\n## ", len(old) - kept + _CHUNK)
     return start, len(old) - end - 1 if end >= 0 else 0

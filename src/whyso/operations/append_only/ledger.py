@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
-from whyso.formats import journal, markdown
+from whyso.base.vocabulary import State
+from whyso.formats import daily, journal, markdown, staged
 
 HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
@@ -49,11 +50,7 @@ class Block:
 
     @cached_property
     def is_daily(self) -> bool:
-        if self.ledger.kind != "staged":
-            return self.ledger.kind == "daily"
-        from whyso.formats import staged
-
-        return staged.is_daily(self.section)
+        return staged.is_daily(self.section) if self.ledger.kind == "staged" else self.ledger.kind == "daily"
 
     @cached_property
     def entry(self) -> Entry | None:
@@ -65,10 +62,12 @@ class Block:
         section = self.section if text == self.text else markdown.sections(text, self.section.line, 2)[0]
         if not self.is_daily:
             return journal.parse_entry(section, self.ledger.path) if section.level == 2 else None
-        from whyso.formats import daily
-
         is_entry = section.level == 2 or section.body.strip() not in ("", journal.HEADER)
         return daily.parse_entry(section, self.ledger.path) if is_entry else None
+
+    @property
+    def is_torn(self) -> bool:
+        return self.entry is not None and self.entry.state == State.INCOMPLETE
 
     @property
     def own_id(self) -> str:
@@ -111,13 +110,12 @@ class Block:
                     room -= last - first
                     stop = match.end(5) + 1 if match[5] else match.end(4 if match[4] else 3)
                     cited = "" if match[4] else (match[5] or "").lower()
-                    found.append(
-                        Citation(offset + match.start(2), offset + stop, range(first, last + 1), cited)
-                    )
+                    numbers = range(first, last + 1)
+                    found.append(Citation(offset + match.start(2), offset + stop, numbers, cited))
         return found
 
     @cached_property
-    def essence(self) -> str:
+    def content(self) -> str:
         """What may not change: the text without its number and `Ref`, and with ids for cited numbers."""
         edits = [(self.ref_span[0], self.ref_span[2], "")]
         for citation in self.citations:
@@ -126,8 +124,8 @@ class Block:
         return self.edited(edits, None)
 
     @cached_property
-    def masked_essence(self) -> str:
-        return _blurred(self.essence)
+    def masked_content(self) -> str:
+        return _masked(self.content)
 
     def target(self, number: int, cited_id: str = "") -> "Block | None":
         """The block that this one means: by id, else the nearest above, else the first below."""
@@ -163,31 +161,13 @@ class Ledger:
 
     def __init__(self, kind: str, path: str, text: str, journal: "Ledger | None" = None) -> None:
         self.kind, self.path, self.text, self.journal = kind, path, text, journal
-        self._like: Ledger | None = None
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return [Block(self, section) for section in self._sections() if section.text]
+        return [Block(self, section) for section in markdown.sections(self.text, deepest=2) if section.text]
 
     def version(self, text: str) -> "Ledger":
-        """Another version of this file. The start that both have is parsed once."""
-        other = Ledger(self.kind, self.path, text)
-        other._like = self
-        return other
-
-    def _sections(self) -> list[markdown.Section]:
-        shared, end = [], 0
-        for block in self._like.blocks if self._like else ():
-            if not self.text.startswith(block.text, end):
-                break
-            shared.append(block.section)
-            end += len(block.text)
-        if self._like and len(shared) > 1:
-            last = shared.pop()  # it may go on here
-            start = end - len(last.text)
-            if not any(re.search(HIDES_HEADINGS, text[start:]) for text in (self.text, self._like.text)):
-                return shared + markdown.sections(self.text[start:], last.line, deepest=2)
-        return markdown.sections(self.text, deepest=2)
+        return Ledger(self.kind, self.path, text)
 
     @cached_property
     def numbered(self) -> dict[int | None, list[Block]]:
@@ -208,7 +188,7 @@ class Ledger:
         return [b for b in self.numbered.get(number, [])[:20] if b.entry and b.entry.id == identity]
 
 
-def _blurred(text: str) -> str:
+def _masked(text: str) -> str:
     """The same before and after a redaction, whoever made it."""
     return re.sub(MARKER, "[redacted]", secrets.safe(re.sub(secrets.ALLOWANCE, "", text)))
 
@@ -251,15 +231,13 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
     def of_like_heading() -> list[Block]:
         # Parsing is the cost, and only a redaction changes the heading of an entry that stays the same.
         titles = "\n".join(block.section.title for block in (*old, *new)).lower() if old else ""
-        spelled = (
-            _blurred if any(word in titles for word in ("[redacted", "not a secret", "非机", "非機")) else str
-        )
+        spelled = _masked if re.search(r"\[redacted|not a secret|非机|非機", titles) else str
         headings = {spelled(block.heading) for block in old}
         return [block for block in new if headings and spelled(block.heading) in headings]
 
     pair_by(lambda block: block.text, new)
     pair_by(lambda block: block.own_id, new)
-    pair_by(lambda block: block.masked_essence, of_like_heading())
+    pair_by(lambda block: block.masked_content, of_like_heading())
     if edits_too:
         pair_by(_subject, of_like_heading())
     return pairs
@@ -269,4 +247,4 @@ def _subject(block: Block) -> Hashable:
     if block.own_id and block.entry:
         return None
     question = block.entry.fields.get("Question", "") if block.entry else ""
-    return block.section.level, _blurred(block.heading), _blurred(question)
+    return block.section.level, _masked(block.heading), _masked(question)

@@ -27,16 +27,8 @@ def problems(
     root = workspace.root
     if workspace.layout.git_dir:
         # What git tracks, or would take with the next `git add`.
-        listed = (
-            "ls-files",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-            "--",
-            ":(icase)*.md",
-            "memory/*.txt",
-        )
-        shared = set(git.paths(root, *listed))
+        listed = ("ls-files", "--cached", "--others", "--exclude-standard")
+        shared = set(git.paths(root, *listed, "--", ":(icase)*.md", "memory/*.txt"))
     else:
         shared = {path for path, kind in records.items() if kind in (*kinds.APPEND_ONLY, "adr", "log")}
     for path, kind in records.items():
@@ -60,16 +52,10 @@ def _secrets(root: str, path: str, kind: str) -> Iterator[Problem]:
 
 
 def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
-    if _may_have_markers(root, path) and (lines := conflict_lines(_text(root, path))):
+    if lines := conflict_lines(_text(root, path)):
         level = severity(len(lines) > len(conflict_lines(baseline.text(path))))
         advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
         yield from (Problem("conflict-marker", level, path, line, advice) for line in lines)
-
-
-def _may_have_markers(root: str, path: str) -> bool:
-    """Looking at the bytes spares decoding a large journal once more."""
-    data = files.readable_bytes(root, path)
-    return any(mark * 7 in data for mark in (b"<", b">", b"="))
 
 
 def _text(root: str, path: str) -> str:
@@ -83,11 +69,8 @@ def _is_in_package(path: str) -> bool:
     """The project's own documents, and tools' dot folders, may keep a log under that name."""
     folder, _, name = path.lower().rpartition("/")
     is_own = folder.split("/")[0] in ("", "doc", "docs", "documentation") or folder.startswith(".")
-    return (
-        name in ("decisions.md", "decisions.staged.md")
-        and not is_own
-        and kinds.kind_of(f"{folder}/{JOURNAL}") != ""
-    )
+    is_named_so = name in ("decisions.md", "decisions.staged.md")
+    return is_named_so and not is_own and kinds.kind_of(f"{folder}/{JOURNAL}") != ""
 
 
 def _is_journal(path: str, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import permutations
 
 from whyso.base import git, secrets
 from whyso.formats import kinds
@@ -36,29 +37,18 @@ def _came_from_merges(baseline: Baseline, path: str, what: str) -> bool:
     """Two branches can each hold the same entries, in another order or under other numbers. A merge of the
     two can then keep only one side's, and is the only commit that may differ from a parent in that way."""
     root = baseline.root
-    history = (
-        "rev-list",
-        "--parents",
-        "--full-history",
-        f"{baseline.commit}..HEAD",
-        "--",
-        f":(literal){path}",
-    )
-    commits = [line.split() for line in git.ask(root, *history).splitlines()]
+    history = ("rev-list", "--parents", "--full-history", f"{baseline.commit}..HEAD")
+    commits = [line.split() for line in git.ask(root, *history, "--", f":(literal){path}").splitlines()]
     if all(len(each) < 3 for each in commits):
         return False
 
     def differs(old: str, new: str) -> bool:
-        return any(
-            change.what == what for change in compare.compare(kinds.kind_of(path), path, old, new).changes
-        )
+        return any(c.what == what for c in compare.compare(kinds.kind_of(path), path, old, new).changes)
 
     for commit, *parents in commits:
         text, before = text_at(root, commit, path), [text_at(root, parent, path) for parent in parents]
         departures = [differs(old, text) for old in before]
-        if any(departures) and (
-            all(departures)
-            or not any(differs(one, two) for one in before for two in before if one is not two)
-        ):
+        parents_differ = any(differs(one, two) for one, two in permutations(before, 2))
+        if any(departures) and (all(departures) or not parents_differ):
             return False
     return not differs(text_at(root, "HEAD", path), baseline.current_text(path))

@@ -1,6 +1,5 @@
 """The three-way merge of one record file: as git's merge driver, or afterwards from git's own stages."""
 
-import codecs
 import os
 import re
 from typing import NamedTuple
@@ -25,11 +24,8 @@ def drive(root: str, base: str, ours: str, theirs: str, path: str) -> bool:
         with open(name, "rb") as file:
             versions.append(file.read())
     try:
-        text, is_clean = merged(root, path, *(_text(data, path) for data in versions))
-        like = versions[1] or versions[2]
-        mark = codecs.BOM_UTF8 if like.startswith(codecs.BOM_UTF8) else b""
-        uses_crlf = like[: like.rfind(b"\n") + 1].endswith(b"\r\n")
-        data = mark + (text.replace("\n", "\r\n") if uses_crlf else text).encode()
+        text, is_clean = merged(root, path, *(files.as_text(data, path) for data in versions))
+        data = files.encoded_like(text, versions[1] or versions[2])
     except UnreadableError:
         data, is_clean = git.merged_text(root, versions[1], versions[0], versions[2])
     files.replace(os.path.abspath(ours), data)
@@ -77,12 +73,8 @@ def mend(root: str) -> dict[str, str]:
     for path, blobs in stages.items():
         texts = dict(zip(blobs, git.contents(root, list(blobs.values())), strict=True))
         try:
-            _mend(
-                root,
-                path,
-                [_text(texts.get(stage, b""), path) for stage in (1, 2, 3)],
-                2 in blobs and 3 in blobs,
-            )
+            versions = [files.as_text(texts.get(stage, b""), path) for stage in (1, 2, 3)]
+            _mend(root, path, versions, is_on_both_sides=2 in blobs and 3 in blobs)
             git.run(root, "add", "--force", "--", f":(literal){path}")
             results[path] = ""
         except RefusedError as error:
@@ -90,7 +82,7 @@ def mend(root: str) -> dict[str, str]:
     return results
 
 
-def _mend(root: str, path: str, versions: list[str], is_on_both_sides: bool) -> None:
+def _mend(root: str, path: str, versions: list[str], *, is_on_both_sides: bool) -> None:
     text, is_clean = merged(root, path, *versions)
 
     def keeping_later_work(current: str) -> str:
@@ -128,9 +120,3 @@ def _moves_prose(old: Ledger, other: Ledger) -> bool:
     kept = [block for block in old.blocks if block in pairs]
     moved = sorted(kept, key=lambda block: pairs[block].section.line)
     return any(one is not two and not (one.entry and two.entry) for one, two in zip(kept, moved, strict=True))
-
-
-def _text(data: bytes, path: str) -> str:
-    if len(data) > limits.FILE_BYTES:
-        raise UnreadableError(f"{path} is too large to merge by entries.")
-    return files.plain_newlines(files.decode(data, path))

@@ -16,6 +16,7 @@ from whyso.operations import staging
 from whyso.operations.append_only.ledger import Block, Ledger, conflict_lines
 from whyso.operations.merge import driver
 from whyso.operations.merge.join import Joining
+from whyso.operations.setup import merge_driver
 from whyso.operations.workspace import Workspace
 
 _KEEPER = f"{TEAM_STAGING}/.gitkeep"
@@ -44,10 +45,9 @@ def merge(workspace: Workspace) -> Report:
     with files.write_lock(root):
         # Folding in the middle of a rebase would leave changes that stop it from going on.
         if results := driver.mend(root) if workspace.layout.git_dir else {}:
-            _drive_the_rest(workspace)
-            return Report(
-                (), [path for path in results if not results[path]], [*filter(None, results.values())]
-            )
+            _register_driver_in_rebase(workspace)
+            mended = [path for path, failure in results.items() if not failure]
+            return Report(mended=mended, unmended=[failure for failure in results.values() if failure])
         own_file, team_files = staging.team_file(workspace), _team_files(root)
         paths = [*(() if own_file else team_files), STAGED_JOURNAL]
         sources = {path: text for path in paths if (text := _staged_text(root, path))}
@@ -60,12 +60,10 @@ def merge(workspace: Workspace) -> Report:
         return Report(folded, waiting=team_files if own_file else ())
 
 
-def _drive_the_rest(workspace: Workspace) -> None:
+def _register_driver_in_rebase(workspace: Workspace) -> None:
     """Later commits of a rebase would apply as plain text, citing numbers that have just changed."""
     if git_state.is_replaying(workspace.layout.git_dir):
-        from whyso.operations.setup import merge_driver as merging
-
-        if merging.register_for_clone(workspace.root):
+        if merge_driver.register_for_clone(workspace.root):
             workspace.warn(
                 "Registered the merge driver in this clone, for the commits that are still to come."
             )
@@ -156,12 +154,9 @@ def _clear(workspace: Workspace, path: str, text: str) -> None:
         return
     has_words = any(block.section.body.strip() not in ("", journal.HEADER) for block in rest)
     # Git calls no driver for a file that one side deleted, so a shared one stays, empty.
-    is_shared = (
-        path == STAGED_JOURNAL and workspace.layout.git_dir and git.paths(root, "ls-files", "--", path)
-    )
+    is_shared = path == STAGED_JOURNAL and workspace.layout.git_dir and git.paths(root, "ls-files", path)
     if has_words or is_shared:
-        files.rewrite(
-            root, path, lambda _: ("".join(block.text for block in rest).rstrip() or journal.HEADER) + "\n"
-        )
+        remainder = "".join(block.text for block in rest).rstrip() or journal.HEADER
+        files.rewrite(root, path, lambda _: f"{remainder}\n")
     else:
         os.unlink(os.path.join(root, path))

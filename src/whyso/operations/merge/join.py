@@ -26,7 +26,7 @@ class Joining:
         self.conflicts: list[Block] = []
         self.numbers = {block: block.number for block in self.slots if block.number is not None}
         self._slot_of: dict[Block, Block] = {}
-        self._content: dict[Block, _Version | str] = {}  # where it is not our block as it stands
+        self._versions: dict[Block, _Version | str] = {}  # where it is not our block as it stands
 
     def take(self, theirs: Sequence[Block], base: Sequence[Block] = (), *, at_end: bool = False) -> None:
         in_ours, in_theirs = paired(base, self.slots), paired(base, theirs)
@@ -45,7 +45,7 @@ class Joining:
             twins[their_new[0]] = our_new[0]
         for other, one in twins.items():
             self._combine(None, one, other)
-        if self.ours.kind != "staged" and (len(our_new), len(their_new)) != (len(twins),) * 2:
+        if self.ours.kind != "staged" and not len(our_new) == len(their_new) == len(twins):
             # Both sides may have rewritten it past recognition, which is not to be taken for two new entries.
             self.conflicts += [old for old in base if not (old in in_ours or old in in_theirs or old.own_id)]
         for slot in dropped:
@@ -54,11 +54,11 @@ class Joining:
 
     def text(self) -> str:
         pieces: list[str] = []
-        by_id = {slot.own_id: slot for slot in self.numbers} if self._content else {}
+        by_id = {slot.own_id: slot for slot in self.numbers} if self._versions else {}
         follower = dict(zip(self.ours.blocks, [*self.ours.blocks[1:], None], strict=False))
         for slot, following in zip(self.slots, [*self.slots[1:], None], strict=False):
             text = slot.text
-            if slot in self._content:
+            if slot in self._versions:
                 text = self._spelled(slot, by_id) + text[len(slot.body) :]
             if follower.get(slot, slot) is not following:
                 text = text.rstrip("\n") + ("\n\n" if following else "\n")
@@ -80,7 +80,7 @@ class Joining:
             opens_file = block is theirs[0] and block.section.level < 2
             (top if opens_file and (not block.section.level or not block.entry) else waiting).append(block)
             self._slot_of[block] = block
-            self._content.setdefault(block, _Version(block))
+            self._versions.setdefault(block, _Version(block))
             self.incoming.append(block)
             if block.number is not None:
                 number = self.numbers[block] = highest + 1 if block.number in taken else block.number
@@ -94,7 +94,7 @@ class Joining:
     def _outlives_removal(self, old: Block, left: Block, *, is_ours: bool) -> bool:
         """One side lacks an entry of the base: it was folded, or lies before a cherry-picked commit."""
         if left.text == old.text or (
-            is_redaction(old.essence, left.essence) and is_redaction(old.ref, left.ref)
+            is_redaction(old.content, left.content) and is_redaction(old.ref, left.ref)
         ):
             return False
         if self.ours.kind != "staged":
@@ -110,25 +110,24 @@ class Joining:
             if joined is None:
                 self._conflict(one, one.body, other.body)
             else:
-                self._content[one] = joined
+                self._versions[one] = joined
             return
-        side = _newer(old.essence if old else None, one.essence, other.essence)
+        side = _newer(old.content if old else None, one.content, other.content)
         if side is None:
             side = 1 if _completes(other, one) else 0 if _completes(one, other) else None
         ref_line = _newer_ref(old, one, other)
         if side is None or ref_line is None:
             self._conflict(one, one.body, other.body)
         elif side or ref_line != _ref_line(one):
-            self._content[one] = _Version((one, other)[side], ref_line)
+            self._versions[one] = _Version((one, other)[side], ref_line)
 
     def _conflict(self, slot: Block, ours: str, theirs: str) -> None:
         self.conflicts.append(slot)
-        self._content[slot] = "\n".join(
-            filter(None, ("<<<<<<< ours", ours, "=======", theirs, ">>>>>>> theirs"))
-        )
+        lines = ("<<<<<<< ours", ours, "=======", theirs, ">>>>>>> theirs")
+        self._versions[slot] = "\n".join(filter(None, lines))
 
     def _spelled(self, slot: Block, by_id: Mapping[str, Block]) -> str:
-        content = self._content[slot]
+        content = self._versions[slot]
         if isinstance(content, str):
             return content
         block, ref_line = content
@@ -162,8 +161,7 @@ def _newer(old: str | None, ours: str, theirs: str) -> int | None:
 
 
 def _completes(whole: Block, torn: Block) -> bool:
-    is_torn = torn.entry is not None and torn.entry.state == "incomplete"
-    return is_torn and whole.essence.startswith(torn.essence[:-1])
+    return torn.is_torn and whole.content.startswith(torn.content[:-1])
 
 
 def _ref_line(block: Block) -> str:
