@@ -253,6 +253,7 @@ def test_a_staged_entry_may_leave_only_for_the_journal_and_only_intact(branch, t
     [
         (entry("2020-01-05", "lock", Outcome="assumed"), "stale-assumption"),
         (entry(4, "lock", Justification=""), "missing-field"),
+        (entry(4, "lock").replace("**Decided-by:**", "Decided-by:"), "missing-field"),
         (entry(3, "lock"), "numbering"),
         (entry(9, "lock"), "numbering"),
         ("\n## 2026-08-12 — Lock\n\n**Id:** 3fv8w1tc\n**Question:** Whi", "incomplete"),

@@ -4,7 +4,7 @@ import pytest
 from support.teamwork import DAY, HEADER, TOKEN, daily_entry, entry
 
 from whyso.formats import daily, journal
-from whyso.operations.append_only.compare import redacted, violation
+from whyso.operations.append_only.compare import first_violation, redacted
 
 
 def own(number, identity, **fields):
@@ -41,10 +41,8 @@ def one_character_edits(text, start):
             yield at + 1, text[: at + 1] + character + text[at + 1 :]
 
 
-@pytest.mark.parametrize(
-    ("kind", "path", "text"), [("journal", "DECISIONS.md", JOURNAL), ("daily", DAY, LOG)]
-)
-def test_no_one_character_edit_goes_unseen(kind, path, text):
+@pytest.mark.parametrize(("path", "text"), [("DECISIONS.md", JOURNAL), (DAY, LOG)])
+def test_no_one_character_edit_goes_unseen(path, text):
     free = set()  # a Ref's value, and the blank lines between entries
     for at in range(len(text)):
         if text.startswith("**Ref:**", at):
@@ -53,11 +51,11 @@ def test_no_one_character_edit_goes_unseen(kind, path, text):
             free.update((at, at + 1))
     edits = [(at, new) for at, new in one_character_edits(text, text.index("## ")) if at not in free]
     assert len(edits) > 1_500
-    assert [new[max(0, at - 20) : at + 20] for at, new in edits if not violation(kind, path, text, new)] == []
+    assert [new[max(0, at - 20) : at + 20] for at, new in edits if not first_violation(path, text, new)] == []
 
 
 def judged(old, new):
-    return violation("journal", "DECISIONS.md", old, new)
+    return first_violation("DECISIONS.md", old, new)
 
 
 def test_the_line_names_the_entry_and_never_a_secret():
@@ -71,7 +69,7 @@ def test_free_form_entries_stay_editable():
     notes = "# Decisions\n\n## D-001 — Use gRPC\n\nIt streams.\n"
     assert not judged(notes + entry(1, "cache"), notes.replace("streams", "is typed") + entry(1, "cache"))
     assert not judged(notes + entry(1, "cache"), entry(1, "cache"))
-    assert not violation("log", "docs/DECISIONS.md", entry(1, "cache"), "")
+    assert not first_violation("docs/DECISIONS.md", entry(1, "cache"), "")
 
 
 def test_prose_after_a_closing_ref_is_no_part_of_it():

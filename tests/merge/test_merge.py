@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.teamwork import DAY, HEADER, daily_entry, decide, entry, register_driver
 
-from whyso.operations.append_only.compare import violation
+from whyso.operations.append_only.compare import first_violation
 from whyso.operations.merge.driver import drive, merged
 
 BASE = HEADER + entry(1, "cache", Ref="a.py")
@@ -134,7 +134,7 @@ def test_only_numbers_that_collide_change_and_ranges_follow():
     theirs = THEIRS + entry(9, "all locks", Supersedes="Q1–Q3 — done")
     expected = BASE + OURS + RENUMBERED + entry(9, "all locks", Supersedes="Q1, Q3, Q4 — done")
     assert joined(BASE, BASE + OURS, BASE + theirs) == (expected, True)
-    assert not violation("journal", "DECISIONS.md", BASE + theirs, expected)
+    assert not first_violation("DECISIONS.md", BASE + theirs, expected)
 
 
 def test_a_cherry_pick_never_points_a_link_at_a_stranger():
@@ -215,7 +215,7 @@ def test_no_text_crashes_the_merge_or_the_judgment(start, base, ours, theirs, pa
     texts = [(start + text).replace("\r", "\n") for text in (base, ours, theirs)]
     text, is_clean = joined(*texts, path)
     assert is_clean or "<<<<<<<" in text or "\0" in "".join(texts)
-    assert "\n" not in violation("daily" if path == DAY else "journal", path, texts[0], texts[1])
+    assert "\n" not in first_violation(path, texts[0], texts[1])
 
 
 @settings(max_examples=300)

@@ -158,19 +158,13 @@ def rewrite(
         new = change(old)
         if new == old:
             return False
-        secrets.screen({"text": _new_lines(old, new)})
+        known = set() if new.startswith(old) else set(old.split("\n"))
+        secrets.screen({"text": "\n".join(ln for ln in new.removeprefix(old).split("\n") if ln not in known)})
         try:
             replace(inside(boundary or root, relative), encoded_like(new, data), mode)
         except OSError as error:
             raise _unwritable(relative, error) from error
         return True
-
-
-def _new_lines(old: str, new: str) -> str:
-    if new.startswith(old):
-        return new[len(old) :]
-    known = set(old.split("\n"))
-    return "\n".join(line for line in new.split("\n") if line not in known)
 
 
 def replace(path: str, data: bytes, mode: int = 0o666, *, sync: bool = True) -> None:

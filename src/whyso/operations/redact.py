@@ -14,14 +14,13 @@ from whyso.base.layout import is_within
 from whyso.base.text import shorten, without_controls
 from whyso.base.vocabulary import LONG_TERM_LAYERS
 from whyso.formats import kinds
+from whyso.formats.format import Format
 from whyso.formats.session import location
 from whyso.index.discovery import discover
 from whyso.operations.append_only.compare import redacted
 from whyso.operations.lookup import transcripts
 from whyso.operations.sessions.store import Store, index_file
 from whyso.operations.workspace import Workspace
-
-_KINDS = (*kinds.APPEND_ONLY, "draft", "session")
 
 
 class Leak(NamedTuple):
@@ -47,7 +46,7 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
     failures = []
     own = Store(workspace)
     stores = [own, *own.others()]
-    boundaries = {"draft": workspace.layout.main_root, "session": own.home.boundary}
+    boundaries = {kinds.DRAFT: workspace.layout.main_root, kinds.SESSION: own.home.boundary}
     for path, kind in _targets(workspace, stores).items():
         absolute = os.path.normpath(os.path.join(workspace.root, path))
         boundary = boundaries.get(kind, workspace.root)
@@ -56,7 +55,7 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
             found = _leaks(path, files.read(boundary, relative, limits.FILE_BYTES))
             if found and not dry_run:
                 owner = workspace.layout.main_root if kind in boundaries else workspace.root
-                with _session_lock(stores, absolute) if kind == "session" else nullcontext():
+                with _session_lock(stores, absolute) if kind is kinds.SESSION else nullcontext():
                     files.rewrite(owner, relative, redacted, boundary=boundary)
             leaks += found
         except RefusedError as error:
@@ -94,22 +93,20 @@ def _around_marker(line: str) -> str:
     return ("…" if start else "") + shorten(line[start : start + 200], 140)
 
 
-def _targets(workspace: Workspace, stores: Sequence[Store]) -> dict[str, str]:
-    """The kind of each file, by its path from the root."""
+def _targets(workspace: Workspace, stores: Sequence[Store]) -> dict[str, Format]:
+    """The format of each file, by its path from the root."""
     where = workspace.layout
-    records = discover(where, {})[0].kinds
+    records = {path: kinds.named(name) for path, name in discover(where, {})[0].kinds.items()}
     # A session's SUMMARY.md repeats its words, though the index does not read it.
     for store in stores:
         for agent in location.agents_in(store.home.active_root):
-            records[store.shown(index_file(agent))] = "session"
+            records[store.shown(index_file(agent))] = kinds.SESSION
 
     def is_link_to_memory(path: str) -> bool:
         real = where.relative(os.path.realpath(os.path.join(where.root, path)))
-        return records.get(real) in LONG_TERM_LAYERS or "L4_raw_sessions" in real
+        return (real in records and records[real].layer in LONG_TERM_LAYERS) or "L4_raw_sessions" in real
 
-    return {
-        path: kind for path, kind in sorted(records.items()) if kind in _KINDS and not is_link_to_memory(path)
-    }
+    return {p: records[p] for p in sorted(records) if records[p].redactable and not is_link_to_memory(p)}
 
 
 def _session_lock(stores: Sequence[Store], absolute: str) -> AbstractContextManager[object]:

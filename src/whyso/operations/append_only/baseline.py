@@ -7,11 +7,11 @@ from functools import cached_property
 from whyso.base import files, git
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, RefusedError, UnreadableError
-from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
-from whyso.formats import kinds, labels
+from whyso.base.layout import DAILY_LOGS, TEAM_STAGING, journal_name
+from whyso.formats import labels
 from whyso.operations.append_only import compare
 from whyso.operations.append_only.compare import Violation
-from whyso.operations.append_only.ledger import Block, Ledger, paired
+from whyso.operations.append_only.ledger import Block, Ledger, is_append_only, is_staged, paired
 from whyso.operations.workspace import Workspace
 
 _UNDECODED = "\ufffd\ufdd0"  # with a noncharacter, which no real text has
@@ -22,7 +22,9 @@ def merge_bases(workspace: Workspace, ref: str) -> list[str]:
     """Where HEAD and `ref` last met: more than one commit only after criss-cross merges."""
     root = workspace.root
     if not workspace.layout.git_dir:
-        raise RefusedError("{base} needs a git repository, and this project is not in one.", base=Parameter("base"))
+        raise RefusedError(
+            "{base} needs a git repository, and this project is not in one.", base=Parameter("base")
+        )
     commit, head = git.commit_of(root, ref), git.commit_of(root, "HEAD")
     found = git.ask(root, "merge-base", "--all", commit, head).split() if commit and head else []
     if found in ([commit], [head]):
@@ -50,10 +52,10 @@ class Baseline:
         self.changes: list[tuple[str, Violation]] = []
         self._added: dict[str, dict[int, Block]] = {}
         self._blobs = _append_only_blobs(root, commit) if commit else {}
-        self._new_files = {p for p in paths if p not in self._blobs and kinds.kind_of(p) in kinds.APPEND_ONLY}
+        self._new_files = {p for p in paths if p not in self._blobs and is_append_only(p)}
         self._texts = self._differing_texts()
         for path, (old, new) in self._texts.items():
-            changes, self._added[path] = compare.compare(kinds.kind_of(path), path, old, new)
+            changes, self._added[path] = compare.compare(path, old, new)
             # An entry that was not UTF-8 has to change before anyone can read it.
             self.changes += [(path, change) for change in changes if _UNDECODED not in change.old.text]
         self._follow_folded_entries()
@@ -98,17 +100,14 @@ class Baseline:
         if not gone:
             return
         journal = journal_name(self.root)
-        old_journal = Ledger("journal", journal, self.text(journal))
-        sources = [
-            Ledger(kinds.kind_of(path), path, self.text(path), old_journal)
-            for path in sorted({p for p, _ in gone})
-        ]
+        old_journal = Ledger(journal, self.text(journal))
+        sources = [Ledger(path, self.text(path), old_journal) for path in sorted({p for p, _ in gone})]
         left = [b for ledger in sources for b in ledger.blocks if (ledger.path, b.section.line) in gone]
         for path in self._new_files:
-            self._added[path] = {block.section.line: block for block in self._ledger(path).blocks}
+            self._added[path] = {b.section.line: b for b in Ledger(path, self.current_text(path)).blocks}
         days = {f"{DAILY_LOGS}/{block.entry.date}.md" for block in left if block.is_daily and block.entry}
         places = sorted({journal, *days, *filter(is_staged, self._added)})
-        ledgers = {path: self._ledger(path) for path in places}
+        ledgers = {path: Ledger(path, self.current_text(path)) for path in places}
         for path in filter(is_staged, ledgers):
             ledgers[path].journal = ledgers[journal]
         present = [block for ledger in ledgers.values() for block in ledger.blocks]
@@ -118,13 +117,6 @@ class Baseline:
                 moved.add((old.ledger.path, old.section.line))
                 self._added.get(new.ledger.path, {}).pop(new.section.line, None)
         self.changes = [(p, c) for p, c in self.changes if not c.is_gone or (p, c.line) not in moved]
-
-    def _ledger(self, path: str) -> Ledger:
-        return Ledger(kinds.kind_of(path), path, self.current_text(path))
-
-
-def is_staged(path: str) -> bool:
-    return path.lower() == STAGED_JOURNAL.lower() or kinds.kind_of(path) == "staged"
 
 
 def is_split_log(path: str) -> bool:
@@ -142,7 +134,7 @@ def _append_only_blobs(root: str, commit: str) -> dict[str, tuple[str, int]]:
     for item in listed:
         facts, _, path = item.partition("\t")
         _, kind, blob, size = facts.split()
-        if kind == "blob" and kinds.kind_of(path) in kinds.APPEND_ONLY and "\n" not in path:
+        if kind == "blob" and is_append_only(path) and "\n" not in path:
             if not size.isdigit():
                 raise RefusedError(f"This clone lacks the base's {path}. Clone without --filter.")
             blobs[path] = (blob, int(size))

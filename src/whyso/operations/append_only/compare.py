@@ -14,8 +14,7 @@ from whyso.base.entries import described
 from whyso.base.files import plain_newlines
 from whyso.base.secrets import ALLOWANCE
 from whyso.base.text import without_controls
-from whyso.formats.kinds import APPEND_ONLY
-from whyso.operations.append_only.ledger import HIDES_HEADINGS, MARKER, Block, Ledger, paired
+from whyso.operations.append_only.ledger import HIDES_HEADINGS, MARKER, Block, Ledger, is_append_only, paired
 
 _CHUNK = 16_384
 _MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
@@ -37,21 +36,25 @@ class Difference(NamedTuple):
     added: dict[int, Block]  # by line in the new text
 
 
-def violation(kind: str, path: str, old_text: str, new_text: str) -> str:
+def first_violation(path: str, old_text: str, new_text: str) -> str:
     """One line on the first protected entry that was edited, removed or reordered; "" if there is none."""
-    if kind not in APPEND_ONLY:
+    if not is_append_only(path):
         return ""
     old, new = (plain_newlines(text).removeprefix("\ufeff") for text in (old_text, new_text))
-    changes = compare(kind, path, old, new).changes
+    changes = compare(path, old, new).changes
     return str(changes[0]) if changes else ""
 
 
-def compare(kind: str, path: str, old: str, new: str) -> Difference:
+def violation(_kind: str, path: str, old_text: str, new_text: str) -> str:
+    return first_violation(path, old_text, new_text)
+
+
+def compare(path: str, old: str, new: str) -> Difference:
     """Compare two texts with plain newlines, parsing only the stretch in which they differ."""
     start, kept = _differing_stretch(old, new)
     before, after = old[start : len(old) - kept], new[start : len(new) - kept]
     if (start or kept) and re.findall(HIDES_HEADINGS, before) == re.findall(HIDES_HEADINGS, after):
-        ledgers = Ledger(kind, path, before), Ledger(kind, path, after)
+        ledgers = Ledger(path, before), Ledger(path, after)
         pairs = paired(ledgers[0].blocks, ledgers[1].blocks)
         # What a number means depends on the whole file.
         if all(_numbers(one) == _numbers(other) for one, other in pairs.items() if one.text != other.text):
@@ -61,8 +64,7 @@ def compare(kind: str, path: str, old: str, new: str) -> Difference:
                 [change._replace(line=change.line + above) for change in changes],
                 {line + above: block for line, block in added.items()},
             )
-    whole = Ledger(kind, path, old)
-    now = whole.version(new)
+    whole, now = Ledger(path, old), Ledger(path, new)
     return _judge(whole, now, paired(whole.blocks, now.blocks), ends_file=True)
 
 
@@ -120,7 +122,8 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
         is_last = ends_file and block is old.blocks[-1]
         if now and now.text == block.text and not (renumbered and "Supersedes" in block.text):
             continue
-        if not now and is_last and block.is_torn and (now := _completion(block, new, was)):
+        completions = (b for b in new.blocks if b not in was and b.text.startswith(block.body))
+        if not now and is_last and block.is_torn and (now := next(completions, None)):
             was[now] = block
         elif not block.entry:
             continue
@@ -131,18 +134,10 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
         elif not (_may_renumber(block, now, was) and _cites_alike(block, now)):
             changes.append(Violation("renumbered", block, now.section.line))
     added = {block.section.line: block for block in new.blocks if block not in was}
-    changes = [_as_edit(change, added) for change in changes] + _reordered(old, pairs)
+    # An entry that was changed past recognition has another in its very place.
+    changes = [c._replace(what="edited") if c.is_gone and c.line in added else c for c in changes]
+    changes += _reordered(old, pairs)
     return Difference(sorted(changes, key=lambda change: change.line), added)
-
-
-def _as_edit(change: Violation, added: Mapping[int, Block]) -> Violation:
-    """An entry that was changed past recognition has another in its very place."""
-    line = change.old.section.line
-    return change._replace(what="edited") if change.what == "removed" and line in added else change
-
-
-def _completion(torn: Block, new: Ledger, was: Mapping[Block, Block]) -> Block | None:
-    return next((b for b in new.blocks if b not in was and b.text.startswith(torn.body)), None)
 
 
 def _may_renumber(old: Block, new: Block, was: Mapping[Block, Block]) -> bool:
@@ -205,15 +200,14 @@ def _reordered(old: Ledger, pairs: Mapping[Block, Block]) -> list[Violation]:
     return [Violation("reordered", block, line) for line, block in kept if line not in in_order]
 
 
+def _common_length(one: str, other: str) -> int:
+    """Of the start that they share, to within a chunk."""
+    starts = range(0, shortest := min(len(one), len(other)), _CHUNK)
+    return next((at for at in starts if one[at : at + _CHUNK] != other[at : at + _CHUNK]), shortest)
+
+
 def _differing_stretch(old: str, new: str) -> tuple[int, int]:
     """The lengths of a common start and end, cut at headings, with a margin in case one is fenced."""
-    shortest = min(len(old), len(new))
-    start = 0
-    while start < shortest and old[start : start + _CHUNK] == new[start : start + _CHUNK]:
-        start += _CHUNK
-    start = old.rfind("\n## ", 0, max(0, min(start, shortest) - _CHUNK)) + 1
-    kept = 0
-    while kept + _CHUNK <= shortest - start and old.endswith(new[-kept - _CHUNK : len(new) - kept], 0, len(old) - kept):
-        kept += _CHUNK
-    end = old.find("\n## ", len(old) - kept + _CHUNK)
+    start = old.rfind("\n## ", 0, max(0, _common_length(old, new) - _CHUNK)) + 1
+    end = old.find("\n## ", len(old) - _common_length(old[start:][::-1], new[start:][::-1]) + _CHUNK)
     return start, len(old) - end - 1 if end >= 0 else 0

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
+from whyso.base.layout import STAGED_JOURNAL
 from whyso.base.vocabulary import State
-from whyso.formats import daily, journal, markdown, staged
+from whyso.formats import daily, journal, kinds, markdown, staged
 
 HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
@@ -36,7 +37,7 @@ class Block:
 
     def __init__(self, ledger: "Ledger", section: markdown.Section) -> None:
         self.ledger, self.section, self.text = ledger, section, section.text
-        numbered = ledger.kind != "daily" and _NUMBER.match(section.text)
+        numbered = ledger.kind is not kinds.DAILY and _NUMBER.match(section.text)
         self.number = int(numbered[1]) if numbered else None
 
     @cached_property
@@ -50,7 +51,8 @@ class Block:
 
     @cached_property
     def is_daily(self) -> bool:
-        return staged.is_daily(self.section) if self.ledger.kind == "staged" else self.ledger.kind == "daily"
+        kind = self.ledger.kind
+        return staged.is_daily(self.section) if kind is kinds.STAGED else kind is kinds.DAILY
 
     @cached_property
     def entry(self) -> Entry | None:
@@ -159,15 +161,13 @@ class Block:
 class Ledger:
     """`text` has plain newlines. A staged file's numbers may also mean entries of `journal`."""
 
-    def __init__(self, kind: str, path: str, text: str, journal: "Ledger | None" = None) -> None:
-        self.kind, self.path, self.text, self.journal = kind, path, text, journal
+    def __init__(self, path: str, text: str, journal: "Ledger | None" = None) -> None:
+        self.path, self.text, self.journal = path, text, journal
+        self.kind = kinds.STAGED if is_staged(path) else kinds.format_of(path)
 
     @cached_property
     def blocks(self) -> list[Block]:
         return [Block(self, section) for section in markdown.sections(self.text, deepest=2) if section.text]
-
-    def version(self, text: str) -> "Ledger":
-        return Ledger(self.kind, self.path, text)
 
     @cached_property
     def numbered(self) -> dict[int | None, list[Block]]:
@@ -186,6 +186,14 @@ class Ledger:
         if identity in self._by_own_id:
             return [self._by_own_id[identity]]
         return [b for b in self.numbered.get(number, [])[:20] if b.entry and b.entry.id == identity]
+
+
+def is_append_only(path: str) -> bool:
+    return bool((kind := kinds.format_of(path)) and kind.append_only)
+
+
+def is_staged(path: str) -> bool:
+    return path.lower().endswith(STAGED_JOURNAL.lower()) or kinds.format_of(path) is kinds.STAGED
 
 
 def _masked(text: str) -> str:

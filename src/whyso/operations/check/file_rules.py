@@ -8,20 +8,16 @@ from whyso.base.errors import UnreadableError
 from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.base.vocabulary import LONG_TERM_LAYERS
 from whyso.formats import kinds
+from whyso.formats.format import Format
 from whyso.operations.append_only.baseline import Baseline, is_split_log
 from whyso.operations.append_only.ledger import Ledger, conflict_lines
 from whyso.operations.check.problem import Problem, severity
 from whyso.operations.redact import leaks_in
 from whyso.operations.workspace import Workspace
 
-# `redact` leaves these kinds alone. GenericAgent keeps credentials in long-term memory on purpose.
-_REMEDIES = dict.fromkeys(LONG_TERM_LAYERS, "Have git ignore this file") | dict.fromkeys(
-    ("adr", "log", "diary"), "Take it out"
-)
-
 
 def problems(
-    workspace: Workspace, records: Mapping[str, str], masked: Container[str], baseline: Baseline
+    workspace: Workspace, records: Mapping[str, Format], masked: Container[str], baseline: Baseline
 ) -> Iterator[Problem]:
     """`masked` are the files in which the index met a secret or a control, so only they can have one."""
     root = workspace.root
@@ -30,9 +26,11 @@ def problems(
         listed = ("ls-files", "--cached", "--others", "--exclude-standard")
         shared = set(git.paths(root, *listed, "--", ":(icase)*.md", "memory/*.txt"))
     else:
-        shared = {path for path, kind in records.items() if kind in (*kinds.APPEND_ONLY, "adr", "log")}
+        shared = {
+            path for path, kind in records.items() if kind.append_only or kind in (kinds.ADR, kinds.LOG)
+        }
     for path, kind in records.items():
-        if path in shared or kind in kinds.APPEND_ONLY:
+        if path in shared or kind.append_only:
             yield from _secrets(root, path, kind) if path in masked else ()
             yield from _conflicts(root, path, baseline)
     for path in sorted(shared):
@@ -45,8 +43,10 @@ def problems(
             yield Problem("second-journal", severity(is_new), path, 1, advice)
 
 
-def _secrets(root: str, path: str, kind: str) -> Iterator[Problem]:
-    remedy = _REMEDIES.get(kind, "Run `whyso redact`")
+def _secrets(root: str, path: str, kind: Format) -> Iterator[Problem]:
+    remedy = "Run `whyso redact`" if kind.redactable else "Take it out"
+    if kind.layer in LONG_TERM_LAYERS:  # GenericAgent keeps credentials there on purpose
+        remedy = "Have git ignore this file"
     for line, sort in leaks_in(_text(root, path)):
         yield Problem("secret", "error", path, line, f"A secret ({sort}). {remedy}, and rotate the secret.")
 
@@ -70,8 +70,8 @@ def _is_in_package(path: str) -> bool:
     folder, _, name = path.lower().rpartition("/")
     is_own = folder.split("/")[0] in ("", "doc", "docs", "documentation") or folder.startswith(".")
     is_named_so = name in ("decisions.md", "decisions.staged.md")
-    return is_named_so and not is_own and kinds.kind_of(f"{folder}/{JOURNAL}") != ""
+    return is_named_so and not is_own and kinds.format_of(f"{folder}/{JOURNAL}") is not None
 
 
 def _is_journal(path: str, text: str) -> bool:
-    return any(block.entry for block in Ledger("journal", path, text).blocks)
+    return any(block.entry for block in Ledger(path, text).blocks)

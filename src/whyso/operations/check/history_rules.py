@@ -24,12 +24,13 @@ def tampering(baseline: Baseline) -> Iterator[Problem]:
 
 def names_elsewhere(baseline: Baseline) -> set[str]:
     """What a link could name at the base in the records that may be edited, such as ADRs."""
-    paths = [path for path in baseline.paths if kinds.kind_of(path) in ("adr", "log") and "\n" not in path]
+    formats = {path: kinds.format_of(path) for path in baseline.paths if "\n" not in path}
+    paths = {path: kind for path, kind in formats.items() if kind and kind in (kinds.ADR, kinds.LOG)}
     texts = git.contents(baseline.root, [f"{baseline.commit}:{path}" for path in paths])
     return {
         entry.id
         for path, data in zip(paths, texts, strict=True)
-        for entry in kinds.parse(kinds.kind_of(path), secrets.safe(data.decode("utf-8-sig", "replace")), path)
+        for entry in paths[path].parse(secrets.safe(data.decode("utf-8-sig", "replace")), path, 1)
     }
 
 
@@ -43,7 +44,7 @@ def _came_from_merges(baseline: Baseline, path: str, what: str) -> bool:
         return False
 
     def differs(old: str, new: str) -> bool:
-        return any(c.what == what for c in compare.compare(kinds.kind_of(path), path, old, new).changes)
+        return any(c.what == what for c in compare.compare(path, old, new).changes)
 
     for commit, *parents in commits:
         text, before = text_at(root, commit, path), [text_at(root, parent, path) for parent in parents]

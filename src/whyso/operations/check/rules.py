@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from whyso.base import git, settings
@@ -9,6 +10,8 @@ from whyso.base.entries import Entry
 from whyso.base.errors import WhysoError
 from whyso.base.layout import JOURNAL, SETTINGS, STAGED_JOURNAL
 from whyso.base.text import folded, shorten
+from whyso.base.vocabulary import Layer, State
+from whyso.formats import kinds
 from whyso.index.catalog import Catalog, Filter
 from whyso.index.queries import checks
 from whyso.operations.append_only.baseline import Baseline, merge_bases
@@ -47,20 +50,18 @@ def check(workspace: Workspace, base: str = "") -> list[Problem]:
         problems += _left_staged(catalog) if base else ()
         problems += _missing_fields(catalog)
         problems += _numbering(catalog)
-        assumed = catalog.newest(Filter(["journal"], ["assumed"]))
+        assumed = catalog.newest(Filter([Layer.JOURNAL], [State.ASSUMED]))
     problems += _bad_settings(root)
     for baseline in known.baselines:
         problems += history_rules.tampering(baseline)
     unreadable = {problem.path for problem in problems if problem.rule == "unreadable"}
-    readable = {path: kind for path, kind in records.items() if path not in unreadable}
+    readable = {path: kinds.named(kind) for path, kind in records.items() if path not in unreadable}
     problems += file_rules.problems(workspace, readable, masked, known.baselines[0])
     problems += _overdue(dated(workspace, assumed))
     # In a file that is unreadable or half merged, other findings would be artefacts, and their advice wrong.
     broken = {each.path for each in problems if each.rule in _FATAL and each.severity == "error"}
     problems = [each for each in problems if each.path not in broken or each.rule in (*_FATAL, "secret")]
-    return sorted(
-        set(problems), key=lambda each: (each.severity, each.path, each.line, each.rule, each.message)
-    )
+    return sorted(set(problems), key=attrgetter("severity", "path", "line", "rule", "message"))
 
 
 def _bad_settings(root: str) -> Iterator[Problem]:
@@ -77,9 +78,8 @@ def _dangling(catalog: Catalog, base: _Base) -> Iterator[Problem]:
     for entry, missing in dangling:
         names = shorten(", ".join(name.upper() if name[0] == "q" else name for name in missing[:20]), 80)
         is_new = base.is_new(entry) or not had.isdisjoint(missing)
-        yield about(
-            entry, "dangling-supersedes", severity(is_new), f"supersedes {names}, but there is no such entry."
-        )
+        advice = f"supersedes {names}, but there is no such entry."
+        yield about(entry, "dangling-supersedes", severity(is_new), advice)
 
 
 def _unnamed_targets(catalog: Catalog, base: _Base) -> Iterator[Problem]:
@@ -113,7 +113,7 @@ def _answered_twice(catalog: Catalog, base: _Base) -> Iterator[Problem]:
 
 
 def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Problem]:
-    rivals = {entry.id: entry for entry in catalog.newest(Filter(states=["conflict"]))}
+    rivals = {entry.id: entry for entry in catalog.newest(Filter(states=[State.CONFLICT]))}
     root = workspace.root
     if rivals and not base.is_named and base.baselines[0].commit and git.commit_of(root, "HEAD^2"):
         # Git commits a clean merge without the pre-commit hook, so this is the first look at what it brought.
@@ -126,7 +126,7 @@ def _rivals(workspace: Workspace, catalog: Catalog, base: _Base) -> Iterator[Pro
 
 
 def _escalations(catalog: Catalog, base: _Base) -> Iterator[Problem]:
-    for entry in catalog.newest(Filter(["journal"], ["escalated"])):
+    for entry in catalog.newest(Filter([Layer.JOURNAL], [State.ESCALATED])):
         advice = f"waits for a person: `whyso answer {entry.id} --chosen ... --why ...`."
         yield about(entry, "open-escalation", severity(base.is_named and base.is_new(entry)), advice)
 

@@ -4,10 +4,17 @@ import os
 import re
 from typing import NamedTuple
 
-from whyso.base import files, git, limits
+from whyso.base import files, git
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.formats import kinds, markdown
-from whyso.operations.append_only.ledger import HIDES_HEADINGS, Block, Ledger, conflict_lines, paired
+from whyso.formats import markdown
+from whyso.operations.append_only.ledger import (
+    HIDES_HEADINGS,
+    Block,
+    Ledger,
+    conflict_lines,
+    is_append_only,
+    paired,
+)
 from whyso.operations.merge.join import Joining
 
 
@@ -36,10 +43,7 @@ def merged(root: str, path: str, base: str, ours: str, theirs: str) -> Merged:
     """Entries are joined whole. What is no entry, or cannot be joined safely, is merged by lines as usual."""
     if theirs in (base, ours) or ours == base:
         return Merged(theirs if ours == base else ours, True)
-    kind = kinds.kind_of(path)
-    kind = kind if kind == "daily" else "journal" if kind != "staged" and ".staged." not in path else "staged"
-    old = Ledger(kind, path, base)
-    one, other = old.version(ours), old.version(theirs)
+    old, one, other = Ledger(path, base), Ledger(path, ours), Ledger(path, theirs)
     joining = Joining(one)
     joining.take(other.blocks, old.blocks)
     text = joining.text()
@@ -67,7 +71,7 @@ def mend(root: str) -> dict[str, str]:
     for item in git.paths(root, "ls-files", "--unmerged"):
         facts, _, path = item.partition("\t")
         mode, blob, stage = facts.split()
-        if kinds.kind_of(path) in kinds.APPEND_ONLY and mode != "120000":
+        if is_append_only(path) and mode != "120000":
             stages.setdefault(path, {})[int(stage)] = blob
     results = {}
     for path, blobs in stages.items():
@@ -89,8 +93,8 @@ def _mend(root: str, path: str, versions: list[str], *, is_on_both_sides: bool) 
         if is_on_both_sides and not conflict_lines(current):
             raise RefusedError(f"{path} has been resolved by hand. Check it, and then run `git add {path}`.")
         known = {line for version in (*versions, text) for line in version.split("\n")}
-        ledger = Ledger(kinds.kind_of(path), path, text)
-        blocks = ledger.version(current).blocks
+        ledger = Ledger(path, text)
+        blocks = Ledger(path, current).blocks
         merged_in = set(paired(ledger.blocks, blocks).values())
         later: list[Block] = []
         while blocks and blocks[-1] not in merged_in and not conflict_lines(blocks[-1].text):

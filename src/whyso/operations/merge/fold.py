@@ -45,7 +45,9 @@ def merge(workspace: Workspace) -> Report:
     with files.write_lock(root):
         # Folding in the middle of a rebase would leave changes that stop it from going on.
         if results := driver.mend(root) if workspace.layout.git_dir else {}:
-            _register_driver_in_rebase(workspace)
+            # Later commits of a rebase would apply as plain text, citing numbers that have just changed.
+            if git_state.is_replaying(workspace.layout.git_dir) and merge_driver.register_for_clone(root):
+                workspace.warn("Registered the merge driver in this clone, for the commits still to come.")
             mended = [path for path, failure in results.items() if not failure]
             return Report(mended=mended, unmended=[failure for failure in results.values() if failure])
         own_file, team_files = staging.team_file(workspace), _team_files(root)
@@ -60,21 +62,12 @@ def merge(workspace: Workspace) -> Report:
         return Report(folded, waiting=team_files if own_file else ())
 
 
-def _register_driver_in_rebase(workspace: Workspace) -> None:
-    """Later commits of a rebase would apply as plain text, citing numbers that have just changed."""
-    if git_state.is_replaying(workspace.layout.git_dir):
-        if merge_driver.register_for_clone(workspace.root):
-            workspace.warn(
-                "Registered the merge driver in this clone, for the commits that are still to come."
-            )
-
-
 def _team_files(root: str) -> list[str]:
     """Oldest first."""
     folder = os.path.join(root, TEAM_STAGING)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     paths = (f"{TEAM_STAGING}/{name}" for name in sorted(names, key=lambda name: name.split(".")[::-1]))
-    return [path for path in paths if kinds.kind_of(path) == "staged"]
+    return [path for path in paths if kinds.format_of(path) is kinds.STAGED]
 
 
 def _staged_text(root: str, path: str) -> str:
@@ -100,7 +93,7 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
     destinations: dict[str, list[list[Block]]] = {}
     for paths in by_branch.values():
         # A number that one of a branch's files cites may be in another of them.
-        ledgers = [Ledger("staged", path, sources[path]) for path in paths]
+        ledgers = [Ledger(path, sources[path]) for path in paths]
         batches: dict[str, list[Block]] = {}
         for earlier, ledger in zip([None, *ledgers], ledgers, strict=False):
             ledger.journal = earlier
@@ -119,13 +112,13 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
 
 
 def _fold_into(root: str, path: str, batches: list[list[Block]]) -> list[Folded]:
-    kind, folded = kinds.kind_of(path), list[Folded]()
+    is_daily, folded = kinds.format_of(path) is kinds.DAILY, list[Folded]()
 
     def with_entries(text: str) -> str:
-        opening = "" if kind == "daily" else f"{journal.HEADER}\n"
-        joining = Joining(Ledger(kind, path, _without_conflict(text, path) if text.strip() else opening))
+        opening = "" if is_daily else f"{journal.HEADER}\n"
+        joining = Joining(Ledger(path, _without_conflict(text, path) if text.strip() else opening))
         for blocks in batches:
-            for block in blocks if kind != "daily" else ():
+            for block in () if is_daily else blocks:
                 block.ledger.journal = block.ledger.journal or joining.ours
             joining.take(blocks, at_end=True)
         for block in joining.conflicts:
@@ -148,7 +141,7 @@ def _fold_into(root: str, path: str, batches: list[list[Block]]) -> list[Folded]
 
 def _clear(workspace: Workspace, path: str, text: str) -> None:
     """Text that is no entry stays where it is."""
-    root, blocks = workspace.root, Ledger("staged", path, text).blocks
+    root, blocks = workspace.root, Ledger(path, text).blocks
     rest = [block for block in blocks if block.section.level != 2]
     if len(rest) == len(blocks) and path == STAGED_JOURNAL:
         return

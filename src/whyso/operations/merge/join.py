@@ -7,6 +7,7 @@ collide; the citations that mean them follow. Two real edits to one entry are a 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from whyso.formats import kinds
 from whyso.operations.append_only.compare import is_redaction
 from whyso.operations.append_only.ledger import Block, Citation, Ledger, paired
 
@@ -45,7 +46,7 @@ class Joining:
             twins[their_new[0]] = our_new[0]
         for other, one in twins.items():
             self._combine(None, one, other)
-        if self.ours.kind != "staged" and not len(our_new) == len(their_new) == len(twins):
+        if self.ours.kind is not kinds.STAGED and not len(our_new) == len(their_new) == len(twins):
             # Both sides may have rewritten it past recognition, which is not to be taken for two new entries.
             self.conflicts += [old for old in base if not (old in in_ours or old in in_theirs or old.own_id)]
         for slot in dropped:
@@ -97,7 +98,7 @@ class Joining:
             is_redaction(old.content, left.content) and is_redaction(old.ref, left.ref)
         ):
             return False
-        if self.ours.kind != "staged":
+        if self.ours.kind is not kinds.STAGED:
             self._conflict(left, *((left.body, "") if is_ours else ("", left.body)))
         return True
 
