@@ -142,7 +142,7 @@ def test_newly_stated_danger_is_no_retry(project):
 def test_another_choice_needs_a_context_or_a_target(scratch, project):
     first = project.record("Which timeout?", **CALL).entry
     before = scratch.read("DECISIONS.md")
-    with pytest.raises(RefusedError, match=f"--supersedes {first.id}.*--context"):
+    with pytest.raises(RefusedError, match=f"`supersedes` {first.id}.*`context`"):
         project.record("Which timeout?", **CALL | {"chosen": "1h"})
     project.record("Which timeout?", **CALL, context="uploads")
     project.record("Which timeout?", **CALL | {"chosen": "1h"}, context="uploads")

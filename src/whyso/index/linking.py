@@ -4,6 +4,7 @@ import marshal
 from bisect import bisect_left
 
 from whyso.index.catalog import Catalog, listed
+from whyso.index.chains import standings
 
 # A whole entry in its final file stands; a torn or staged copy of it is hidden.
 _BEST_COPY_FIRST = "claimed = 'incomplete', path LIKE '%.staged.md' OR path LIKE '.whyso/%', path, line"
@@ -90,8 +91,6 @@ class _Targets:
 
 
 def _settle(catalog: Catalog, unsettled: set[int]) -> None:
-    from whyso.index.chains import standings
-
     rows, edges = catalog.linked_rows(unsettled)
     computed = standings(catalog.by_rows(rows, as_claimed=True), edges)
     catalog.database.executemany(

@@ -34,10 +34,8 @@ def groups(statements: Sequence[str]) -> list[list[int]]:
         if not terms or terms in group_of:
             group_of.get(terms, []).append(at)
             continue
-        rarest = sorted(
-            (term for term in terms if frequency[term] > 1), key=lambda term: (frequency[term], term)
-        )
-        rarest = rarest[:_RAREST_TERMS]
+        repeated = sorted((frequency[term], term) for term in terms if frequency[term] > 1)
+        rarest = [term for _, term in repeated[:_RAREST_TERMS]]
         nearby = Counter(other for term in rarest for other in holders[term][-_MOST_COMPARED:])
         likeness = {
             other: 2 * sum(map(weights.__getitem__, shared)) / (sizes[at] + sizes[other])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 from whyso.base import files
 from whyso.base.entries import Entry
-from whyso.base.errors import RefusedError, UsageError
+from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.layout import is_within
 from whyso.base.text import folded, one_line, shorten, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State, Verdict
@@ -98,7 +98,7 @@ def record(
     if in_spec and not call.risks:
         return _held_up(workspace, call) or Recorded(Verdict.SKIP, None, "the spec already settles it")
     if reversible is None and not (call.risks or call.person):
-        raise UsageError("Say whether the choice can be undone: --reversible or --irreversible.")
+        raise UsageError("Say whether the choice can be undone, with {flag}.", flag=Parameter("reversible"))
     inputs.screen(call._asdict())
     cites_entries = supersedes or any(map(verdict.entry_names, call.evidence))
     with (
@@ -204,19 +204,21 @@ def _is_approved(entry: Entry) -> bool:
 def _refuse_if_ambiguous(call: _Call, earlier: list[Entry]) -> None:
     if not any(entry.state == State.ESCALATED or _is_same_choice(call, entry) for entry in earlier):
         raise RefusedError(
-            f"{earlier[-1].id} already answers this question with “{shorten(earlier[-1].choice, 80)}”. To change"
-            f" that, add --supersedes {earlier[-1].id}; if this is another matter, say which with --context."
+            "{id} already answers this question with “{choice}”. To change that, add {supersedes} {id};"
+            " if this is another matter, say which with {context}.",
+            id=earlier[-1].id,
+            choice=shorten(earlier[-1].choice, 80),
+            supersedes=Parameter("supersedes"),
+            context=Parameter("context"),
         )
 
 
 def _addition(call: _Call, ruling: Verdict, earlier: list[Entry], *, is_final: bool) -> append.Addition:
     is_escalation = ruling == Verdict.ESCALATE
     if not call.chosen and not is_escalation:
-        raise UsageError("Say what was chosen, with --chosen.")
+        raise UsageError("Say what was chosen, with {chosen}.", chosen=Parameter("chosen"))
     if not call.why and ruling == Verdict.ASSUME:
-        raise UsageError(
-            "With no evidence this is an assumption, which needs the reason for the default: add --why."
-        )
+        raise UsageError("With no evidence this is an assumption, which needs {why}.", why=Parameter("why"))
     fields = {
         "Question": call.question,
         "Context": call.context,

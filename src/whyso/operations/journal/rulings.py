@@ -8,16 +8,14 @@ from collections.abc import Sequence
 
 from whyso.base import files
 from whyso.base.entries import Entry
-from whyso.base.errors import RefusedError, UsageError
+from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.text import folded, shorten, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
-from whyso.formats.journal import citation
+from whyso.formats.journal import CARRIED_FIELDS, citation
 from whyso.index.catalog import Catalog
 from whyso.operations import inputs
 from whyso.operations.journal import append
 from whyso.operations.workspace import Workspace
-
-_CARRIED_FIELDS = ("Context", "Options considered", "Ref")
 
 
 class ClosedError(RefusedError):
@@ -35,16 +33,12 @@ def confirm(
         additions, claimed = {}, set[str]()
         for entry in targets.values():
             if entry.state == State.ESCALATED:
-                raise RefusedError(
-                    f"{entry.id} is an escalation. Rule on it: `whyso answer {entry.id} --chosen ...`."
-                )
+                raise RefusedError("{id} is an escalation. Rule on it with `whyso answer`.", id=entry.id)
             if entry.state == State.CONFIRMED or (entry.by_person and not entry.state.is_open):
                 continue
             rivals = catalog.live(entry) if entry.state == State.CONFLICT else [entry]
             if entry.id in claimed:
-                raise RefusedError(
-                    f"{entry.id} conflicts with another of these entries. Confirm only one of them."
-                )
+                raise RefusedError("{id} conflicts with another of these. Confirm only one.", id=entry.id)
             claimed.update(rival.id for rival in rivals)
             reason = why or "Confirmed on review."
             reason += f" The reason given was: {entry.reason}" if entry.reason else ""
@@ -95,10 +89,8 @@ def outcome(workspace: Workspace, id: str, text: str) -> Entry:
         for other in catalog.chain(entry):
             if fields.items() <= other.fields.items() and other.state != State.INCOMPLETE:
                 return other
-        addition = append.Addition(
-            f"Outcome: {entry.title}", entry.fields.get("Category", "tradeoff"), fields
-        )
-        return append.append(workspace, catalog, [addition])[0]
+        title, category = f"Outcome: {entry.title}", entry.fields.get("Category", "tradeoff")
+        return append.append(workspace, catalog, [append.Addition(title, category, fields)])[0]
 
 
 def _replace(
@@ -106,7 +98,7 @@ def _replace(
 ) -> Entry:
     chosen, why = tidy(chosen), tidy(why)
     if not chosen:
-        raise UsageError("Say what is chosen, with --chosen.")
+        raise UsageError("Say what is chosen, with {chosen}.", chosen=Parameter("chosen"))
     inputs.screen({"chosen": chosen, "why": why})
     with files.write_lock(workspace.root), workspace.index.open() as catalog:
         live = catalog.live(_decision(catalog, name))
@@ -150,7 +142,7 @@ def _ruling(
     entry: Entry, replaced: Sequence[Entry], word: str, chosen: str, why: str, relayed: bool
 ) -> append.Addition:
     fields = {
-        name: entry.fields.get(name, "") for name in _CARRIED_FIELDS if entry.layer == Layer.JOURNAL
+        name: entry.fields.get(name, "") for name in CARRIED_FIELDS if entry.layer == Layer.JOURNAL
     } | {
         "Question": entry.fields.get("Question", entry.title),
         "Chosen": chosen,

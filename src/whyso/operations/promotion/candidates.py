@@ -101,12 +101,8 @@ def _proposed(entries: dict[int, Entry]) -> list[Proposal]:
         rules = [text for _, text, is_rule in members if is_rule]
         if days > 1 and (rules or tuple(rows) not in proposals):
             layer = "L1" if rules and days >= _DAYS_FOR_A_RULE else "L3"
-            proposals[tuple(rows)] = (
-                layer,
-                rules[-1] if rules else members[-1][1],
-                f"recurs on {days} days",
-                rows,
-            )
+            statement = rules[-1] if rules else members[-1][1]
+            proposals[tuple(rows)] = (layer, statement, f"recurs on {days} days", rows)
     nominated = [
         (entry.fields["Upgrade"], entry.choice, "nominated by the entry", [row])
         for row, entry in entries.items()

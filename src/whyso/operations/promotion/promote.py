@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from whyso.base import files, secrets
 from whyso.base.entries import Entry
-from whyso.base.errors import RefusedError
+from whyso.base.errors import Parameter, RefusedError
 from whyso.base.layout import FACTS, MEMORY, RULES, is_generic_agent
 from whyso.base.text import is_chinese, one_line, shorten, slug, tidy
 from whyso.base.vocabulary import Layer
@@ -16,6 +16,7 @@ from whyso.index.catalog import Catalog
 from whyso.index.discovery import named_adr_folder
 from whyso.operations import inputs
 from whyso.operations.promotion import candidates
+from whyso.operations.promotion.new_adr import new_adr
 from whyso.operations.workspace import Workspace
 
 _LAYERS = {"l1": Layer.RULES, "l2": Layer.FACTS, "l3": Layer.SOP, "adr": Layer.ADR}
@@ -57,7 +58,8 @@ def promote(workspace: Workspace, id: str, *, to: str, text: str = "", dry_run: 
             alike = recurring.sources if recurring and len(recurring.sources) > 1 else []
             _refuse_repeat(catalog, [source, *alike], layer)
             if layer == Layer.ADR:
-                changes = [_new_adr(workspace, catalog, source)]
+                path, written = new_adr(workspace.root, catalog, source)
+                changes = [Change(path, "", written)]
             else:
                 statement = recurring.statement if recurring and alike else ""
                 ids = list(dict.fromkeys(entry.id for entry in [source, *alike[::-1]]))
@@ -146,9 +148,8 @@ def _rule(source: Entry, text: str, ids: list[str]) -> str:
     rules = daily.bullets_in(source.fields.get("Future rules", ""))
     rule = one_line(text or (rules[0] if rules else source.fields.get("Original choice") or source.choice))
     if not 0 < len(rule) <= _LONGEST_RULE:
-        raise RefusedError(
-            f"An L1 rule is one sentence of at most {_LONGEST_RULE} characters. Word it with --text."
-        )
+        message = "An L1 rule is one sentence of at most {most} characters. Word it with {text}."
+        raise RefusedError(message, most=_LONGEST_RULE, text=Parameter("text"))
     return f"{shorten(source.title, 60)}: {rule} {long_term.citation(ids[:3])}"
 
 
@@ -165,7 +166,7 @@ def _fact(root: str, source: Entry, text: str, ids: list[str]) -> tuple[str, Cha
 def _procedure(root: str, source: Entry, summary: str, ids: list[str]) -> tuple[str, Change]:
     name = f"{slug(source.title, '_').removesuffix('_sop')}_sop"
     path = f"{MEMORY}/{name}.md"
-    if os.path.lexists(os.path.join(root, path)) or kinds.kind_of(path) != "sop":
+    if os.path.lexists(os.path.join(root, path)) or kinds.format_of(path) is not kinds.SOP:
         name = f"{source.id}_sop"
         path = f"{MEMORY}/{name}.md"
     chinese = is_chinese(source.title + source.choice)
@@ -179,18 +180,3 @@ def _procedure(root: str, source: Entry, summary: str, ids: list[str]) -> tuple[
                 f"## {daily.SECTIONS[field] if chinese else field}\n{markdown.escape(value, first_line=True)}"
             )
     return name, Change(path, "", "\n\n".join([*parts, long_term.citation(ids[:20])]) + "\n")
-
-
-def _new_adr(workspace: Workspace, catalog: Catalog, source: Entry) -> Change:
-    paths = sorted(path for path, kind in catalog.files().items() if kind == "adr")
-    busiest = Counter(map(adr.folder_of, paths)).most_common(1)
-    folder = named_adr_folder(workspace.root) or (busiest[0][0] if busiest else "docs/adr")
-    siblings = [path for path in paths if adr.folder_of(path) == folder]
-    date = time.strftime("%Y-%m-%d")
-    name, number = adr_style.next_name([path.rpartition("/")[2] for path in siblings], source.title, date)
-    if os.path.lexists(os.path.join(workspace.root, folder, name)):
-        name = f"{name[:-3]}-{source.id}.md"
-    unreadable = catalog.problems()
-    models = [path for path in siblings if path.rpartition("/")[0] == folder and path not in unreadable]
-    model = secrets.safe(files.read(workspace.root, models[-1])) if models else ""
-    return Change(f"{folder}/{name}", "", adr_style.render(source, model, number, date))
