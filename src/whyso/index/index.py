@@ -7,9 +7,10 @@ Take the project's write lock before opening the index, never while it is open.
 import marshal
 import os
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from threading import RLock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from whyso.base import files, layout, limits
 from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoError
@@ -46,20 +47,34 @@ class Index:
         self._warned: set[str] = set()
         self._timeout = timeout
         self._threads = RLock()
-        self._locks: list[Lock | None] = []
+        self._is_open = False
         self._sealed: Sealed | None = None
         self._catalog: Catalog | None = None
         self._sources = Sources({}, {})
         self._seen: tuple[object, Memo, dict[str, int]] = (None, {}, {})
         self._full_text: FullText | None = None
 
-    def open(self, kinds: Collection[str] = ()) -> "_Opened":
+    @contextmanager
+    def open(self, kinds: Collection[str] = ()) -> Iterator[Catalog]:
         """Naming `kinds` spares checking the other files, whose entries may then be out of date."""
-        return _Opened(self, kinds)
+        with self._threads, ExitStack() as held:
+            if not self._is_open:
+                self._is_open = True
+                held.callback(setattr, self, "_is_open", False)
+                self._lock_first_writable_folder(held)
+                self._bring_up_to_date(kinds)
+            try:
+                yield self.catalog
+            except BaseException as error:
+                if not _is_damage(error, self.folder):
+                    raise
+                self._remove_stores()
+                message = "The index failed ({cause}) and has been removed. Run this again."
+                raise DamagedError(message, cause=error) from error
 
     @property
     def catalog(self) -> Catalog:
-        assert self._catalog and self._locks, "the index is not open"
+        assert self._catalog and self._is_open, "the index is not open"
         return self._catalog
 
     def full_text(self) -> "FullText":
@@ -85,7 +100,7 @@ class Index:
             # The write itself has succeeded, and must not be reported as a failure.
             self._fall_back_to_memory(())
 
-    def cache(self, name: str, value: object) -> None:
+    def cache(self, name: str, value: Any) -> None:
         """Store something costly that was derived from the open catalog, for as long as the catalog lasts."""
         try:
             with self.catalog.database as database:
@@ -113,24 +128,7 @@ class Index:
         for name in ("catalog", "search") if self.folder else ():
             Sealed(self.folder, name).discard()
 
-    def _enter(self, kinds: Collection[str]) -> Catalog:
-        self._threads.acquire()
-        self._locks.append(None)
-        try:
-            if len(self._locks) == 1:
-                self._open_fresh(kinds)
-            return self.catalog
-        except BaseException:
-            self._leave()
-            raise
-
-    def _leave(self) -> None:
-        if lock := self._locks.pop():
-            lock.__exit__()
-        self._threads.release()
-
-    def _open_fresh(self, kinds: Collection[str]) -> None:
-        self._lock_first_writable_folder()
+    def _bring_up_to_date(self, kinds: Collection[str]) -> None:
         try:
             self._connect()
             self._refresh(kinds)
@@ -147,13 +145,11 @@ class Index:
         self._refresh(kinds)
 
     def _discard(self) -> None:
-        try:
-            if self._sealed:
+        if self._sealed:
+            with suppress(OSError):  # what cannot be removed no longer matches its seal
                 self._sealed.discard()
-        except OSError:
-            return  # what cannot be removed no longer matches its seal
 
-    def _lock_first_writable_folder(self) -> None:
+    def _lock_first_writable_folder(self, held: ExitStack) -> None:
         root = self.layout.root
         previous, self.folder = self.folder, _IN_MEMORY
         # `.whyso/` marks a project's root, so a look at a folder with no records leaves none.
@@ -161,11 +157,10 @@ class Index:
             for place in (_in_project, _in_user_cache):
                 try:
                     folder, lock_path = place(root)
-                    lock = Lock(lock_path, self._timeout)
-                    lock.__enter__()
+                    held.enter_context(Lock(lock_path, self._timeout))
                 except (OSError, UnreadableError):
                     continue
-                self.folder, self._locks[0] = folder, lock
+                self.folder = folder
                 break
         if self.folder != previous:
             self.generation = ""
@@ -254,24 +249,6 @@ class Index:
         except OSError:
             return 0
         return 0 if size > limits.FILE_BYTES else size - known if size >= known else size
-
-
-class _Opened:
-    def __init__(self, index: Index, kinds: Collection[str]) -> None:
-        self._index, self._kinds = index, kinds
-
-    def __enter__(self) -> Catalog:
-        return self._index._enter(self._kinds)
-
-    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        try:
-            if error and _is_damage(error, self._index.folder):
-                self._index._remove_stores()
-                raise DamagedError(
-                    f"The index failed ({error}) and has been removed. Run this again."
-                ) from error
-        finally:
-            self._index._leave()
 
 
 def _is_damage(error: BaseException, folder: str) -> bool:

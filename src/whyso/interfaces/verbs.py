@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from whyso.interfaces.parser import Parser
+    from whyso.interfaces.command import Parser
 
 COMMANDS = {
     "record": "judge a call that the spec left open, and append it to the journal",
@@ -49,9 +49,10 @@ def module_of(verb: str) -> "ModuleType":
 
 
 def parser_of(verb: str) -> "Parser":
-    from whyso.interfaces.parser import Parser
+    from whyso.interfaces.command import Parser
 
     module = module_of(verb)
     parser = Parser(prog=f"whyso {verb}", description=module.__doc__)
-    module.arguments(parser)
+    if hasattr(module, "arguments"):
+        module.arguments(parser)
     return parser

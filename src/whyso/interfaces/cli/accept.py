@@ -6,8 +6,7 @@ examples:
 """
 
 from whyso.interfaces.cli import note, shared
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.drafts import accept
 from whyso.operations.workspace import Workspace
 

@@ -11,9 +11,8 @@ from collections.abc import Sequence
 
 from whyso.base import secrets
 from whyso.base.errors import UsageError
-from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
-from whyso.interfaces.parser import Parser
 from whyso.operations.check.problem import Problem
 from whyso.operations.check.rules import check
 from whyso.operations.workspace import Workspace

@@ -9,8 +9,7 @@ from argparse import ArgumentParser
 
 import shtab
 
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.verbs import COMMANDS, parser_of
 from whyso.operations.workspace import Workspace
 

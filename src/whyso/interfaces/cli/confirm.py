@@ -5,8 +5,7 @@ example:
 """
 
 from whyso.interfaces.cli import shared
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.journal.rulings import confirm
 from whyso.operations.workspace import Workspace
 

@@ -6,15 +6,10 @@ example:
 
 from whyso.interfaces.command import Options, Reply
 from whyso.interfaces.console import styled
-from whyso.interfaces.parser import Parser
 from whyso.operations.setup.doctor import ERROR, OK, WARNING, doctor
 from whyso.operations.workspace import Workspace
 
 _STYLES = {OK: "green", WARNING: "yellow", ERROR: "red"}
-
-
-def arguments(parser: Parser) -> None:
-    """It has no flags of its own."""
 
 
 def run(workspace: Workspace, options: Options) -> Reply:

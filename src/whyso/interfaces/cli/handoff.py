@@ -8,8 +8,7 @@ examples:
   whyso handoff --base origin/main
 """
 
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.handoff import handoff
 from whyso.operations.workspace import Workspace
 

@@ -12,9 +12,8 @@ examples:
 from textwrap import indent
 
 from whyso.hosts import MODULES
-from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
-from whyso.interfaces.parser import Parser
 from whyso.operations.setup.init import Setup, init
 from whyso.operations.workspace import Workspace
 

@@ -6,8 +6,7 @@ examples:
 """
 
 from whyso.interfaces.cli import display, shared
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup.browse import list_entries
 from whyso.operations.workspace import Workspace
 

@@ -9,8 +9,7 @@ import os
 from collections import Counter
 
 from whyso.interfaces import console
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.merge.driver import drive
 from whyso.operations.merge.fold import Report, merge
 from whyso.operations.workspace import Workspace

@@ -9,8 +9,7 @@ example:
 """
 
 from whyso.interfaces.cli import display
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.note import note
 from whyso.operations.workspace import Workspace
 

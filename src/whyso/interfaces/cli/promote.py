@@ -12,9 +12,8 @@ examples:
 from whyso.base.errors import UsageError
 from whyso.base.text import shorten
 from whyso.interfaces.cli import display
-from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
-from whyso.interfaces.parser import Parser
 from whyso.operations.promotion.candidates import Candidate, candidates, stale_texts
 from whyso.operations.workspace import Workspace
 

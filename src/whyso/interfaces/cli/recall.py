@@ -8,8 +8,7 @@ examples:
 
 from whyso.formats import agent_text
 from whyso.interfaces.cli import display, shared
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup.recall import recall
 from whyso.operations.workspace import Workspace
 

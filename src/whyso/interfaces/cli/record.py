@@ -12,9 +12,8 @@ examples:
 from whyso.base.vocabulary import Verdict
 from whyso.formats.journal import CATEGORIES
 from whyso.interfaces.cli import display, shared
-from whyso.interfaces.command import Options, Reply
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
-from whyso.interfaces.parser import Parser
 from whyso.operations.journal.record import record
 from whyso.operations.journal.verdict import FLOOR_RISKS
 from whyso.operations.workspace import Workspace

@@ -11,8 +11,7 @@ import sys
 
 from whyso.interfaces import console
 from whyso.interfaces.cli import shared
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.redact import Redaction, redact
 from whyso.operations.workspace import Workspace
 

@@ -5,8 +5,7 @@ examples:
   whyso resume "codex/2026-03-14#02"
 """
 
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.sessions.resume import resume
 from whyso.operations.workspace import Workspace
 

@@ -11,13 +11,8 @@ import sys
 
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
 from whyso.operations.lookup.browse import review
 from whyso.operations.workspace import Workspace
-
-
-def arguments(parser: Parser) -> None:
-    """It has no flags of its own."""
 
 
 def run(workspace: Workspace, options: Options) -> Reply:

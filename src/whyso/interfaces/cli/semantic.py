@@ -10,8 +10,7 @@ examples:
 """
 
 from whyso.base.errors import Parameter, UsageError
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup import semantic
 from whyso.operations.workspace import Workspace
 

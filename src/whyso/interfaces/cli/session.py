@@ -8,8 +8,7 @@ examples:
 """
 
 from whyso.formats.session.summary_table import INTENTS
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.hooks import current_session
 from whyso.operations.sessions import update
 from whyso.operations.workspace import Workspace

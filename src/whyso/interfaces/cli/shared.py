@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import Layer, State
 from whyso.interfaces.cli import display
-from whyso.interfaces.command import Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Parser, Reply
 
 
 def is_relayed() -> bool:

@@ -5,8 +5,7 @@ examples:
   whyso wrap --skip "Only a typo was fixed"
 """
 
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.wrap import wrap
 from whyso.operations.workspace import Workspace
 

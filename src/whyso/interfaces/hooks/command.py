@@ -7,7 +7,7 @@ example:
 """
 
 from whyso.hosts import MODULES
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Parser
 
 
 def arguments(parser: Parser) -> None:

@@ -5,12 +5,7 @@ example:
 """
 
 from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
 from whyso.operations.workspace import Workspace
-
-
-def arguments(parser: Parser) -> None:
-    """It has no flags of its own."""
 
 
 def run(workspace: Workspace, options: Options) -> Reply:

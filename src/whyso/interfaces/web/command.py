@@ -12,8 +12,7 @@ examples:
 import os
 
 from whyso.base.errors import UsageError
-from whyso.interfaces.command import Options, Reply
-from whyso.interfaces.parser import Parser
+from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.workspace import Workspace
 
 
