@@ -50,9 +50,9 @@ def _harm(workspace: Workspace, kind: Format, path: str, edit: Edit) -> str:
         is_kept = all(line in remaining for line in old.split("\n") if line.strip())
         return "" if is_kept else "this would remove text"
     from whyso.formats.agent_text import defused
-    from whyso.operations.append_only.compare import violation
+    from whyso.operations.append_only.compare import first_violation
 
-    found = violation(kind.name, path, old, new)
+    found = first_violation(path, old, new)
     return f"this would change what is there ({defused(found)})" if found else ""
 
 
