@@ -141,9 +141,7 @@ def _ruled_on(catalog: Catalog, name: str, only_open: bool) -> Entry:
 def _ruling(
     entry: Entry, replaced: Sequence[Entry], word: str, chosen: str, why: str, relayed: bool
 ) -> append.Addition:
-    fields = {
-        name: entry.fields.get(name, "") for name in CARRIED_FIELDS if entry.layer == Layer.JOURNAL
-    } | {
+    fields = {name: entry.fields.get(name, "") for name in CARRIED_FIELDS if entry.layer == Layer.JOURNAL} | {
         "Question": entry.fields.get("Question", entry.title),
         "Chosen": chosen,
         "Decided-by": append.person(relayed),

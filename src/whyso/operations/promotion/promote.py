@@ -1,8 +1,6 @@
 """`promote`: copy a settled decision into long-term memory or an ADR, citing where it came from."""
 
 import os
-import time
-from collections import Counter
 from typing import Any, NamedTuple
 
 from whyso.base import files, secrets
@@ -11,9 +9,8 @@ from whyso.base.errors import Parameter, RefusedError
 from whyso.base.layout import FACTS, MEMORY, RULES, is_generic_agent
 from whyso.base.text import is_chinese, one_line, shorten, slug, tidy
 from whyso.base.vocabulary import Layer
-from whyso.formats import adr, adr_style, daily, kinds, long_term, markdown
+from whyso.formats import daily, kinds, long_term, markdown
 from whyso.index.catalog import Catalog
-from whyso.index.discovery import named_adr_folder
 from whyso.operations import inputs
 from whyso.operations.promotion import candidates
 from whyso.operations.promotion.new_adr import new_adr
