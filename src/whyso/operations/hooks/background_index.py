@@ -13,8 +13,7 @@ from whyso.index.catalog import Catalog
 from whyso.operations.workspace import Workspace
 
 WARM_UP = "warm-up"
-_QUICK_BYTES = 1 * limits.MB
-
+_QUICK_BYTES = limits.MB
 Result = TypeVar("Result")
 
 

@@ -28,11 +28,8 @@ def deny_rewrite(workspace: Workspace, conversation: Conversation, event: Event)
     for edit in [*event.edits, *(Edit(path, deletes=True) for path in overwritten)]:
         path = turns.project_path(workspace, edit)
         kind = kinds.SESSION if _SESSIONS in path else kinds.format_of(path)
-        if (
-            kind
-            and (kind.append_only or kind is kinds.SESSION)
-            and (harm := _harm(workspace, kind, path, edit))
-        ):
+        is_protected = kind and (kind.append_only or kind is kinds.SESSION)
+        if kind and is_protected and (harm := _harm(workspace, kind, path, edit)):
             remedy = _REMEDIES[kind.layer].format(turns.program())
             return turns.denial(conversation, path, f"{path} is append-only, and {harm}. {remedy}")
     return None

@@ -7,7 +7,7 @@ from whyso.base.errors import BusyError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation, file_of
-from whyso.operations.hooks import deny_rewrite, relevant_decisions, shell_writes, turns
+from whyso.operations.hooks import deny_rewrite, shell_writes, turns
 from whyso.operations.workspace import Workspace
 
 Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]
@@ -23,9 +23,8 @@ def respond(workspace: Workspace, event: Event, report: Report) -> Answer:
     try:
         with Lock(file_of(workspace.root, event.session, "lock"), _LOCK_SECONDS):
             conversation = Conversation.of(workspace.root, event.session)
-            answer = (
-                Answer() if _is_twin(conversation, event) else _run(workspace, conversation, event, report)
-            )
+            is_twin = _is_twin(conversation, event)
+            answer = Answer() if is_twin else _run(workspace, conversation, event, report)
             conversation.store()
             return answer
     except (OSError, UnreadableError, BusyError) as error:
@@ -36,7 +35,7 @@ def respond(workspace: Workspace, event: Event, report: Report) -> Answer:
 def _behaviours(conversation: Conversation, event: Event) -> Iterator[tuple[str, Behaviour]]:
     """In order, each with the setting that turns it off. A slow module loads only when it has work."""
     if event.kind in ("prompt", "stop", "end") or event.edits:
-        from whyso.operations.hooks import auto_summary
+        from whyso.operations.hooks import auto_summary, relevant_decisions
     if event.kind == "start" or conversation.owes_briefing:
         from whyso.operations.hooks import briefing
     match event.kind:

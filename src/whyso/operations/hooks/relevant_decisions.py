@@ -1,19 +1,18 @@
 """Pointing out the decisions that bear on a prompt, or name a file: a few, and none twice."""
 
-from collections.abc import Sequence
-
 from whyso import hosts
 from whyso.base.entries import Entry
+from whyso.formats import agent_text
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
+from whyso.operations.hooks.background_index import query_if_ready
 from whyso.operations.workspace import Workspace
 
 _MOST = 3
 
 
 def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    from whyso.operations.hooks.background_index import query_if_ready
     from whyso.search.ranking import bearing_on
 
     found = query_if_ready(workspace, lambda _: bearing_on(workspace.index, event.text, _MOST))
@@ -27,7 +26,6 @@ def for_files(workspace: Workspace, conversation: Conversation, event: Event) ->
     if not paths:
         return None
     from whyso.operations.history.why import naming
-    from whyso.operations.hooks.background_index import query_if_ready
 
     # The turn's prompt has just brought the other kinds of file up to date.
     kinds = ("journal", "staged") if conversation.prompt else ()
@@ -38,13 +36,11 @@ def for_files(workspace: Workspace, conversation: Conversation, event: Event) ->
     return _told(conversation, "these decisions name the file that you are changing.", named)
 
 
-def _told(conversation: Conversation, lead: str, entries: Sequence[Entry]) -> Answer | None:
+def _told(conversation: Conversation, lead: str, entries: list[Entry]) -> Answer | None:
     unseen = {entry.id: entry for entry in entries if entry.id not in conversation.shown}
     fresh = list(unseen.values())[:_MOST]
     if not fresh:
         return None
-    from whyso.formats import agent_text
-
     conversation.shown += [entry.id for entry in fresh]
     lines = "\n".join(agent_text.brief(entry, 160) for entry in fresh)
     return Answer(f"{VOICE} {lead}\n{agent_text.frame(lines)}")
