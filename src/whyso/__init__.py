@@ -1,20 +1,23 @@
-"""whyso: the decision memory for projects on which AI agents work."""
+"""whyso: the decision memory for projects on which AI agents work. Start from `whyso.Project`."""
 
-from whyso.base.version import VERSION as __version__
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from whyso.base.version import VERSION
+
+__version__ = VERSION
+
 if TYPE_CHECKING:
-    from whyso.base.entries import Entry
-    from whyso.base.errors import RefusedError, UsageError, WhysoError
-    from whyso.project import Project
+    from whyso.project import *  # noqa: F403
+else:
 
-__all__ = ["Entry", "Project", "RefusedError", "UsageError", "WhysoError", "__version__"]
+    def __getattr__(name):
+        """Load the library on first use, so that a command or a hook imports only what it runs."""
+        if name[:1].isupper() or name == "__all__":
+            from whyso import project
 
-
-def __getattr__(name: str) -> object:
-    # Loaded on first use, so that a command or a hook imports only the operation that it runs.
-    if name not in __all__:
+            if name in (*project.__all__, "__all__"):
+                return getattr(project, name)
         raise AttributeError(f"module 'whyso' has no attribute {name!r}")
-    from whyso import project
 
-    return getattr(project, name)
+    def __dir__():
+        return [*globals(), *__getattr__("__all__")]

@@ -7,7 +7,7 @@ from support.strategies import awkward_text
 
 from whyso import RefusedError
 from whyso.base.text import one_line
-from whyso.formats import daily
+from whyso.formats import daily, kinds
 
 bullets = st.lists(
     awkward_text.map(lambda text: "x " + one_line(text)) | st.sampled_from(["# a", "**b**", "\\c"]),
@@ -25,7 +25,7 @@ def test_rendering_then_parsing_returns_any_note_unchanged(conclusion, why, item
         "Topic ｜ one", "So " + conclusion, "", tuple(items), "As " + why, (), tuple(items), ("a", "b"), "L2"
     )
     text = daily.render(note, "9m4hzr2b", "2026-08-12 14:03:22", chinese=chinese)
-    first, second = daily.parse(f"{text}\n{text}", "memory/daily_logs/2026-08-12.md")
+    first, second = kinds.DAILY.parse(f"{text}\n{text}", "memory/daily_logs/2026-08-12.md", 1)
     assert daily.note_of(first) == daily.note_of(second) == note
     assert (first.id, first.state, first.time) == ("9m4hzr2b", "applied", "14:03:22")
 

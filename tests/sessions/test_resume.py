@@ -12,7 +12,6 @@ from whyso.operations.journal.record import record
 from whyso.operations.journal.rulings import revise
 from whyso.operations.sessions import update
 from whyso.operations.sessions.resume import resume
-from whyso.operations.sessions.unfinished import unfinished
 from whyso.operations.workspace import Workspace
 
 FIXTURES = paths.FIXTURES / "sessions"
@@ -94,7 +93,10 @@ def test_with_nothing_open_it_says_so_and_gives_the_last_finished_work(scratch, 
 def test_the_latest_activity_comes_first(workspace):
     first, second = (update.start(workspace, "codex", "dev", goal) for goal in ("One", "Two"))
     update.add_round(workspace, first.id, user="more")
-    assert [(each.id, each.goal) for each in unfinished(workspace)] == [(first.id, "One"), (second.id, "Two")]
+    assert [(each.id, each.goal) for each in resume(workspace).survey.unfinished] == [
+        (first.id, "One"),
+        (second.id, "Two"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +129,7 @@ def test_an_old_open_session_is_found_behind_many_finished_days(scratch, workspa
         scratch.write(f".memory/clients/codex/tasks/{year}0101.md", f"## 会话 01\n\n状态：{mark}\n")
         rows += f"| {year}-01-01 | 01 | dev | x | — | — | {mark} |\n"
     scratch.write(INDEX, rows)
-    assert [each.id for each in unfinished(workspace)] == ["codex/1980-01-01#01"]
+    assert [each.id for each in resume(workspace).survey.unfinished] == ["codex/1980-01-01#01"]
 
 
 def test_stored_authority_is_never_shown_as_permission(workspace):

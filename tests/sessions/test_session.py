@@ -10,6 +10,7 @@ from whyso.formats.session.blocks import blocks
 from whyso.formats.session.parse import Session
 from whyso.operations.journal.record import record
 from whyso.operations.sessions import update
+from whyso.operations.sessions.intent import guess_intent
 from whyso.operations.workspace import Workspace
 
 INDEX = ".memory/clients/codex/SUMMARY.md"
@@ -218,7 +219,7 @@ def test_an_unreadable_index_stops_a_start_before_anything_is_written(scratch, w
     "routing", [["note=hello"], ["authority=the user said so"], ["decisionId=7"], ["authority"]]
 )
 def test_the_routing_reference_takes_nothing_but_its_fields(scratch, workspace, started, routing):
-    with pytest.raises(UsageError, match="--routing"):
+    with pytest.raises(UsageError, match="`routing`"):
         update.save(workspace, started.id, decisions=["kept out too"], routing=routing)
     assert scratch.read(started.path) == started.block.text
 
@@ -274,4 +275,4 @@ def test_a_worktree_keeps_its_sessions_in_the_main_one(repository, tmp_path):
     ],
 )
 def test_an_intent_is_guessed_from_the_first_prompt(prompt, intent):
-    assert update.guess_intent(prompt) == intent
+    assert guess_intent(prompt) == intent

@@ -7,18 +7,16 @@ import re
 from typing import NamedTuple
 
 from whyso.base import secrets
+from whyso.base.vocabulary import State
 
-ACTIVE, BLOCKED, COMPLETED = "active", "blocked", "completed"
-NO_STATUS = "incomplete"
 HEADLESS = "00"  # the number of a file that is one session with no heading
 
 _HEADING = re.compile(r"##[^\S\n]+会话[^\S\n]+(.*)")
-_STATE_WORDS = (
-    (COMPLETED, ("✅", "complete", "closed", "done", "完成", "已关闭")),
-    (BLOCKED, ("⛔", "blocked", "paused", "阻塞", "暂停")),
-    (ACTIVE, ("🔄", "⏳", "active", "in progress", "in-progress", "inprogress", "pending")),
-    (ACTIVE, ("进行中", "处理中", "等待")),
-)
+_STATE_WORDS = {
+    State.COMPLETED: "✅|complete|closed|done|完成|已关闭".split("|"),
+    State.BLOCKED: "⛔|blocked|paused|阻塞|暂停".split("|"),
+    State.ACTIVE: "🔄|⏳|active|in progress|in-progress|inprogress|pending|进行中|处理中|等待".split("|"),
+}
 
 
 class SessionId(NamedTuple):
@@ -46,7 +44,7 @@ class Block(NamedTuple):
         return self._replace(title=secrets.safe(self.title), text=secrets.safe(self.text))
 
     @property
-    def state(self) -> str:
+    def state(self) -> State:
         """What the last recognised status line says."""
         end = len(self.text)
         while (at := self.text.rfind("状态", 0, end)) >= 0:
@@ -57,7 +55,7 @@ class Block(NamedTuple):
                 line = line[2:].replace("|", ":")
             if line[0] != "|" and (state := state_of(labelled(line, "状态") or "")):
                 return state
-        return NO_STATUS
+        return State.INCOMPLETE
 
 
 def day_of(file_name: str) -> str:
@@ -69,14 +67,10 @@ def number_of(written: str) -> str:
     return number.lstrip("0").zfill(2) if number.isdecimal() else number
 
 
-def state_of(value: str) -> str:
-    """By substring, as DevCodex reads it; empty if no word is known."""
+def state_of(value: str) -> State | None:
+    """By substring, as DevCodex reads it."""
     value = value.lower()
-    for state, words in _STATE_WORDS:
-        for word in words:
-            if word in value:
-                return state
-    return ""
+    return next((state for state, words in _STATE_WORDS.items() for word in words if word in value), None)
 
 
 def labelled(line: str, label: str) -> str | None:

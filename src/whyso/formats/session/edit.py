@@ -5,17 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from whyso.formats import markdown
 from whyso.formats.session.escaping import FILES_MARK, NOTHING, code, inline, paragraph, row, screened
-from whyso.formats.session.parse import (
-    CHANGES,
-    HEADINGS,
-    PAUSE_LIFTED,
-    PLACEHOLDER,
-    SAVED,
-    Item,
-    Part,
-    is_filler,
-    parts,
-)
+from whyso.formats.session.parse import CHANGES, HEADINGS, PLACEHOLDER, Item, Part, is_filler, parts
 
 _TABLES = {
     "rounds": ["| 轮次 | 👤 用户消息 | 🤖 AI执行 | 状态 |", "|:----:|-----------|----------|:----:|"],
@@ -46,7 +36,7 @@ def new_block(number: str, now: time.struct_time, intent: str, summary: str) -> 
 
 
 class Editor:
-    """Takes a block's text and words that `session_text.words` has passed."""
+    """Takes a block's text and words that `escaping.words` has passed."""
 
     def __init__(self, text: str) -> None:
         self._lines = (text if text.endswith("\n") else text + "\n").split("\n")
@@ -65,11 +55,8 @@ class Editor:
         action = f"{inline(did) or NOTHING} {_listed(files)}" if files else inline(did)
         self._add("rounds", [row(str(number), inline(user), action, "✅" if did or files else "🔄")])
 
-    def note_round(self, number: int) -> None:
-        self._add("summary", [f"> 第 {number} 轮：会话较长"])
-
-    def note_save(self, number: int, lifts_pause: bool) -> None:
-        self._add("summary", [f"> 第 {number} {SAVED}{PAUSE_LIFTED * lifts_pause}"])
+    def note_round(self, number: int, remark: str) -> None:
+        self._add("summary", [f"> 第 {number} {remark}"])
 
     def note_files(self, files: Mapping[str, str]) -> None:
         self._add("summary", [f"> {_listed(files)}"])

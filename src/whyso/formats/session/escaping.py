@@ -9,24 +9,7 @@ NOTHING = "—"
 FILES_MARK = "📎"
 
 _OPENERS = "#>|*+=_-[`~"
-_LABELS = (
-    "状态",
-    "意图",
-    "类型",
-    "时间",
-    "🎯",
-    "📨",
-    "📄",
-    "💡",
-    "🧭",
-    "⚠",
-    "📦",
-    "📋",
-    "🔁",
-    "🧾",
-    "🔎",
-    "▶",
-)
+_LABELS = ("状态", "意图", "类型", "时间", *"🎯📨📄💡🧭⚠📦📋🔁🧾🔎▶")
 _ESCAPED = r"[\\<!#>|*+=_\[`~-]"
 
 
@@ -71,7 +54,7 @@ def code(path: str) -> str:
     fence = "`"
     while fence in path:
         fence += "`"
-    pad = " " * (len(fence) > 1)
+    pad = " " if len(fence) > 1 else ""
     return f"{fence}{pad}{path}{pad}{fence}"
 
 

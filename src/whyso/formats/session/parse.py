@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from whyso.base.entries import Entry, derived_id
 from whyso.base.text import shorten
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import markdown
-from whyso.formats.session.blocks import COMPLETED, Block, SessionId, blocks, day_of, labelled, state_of
+from whyso.formats.session.blocks import Block, SessionId, blocks, day_of, labelled, state_of
 from whyso.formats.session.escaping import FILES_MARK, NOTHING, plain
 
 # In the order in which they are written.
@@ -26,7 +27,7 @@ HEADINGS = {
 }
 CHANGES = {"new": "新建", "changed": "修改", "deleted": "删除"}
 PLACEHOLDER = "（待补充）"
-SAVED, PAUSE_LIFTED = "轮已保存", "，暂停解除"
+LONG, SAVED, PAUSE_LIFTED = "轮：会话较长", "轮已保存", "，暂停解除"  # remarks on a round
 
 _KINDS = {heading.partition(" ")[2]: kind for kind, heading in HEADINGS.items()}
 _KINDS |= {"关联产物": "reports", "ContextHandoffCard": "handoff"}
@@ -150,7 +151,7 @@ class Session:
     def _read_row(self, kind: str, cells: list[str], has_header: bool) -> None:
         is_numbered = len(cells) >= 3 and cells[0].isdecimal() and len(cells[0]) < 10
         if kind == "followups" and len(cells) >= 3 and (has_header or cells[2].startswith(_PRIORITIES)):
-            done = state_of(cells[-1]) == COMPLETED
+            done = state_of(cells[-1]) == State.COMPLETED
             self.followups[plain(cells[1])] = Item(cells[0], plain(cells[1]), done)
         elif is_numbered and (kind == "rounds" or (not has_header and len(cells) == 4)):
             did, _, files = cells[2].partition(f" {FILES_MARK} `")
@@ -210,7 +211,7 @@ def entry(identity: str, session: Session, day: str, path: str, line: int) -> En
     fields["Excerpt"] = shorten("; ".join(told) or session.summary or NOTHING, 600)
     clock = session.time[11:16]
     return Entry(
-        *(identity, "", "session", session.state),
+        *(identity, "", Layer.SESSION, session.state),
         *(shorten(session.summary, 120) or f"会话 {session.block.number}", day, path, line),
         text=markdown.trimmed(session.block.text),
         fields={name: value for name, value in fields.items() if value},
@@ -252,5 +253,5 @@ def _task_memory(text: str, path: str, first_line: int, task: str) -> list[Entry
 
 
 def _loose_text(text: str, path: str, line: int, title: str, day: str) -> Entry:
-    identity, body = derived_id(path, title), markdown.trimmed(text)
-    return Entry(identity, "", "session", COMPLETED, title, day, path, line, body, {}, listed=False)
+    facts = (Layer.SESSION, State.COMPLETED, title, day, path, line)
+    return Entry(derived_id(path, title), "", *facts, markdown.trimmed(text), {}, listed=False)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from whyso.base.errors import UsageError
+from whyso.base.errors import Parameter, UsageError
 from whyso.formats.session.escaping import NOTHING, words
 
+_ROUTING = Parameter("routing")
 _STRONG_AUTHORITIES = (
     "digest-bound-cp-artifact managed-task-source host-event governance-intake-anchor".split()
 )
@@ -36,7 +37,11 @@ def cells(given: Mapping[str, str] | Iterable[str]) -> list[str]:
     fields = dict.fromkeys(_VALUES, NOTHING)
     for key, value in pairs:
         if not (name := _SPELLINGS.get(key.strip().lower())):
-            raise UsageError(f"--routing takes KEY=VALUE, where KEY is one of: {', '.join(_VALUES)}.")
+            raise UsageError(
+                "{routing} takes KEY=VALUE, where KEY is one of: {keys}.",
+                keys=", ".join(_VALUES),
+                routing=_ROUTING,
+            )
         fields[name] = _checked(name, value.strip())
     values = list(fields.values())
     return [*values[:2], " / ".join(values[2:4]), *values[4:]]
@@ -56,13 +61,20 @@ def is_weak(fields: Mapping[str, str]) -> bool:
 def _checked(name: str, value: str) -> str:
     if name == "instructionRefId":
         if not 0 < len(value) <= 256:
-            raise UsageError("--routing instructionRefId takes an id of 1 to 256 characters.")
+            raise UsageError(
+                "{routing} instructionRefId takes an id of 1 to 256 characters.", routing=_ROUTING
+            )
         return words(value, 256)
     if name == "decisionId":
         if not re.fullmatch(r"sha256:[0-9a-f]{64}", value.lower()):
-            raise UsageError("--routing decisionId takes `sha256:` and 64 hex digits.")
+            raise UsageError("{routing} decisionId takes `sha256:` and 64 hex digits.", routing=_ROUTING)
         return value.lower()
     for allowed in _VALUES[name]:
         if allowed.lower() == value.lower():
             return allowed
-    raise UsageError(f"--routing {name} must be one of: {', '.join(_VALUES[name])}.")
+    raise UsageError(
+        "{routing} {key} must be one of: {values}.",
+        key=name,
+        values=", ".join(_VALUES[name]),
+        routing=_ROUTING,
+    )

@@ -3,6 +3,7 @@
 import re
 
 from whyso.base.text import shorten
+from whyso.base.vocabulary import State
 from whyso.formats import markdown
 from whyso.formats.session.blocks import SessionId, number_of, state_of
 from whyso.formats.session.escaping import inline, plain, row, words
@@ -56,9 +57,9 @@ def last_rows(text: str, day: str = "") -> dict[tuple[str, str], str]:
     return rows
 
 
-def state_in(row: str) -> str:
+def state_in(row: str) -> State | None:
     if row.endswith("| ✅ |"):  # nearly all of them
-        return "completed"
+        return State.COMPLETED
     return state_of(row.rstrip().removesuffix("|").rpartition("|")[2])
 
 

@@ -15,8 +15,6 @@ def arguments(parser: Parser) -> None:
     parser.add_argument("ids", nargs="+", metavar="ID", help="drafts, as `whyso list --state draft` shows")
     parser.add_argument("--topic", default="", metavar="TEXT", help="a few words for the heading")
     note.content_flags(parser)
-    parser.add_argument("--supersedes", default="", metavar="ID", help="the note that this one corrects")
-    parser.set_defaults(upgrade="")
 
 
 def run(workspace: Workspace, options: Options) -> Reply:

@@ -7,6 +7,7 @@ examples:
   whyso backfill
 """
 
+from whyso.base.messages import tr, tr_count
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.backfill.drafting import backfill
@@ -20,14 +21,10 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     drafts = backfill(workspace, **options)
-    count = f"{len(drafts)} draft{'s' * (len(drafts) != 1)}"
-    closing = (
-        f"{count} would be written."
-        if options["dry_run"]
-        else f"{count} written. Review with `whyso accept ID` or `whyso dismiss ID`."
-    )
-    return shared.entries_reply(
-        drafts,
-        lambda: f"{display.cards(drafts)}\n\n{closing}",
-        "No new conclusions in this project's transcripts.",
-    )
+    if options["dry_run"]:
+        closing = tr_count("{count} draft would be written.", "{count} drafts would be written.", len(drafts))
+    else:
+        closing = tr_count("{count} draft written.", "{count} drafts written.", len(drafts))
+        closing += " " + tr("Review with `whyso accept ID` or `whyso dismiss ID`.")
+    when_empty = tr("No new conclusions in this project's transcripts.")
+    return shared.entries_reply(drafts, lambda: f"{display.cards(drafts)}\n\n{closing}", when_empty)

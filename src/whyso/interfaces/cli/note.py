@@ -17,7 +17,6 @@ from whyso.operations.workspace import Workspace
 def arguments(parser: Parser) -> None:
     parser.add_argument("topic", metavar="TOPIC", help="a few words for the heading")
     content_flags(parser)
-    parser.add_argument("--supersedes", default="", metavar="ID", help="the note that this one corrects")
 
 
 def content_flags(parser: Parser) -> None:
@@ -28,9 +27,8 @@ def content_flags(parser: Parser) -> None:
     parser.repeated("--next", "next", "a next step")
     parser.repeated("--rule", "rules", "a rule for next time")
     parser.repeated("--tag", "tags", "a tag")
-    parser.add_argument(
-        "--upgrade", default="none", metavar="none|L1|L2|L3", help="nominate it for promotion"
-    )
+    parser.add_argument("--upgrade", default="", metavar="none|L1|L2|L3", help="nominate it for promotion")
+    parser.add_argument("--supersedes", default="", metavar="ID", help="the note that this one corrects")
 
 
 def run(workspace: Workspace, options: Options) -> Reply:

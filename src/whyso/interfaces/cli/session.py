@@ -9,7 +9,6 @@ examples:
 
 from whyso.formats.session.summary_table import INTENTS
 from whyso.interfaces.command import Options, Parser, Reply
-from whyso.operations.hooks import current_session
 from whyso.operations.sessions import update
 from whyso.operations.workspace import Workspace
 
@@ -43,18 +42,16 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     action = options.pop("action")
-    if action != "start":
-        options["id"] = current_session.named(workspace, options["id"])
     if action == "start":
-        kept = current_session.start(workspace, **options)
-        text = kept.id
+        saved = update.start_or_join(workspace, **options)
+        text = saved.id
     elif action == "round":
-        kept = update.add_round(workspace, **options)
-        text = f"Round {kept.guard.round} added to {kept.id}\n{kept.guard.advice}".strip()
+        saved = update.add_round(workspace, **options)
+        text = f"Round {saved.guard.round} added to {saved.id}\n{saved.guard.advice}".strip()
     elif action == "save":
-        kept = update.save(workspace, **options)
-        text = f"Saved {kept.id} at {kept.path}:{kept.line}"
+        saved = update.save(workspace, **options)
+        text = f"Saved {saved.id} at {saved.path}:{saved.line}"
     else:
-        kept = update.close(workspace, **options)
-        text = f"Closed {kept.id}"
-    return Reply(kept.to_json(), text)
+        saved = update.close(workspace, **options)
+        text = f"Closed {saved.id}"
+    return Reply(saved.to_json(), text)

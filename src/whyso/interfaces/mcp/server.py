@@ -4,7 +4,6 @@ Results are text alone: given structured content as well, some hosts show the mo
 """
 
 import gc
-import re
 import sys
 from typing import Any
 
@@ -14,6 +13,7 @@ from mcp.server import Server
 from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
+from whyso import hosts
 from whyso.base import secrets
 from whyso.base.errors import UsageError, WhysoError
 from whyso.base.version import VERSION
@@ -30,13 +30,6 @@ _TYPES: dict[type, tuple[dict[str, Any], str]] = {
     bool: ({"type": "boolean"}, "true or false"),
     int: ({"type": "integer"}, "a whole number"),
     list: ({"type": "array", "items": {"type": "string"}}, "a list of strings"),
-}
-_AGENTS = {
-    "claude": "claude-code",
-    "codex": "codex",
-    "cursor": "cursor",
-    "gemini": "gemini",
-    "opencode": "opencode",
 }
 
 
@@ -58,25 +51,20 @@ def serve(workspace: Workspace) -> None:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
-        client_name = client.client_info.name.lower() if client else ""
-        tools.agent = next((agent for sign, agent in _AGENTS.items() if sign in client_name), "unknown-agent")
+        host = client and hosts.of_mcp_client(client.client_info.name)
+        tools.agent = host.name if host else "unknown-agent"
         tools.host_session = str((params.meta or {}).get("sessionId") or "")
         try:
             if params.name not in TOOLS:
                 raise UsageError(f"There is no such tool. The tools are: {', '.join(TOOLS)}.")
-            text = getattr(tools, params.name)(**_checked(TOOLS[params.name], params.arguments or {}))
+            tool = TOOLS[params.name]
+            return _result(tool.run(tools, **_checked(tool, params.arguments or {})), is_error=False)
         except (WhysoError, OSError) as error:
-            return _result(_for_model(str(error), TOOLS.get(params.name)), is_error=True)
-        return _result(text, is_error=False)
+            return _result(secrets.safe(str(error)), is_error=True)
 
     server = Server(
-        "whyso",
-        version=VERSION,
-        instructions=_INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        "whyso", version=VERSION, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
-
     server.middleware.clear()  # it only traces
 
     async def run() -> None:
@@ -123,14 +111,3 @@ def _checked(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     if missing := [name for name in tool.required if name not in given]:
         raise UsageError(f"Add the argument `{missing[0]}`.")
     return given
-
-
-def _for_model(message: str, tool: Tool | None) -> str:
-    """An operation's remedy names flags; here they are arguments."""
-    message = message.replace("--reversible or --irreversible", "`reversible`, true or false")
-    prose, *rest = message.partition("`whyso")  # a command keeps its flags
-    for name in tool.parameters if tool else ():
-        for flag in (name, name.removesuffix("s")):
-            prose = re.sub(rf"(?<!\w)--?{flag.replace('_', '-')}\b", f"`{name}`", prose)
-    message = "".join([prose, *rest])
-    return secrets.safe(message)

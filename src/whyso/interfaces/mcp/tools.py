@@ -1,11 +1,10 @@
 """The tools: what the model is told of each, and the operation behind it. Every word costs context."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from whyso.formats import agent_text
-from whyso.operations.daily import note as daily
-from whyso.operations.daily import wrap
-from whyso.operations.hooks import current_session
+from whyso.operations.daily import note, wrap
 from whyso.operations.journal import record, rulings
 from whyso.operations.lookup import browse, recall
 from whyso.operations.sessions import resume, update
@@ -18,14 +17,74 @@ TEXT, TEXTS, FLAG = (str, ""), (list, ""), (bool, "")
 
 
 class Tool(NamedTuple):
+    run: Callable[..., str]
     description: str
     parameters: dict[str, tuple[type, str]]
     required: tuple[str, ...] = ()
     only_reads: bool = False
 
 
+class Tools:
+    """A method for each tool. `agent` and `host_session` say who is calling."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.agent = self.host_session = ""
+        self._own_summary = ""  # opened here, where no hook keeps one
+
+    def record(self, **arguments: Any) -> str:
+        recorded = record.record(self.workspace, **arguments, relayed=True)
+        what = "Recorded" if recorded.is_new else "Nothing written; see"
+        written = [agent_text.written(recorded.entry, what)] if recorded.entry else []
+        return "\n".join([f"{recorded.verdict}: {recorded.ground}.", *written, recorded.next_step])
+
+    def note(self, **arguments: Any) -> str:
+        noted = note.note(self.workspace, **arguments)
+        what = "Noted" if noted.is_new else "Already noted"
+        return "\n".join([agent_text.written(noted.entry, what), *noted.advice])
+
+    def recall(self, n: int = 5, **arguments: Any) -> str:
+        hits = recall.recall(self.workspace, n=min(n or _MOST_HITS, _MOST_HITS), **arguments)
+        if not hits:
+            return "Nothing found. Try other words."
+        return agent_text.caution(hits) + agent_text.frame("\n".join(map(agent_text.brief, hits)))
+
+    def show(self, id: str) -> str:
+        entry, chain, in_force = browse.show(self.workspace, id)
+        lines = [agent_text.brief(entry), entry.text[:_LONGEST_TEXT]]
+        if len(entry.text) > _LONGEST_TEXT:
+            lines.append("(cut; the file has the rest)")
+        others = [agent_text.brief(each, 120) for each in chain[-_MOST_HITS:] if each.id != entry.id]
+        return agent_text.frame("\n".join([*lines, f"In force: {in_force.id}", *others]))
+
+    def save(self, id: str = "", close: bool = False, **arguments: Any) -> str:
+        if id.lower() in ("", update.CURRENT):
+            id = update.current(self.workspace, self.agent, self.host_session) or self._own_summary
+        if not id:
+            opening = (arguments.get("intent", ""), arguments.get("summary", ""))
+            id = self._own_summary = update.start(self.workspace, self.agent, *opening).id
+        saved = update.save(self.workspace, id, **arguments)
+        if close:
+            update.close(self.workspace, id)
+            self._own_summary = ""
+        return f"{'Closed' if close else 'Saved'} {saved.id} at {saved.path}:{saved.line}"
+
+    def resume(self, id: str = "") -> str:
+        return resume.resume(self.workspace, id).text
+
+    def wrap(self, **arguments: Any) -> str:
+        return "\n".join(wrap.wrap(self.workspace, **arguments).lines)
+
+    def answer(self, id: str, chosen: str = "", why: str = "") -> str:
+        if chosen:
+            ruling = rulings.revise(self.workspace, id, chosen=chosen, why=why, relayed=True)
+            return agent_text.written(ruling, "Ruling recorded")
+        return agent_text.written(rulings.confirm(self.workspace, id, why=why, relayed=True)[0], "Confirmed")
+
+
 TOOLS = {
     "record": Tool(
+        Tools.record,
         "Log a call that the spec left open, before acting. The verdict is decide, assume or escalate"
         " (stop and ask a person).",
         {
@@ -46,6 +105,7 @@ TOOLS = {
         ("question",),
     ),
     "note": Tool(
+        Tools.note,
         "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
         {
             "topic": TEXT,
@@ -62,6 +122,7 @@ TOOLS = {
         ("topic", "conclusion"),
     ),
     "recall": Tool(
+        Tools.recall,
         "Find the decision in force. Ask in plain English or Chinese, or give a path.",
         {
             "query": TEXT,
@@ -74,8 +135,11 @@ TOOLS = {
         ("query",),
         only_reads=True,
     ),
-    "show": Tool("Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True),
+    "show": Tool(
+        Tools.show, "Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True
+    ),
     "save": Tool(
+        Tools.save,
         "Add to this session's summary. Ends a hard pause.",
         {
             "summary": (str, "goal and work so far"),
@@ -89,8 +153,11 @@ TOOLS = {
             "id": (str, "only for another session"),
         },
     ),
-    "resume": Tool("Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True),
+    "resume": Tool(
+        Tools.resume, "Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True
+    ),
     "wrap": Tool(
+        Tools.wrap,
         "End-of-task judgment. Returns the closing lines for your reply.",
         {
             "logged": (str, "entry id"),
@@ -100,80 +167,9 @@ TOOLS = {
         },
     ),
     "answer": Tool(
+        Tools.answer,
         "Relay a person's ruling on an entry, never your own. Omit chosen to confirm an assumption.",
         {"id": TEXT, "chosen": TEXT, "why": TEXT},
         ("id",),
     ),
 }
-
-
-class Tools:
-    """A method for each tool. `agent` and `host_session` say who is calling."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.agent = self.host_session = ""
-        self._own_summary = ""  # opened here, where no hook keeps one
-
-    def record(self, **arguments: Any) -> str:
-        recorded = record.record(self.workspace, **arguments, relayed=True)
-        lines = [f"{recorded.verdict}: {recorded.ground}."]
-        if recorded.entry:
-            lines.append(
-                agent_text.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
-            )
-        return "\n".join([*lines, recorded.next_step])
-
-    def note(self, **arguments: Any) -> str:
-        noted = daily.note(self.workspace, **arguments)
-        return "\n".join(
-            [agent_text.written(noted.entry, "Noted" if noted.is_new else "Already noted"), *noted.advice]
-        )
-
-    def recall(self, n: int = 5, **arguments: Any) -> str:
-        hits = recall.recall(self.workspace, n=min(n or _MOST_HITS, _MOST_HITS), **arguments)
-        if not hits:
-            return "Nothing found. Try other words."
-        return agent_text.caution(hits) + agent_text.frame("\n".join(map(agent_text.brief, hits)))
-
-    def show(self, id: str) -> str:
-        shown = browse.show(self.workspace, id)
-        others = [
-            agent_text.brief(entry, 120) for entry in shown.chain[-_MOST_HITS:] if entry.id != shown.entry.id
-        ]
-        text = shown.entry.text[:_LONGEST_TEXT] + "\n(cut; the file has the rest)" * (
-            len(shown.entry.text) > _LONGEST_TEXT
-        )
-        return agent_text.frame(
-            "\n".join([agent_text.brief(shown.entry), text, f"In force: {shown.in_force.id}", *others])
-        )
-
-    def save(self, id: str = "", close: bool = False, **arguments: Any) -> str:
-        if id.lower() in ("", current_session.CURRENT):
-            id = (
-                current_session.kept_by_hooks(self.workspace, self.agent, self.host_session)
-                or self._own_summary
-            )
-        if not id:
-            opening = (arguments.get("intent", ""), arguments.get("summary", ""))
-            id = self._own_summary = update.start(self.workspace, self.agent, *opening).id
-        kept = update.save(self.workspace, id, **arguments)
-        if close:
-            update.close(self.workspace, id)
-            self._own_summary = ""
-        return f"{'Closed' if close else 'Saved'} {kept.id} at {kept.path}:{kept.line}"
-
-    def resume(self, id: str = "") -> str:
-        return resume.resume(self.workspace, id).text
-
-    def wrap(self, **arguments: Any) -> str:
-        return "\n".join(wrap.wrap(self.workspace, **arguments).lines)
-
-    def answer(self, id: str, chosen: str = "", why: str = "") -> str:
-        if not chosen:
-            return agent_text.written(
-                rulings.confirm(self.workspace, id, why=why, relayed=True)[0], "Confirmed"
-            )
-        return agent_text.written(
-            rulings.revise(self.workspace, id, chosen=chosen, why=why, relayed=True), "Ruling recorded"
-        )

@@ -8,7 +8,7 @@ from zhconv_rs import zhconv
 
 from whyso.base.text import shorten
 from whyso.formats.daily import Note
-from whyso.operations.backfill import phrases as cues
+from whyso.operations.backfill import phrases
 
 _PROMPT_CHARACTERS = 1_500
 _REPLY_CHARACTERS = 4_000
@@ -26,10 +26,10 @@ _SENTENCE_END = re.compile(r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.
 
 class _Sentence(NamedTuple):
     text: str
-    plain: str  # as the cues are written
+    plain: str  # as the phrases are written
 
-    def has(self, *found: cues.Cue) -> bool:
-        return any(cue.is_in(self.plain) for cue in found)
+    def has(self, *found: phrases.Wording) -> bool:
+        return any(wording.is_in(self.plain) for wording in found)
 
     @property
     def is_question(self) -> bool:
@@ -38,14 +38,14 @@ class _Sentence(NamedTuple):
     @property
     def is_statement(self) -> bool:
         is_whole = not self.is_question and not self.plain.endswith((":", "："))
-        return is_whole and _length(self.text) >= _FEWEST_WORDS and not self.has(cues.UNSETTLED)
+        return is_whole and _length(self.text) >= _FEWEST_WORDS and not self.has(phrases.UNSETTLED)
 
 
 def pick(prompt: str, replies: Sequence[str]) -> Note | None:
     """A draft's content, in the exchange's own sentences; None if it settles nothing or is logged already."""
     asked = _sentences(prompt[:_PROMPT_CHARACTERS])
     closing = replies[-_LAST_REPLIES:]
-    if not closing or any(map(cues.LOGGED.search, closing)) or (asked and asked[0].has(cues.NO_TASK)):
+    if not closing or any(map(phrases.LOGGED.search, closing)) or (asked and asked[0].has(phrases.NO_TASK)):
         return None
     # The last words may only answer a hook, so the report is the last reply of any substance.
     report = next(
@@ -58,29 +58,29 @@ def pick(prompt: str, replies: Sequence[str]) -> Note | None:
 
 def _users_ruling(asked: list[_Sentence], answer: list[_Sentence]) -> _Sentence | None:
     """A rule or decision that the user states, and that the agent takes up."""
-    stated = (each for each in asked if each.has(cues.RULE, cues.USERS_DECISION) and each.is_statement)
+    stated = (each for each in asked if each.has(phrases.RULE, phrases.USERS_DECISION) and each.is_statement)
     ruling = next(stated, None)
-    if not ruling or _first(answer, cues.DEAD_END):
+    if not ruling or _first(answer, phrases.DEAD_END):
         return None
-    taken_up = (cues.AGREEMENT, cues.CHANGE, cues.DECISION, cues.DONE)
+    taken_up = (phrases.AGREEMENT, phrases.CHANGE, phrases.DECISION, phrases.DONE)
     return ruling if _first(answer[:3], *taken_up) else None
 
 
 def _agents_conclusion(asked: list[_Sentence], answer: list[_Sentence]) -> _Sentence | None:
     # Only what follows the last setback counts: a report may tell of failed tries before the fix.
-    setback = max((at for at, each in enumerate(answer, 1) if each.has(cues.DEAD_END)), default=0)
+    setback = max((at for at, each in enumerate(answer, 1) if each.has(phrases.DEAD_END)), default=0)
     statements = [each for each in answer[setback:] if each.is_statement]
-    if decision := _first(statements, cues.DECISION):
+    if decision := _first(statements, phrases.DECISION):
         return decision
-    change = _first(statements, cues.CHANGE)
-    if (cause := _first(statements, cues.CAUSE)) and (change or _first(asked, cues.TROUBLE)):
+    change = _first(statements, phrases.CHANGE)
+    if (cause := _first(statements, phrases.CAUSE)) and (change or _first(asked, phrases.TROUBLE)):
         return cause
-    if fact := _first(statements[:2], cues.FACT):
+    if fact := _first(statements[:2], phrases.FACT):
         return statements[0] if statements[0] is answer[0] else fact
     if not setback and _settles_a_choice(asked, answer):
         return answer[0]
-    is_done = not setback and _first(answer[:2], cues.DONE)
-    if change and _first(statements, cues.PROOF, cues.REASON):
+    is_done = not setback and _first(answer[:2], phrases.DONE)
+    if change and _first(statements, phrases.PROOF, phrases.REASON):
         return change
     reported = (each for each in (change, *statements[:2]) if each and _length(each.text) >= _FULL_REPORT)
     return next(reported, None) if is_done else None
@@ -90,31 +90,31 @@ def _settles_a_choice(asked: list[_Sentence], answer: list[_Sentence]) -> bool:
     """Asked which way to go, the agent answers outright, says why, and asks nothing back."""
     return (
         len(answer) > 1
-        and bool(_first(asked[:1] + asked[-1:], cues.CHOICE))
-        and not _first(answer[:1], cues.UNSETTLED)
-        and not _first(answer, cues.LEFT_OPEN)
+        and bool(_first(asked[:1] + asked[-1:], phrases.CHOICE))
+        and not _first(answer[:1], phrases.UNSETTLED)
+        and not _first(answer, phrases.LEFT_OPEN)
         and not any(each.is_question for each in answer)
         and _length(answer[0].text) >= 2
     )
 
 
-def _first(sentences: list[_Sentence], *wanted: cues.Cue) -> _Sentence | None:
+def _first(sentences: list[_Sentence], *wanted: phrases.Wording) -> _Sentence | None:
     return next((each for each in sentences if each.has(*wanted)), None)
 
 
 def _note(lead: _Sentence, asked: list[_Sentence], answer: list[_Sentence]) -> Note:
     unused = [each for each in answer if each is not lead and each.is_statement]
 
-    def take(most: int, *wanted: cues.Cue) -> tuple[str, ...]:
+    def take(most: int, *wanted: phrases.Wording) -> tuple[str, ...]:
         taken = [each for each in unused if each.has(*wanted)][:most]
         unused[:] = [each for each in unused if each not in taken]
         return tuple(shorten(each.text, _SENTENCE_CHARACTERS) for each in taken)
 
-    next_steps = take(2, cues.NEXT)
-    decisions = take(4, cues.DECISION, cues.CHANGE)
-    why = take(2, cues.REASON, cues.CAUSE) + (
-        take(1, cues.PROOF) if lead.has(cues.CHANGE, cues.CAUSE) else ()
-    )
+    next_steps = take(2, phrases.NEXT)
+    decisions = take(4, phrases.DECISION, phrases.CHANGE)
+    why = take(2, phrases.REASON, phrases.CAUSE)
+    if lead.has(phrases.CHANGE, phrases.CAUSE):
+        why += take(1, phrases.PROOF)
     conclusion = shorten(lead.text, _SENTENCE_CHARACTERS)
     subject = next((each for each in asked[:3] if _length(each.text) >= _FEWEST_WORDS), lead)
     return Note(
@@ -124,7 +124,7 @@ def _note(lead: _Sentence, asked: list[_Sentence], answer: list[_Sentence]) -> N
         decisions,
         " ".join(why),
         next_steps,
-        (conclusion,) if lead.has(cues.RULE) else (),
+        (conclusion,) if lead.has(phrases.RULE) else (),
     )
 
 

@@ -7,11 +7,11 @@ from whyso.base import files, layout
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.text import folded
+from whyso.base.vocabulary import Layer, State
 from whyso.formats import daily
 from whyso.index.catalog import Catalog
-from whyso.operations import inputs
 from whyso.operations.daily import note_rules
-from whyso.operations.daily.note import enter
+from whyso.operations.daily.note import enter, listed
 from whyso.operations.workspace import Workspace
 
 
@@ -30,16 +30,15 @@ def accept(
     supersedes: str = "",
 ) -> list[Entry]:
     """Enter drafts in today's log, and return their entries. `note`'s keywords replace their fields."""
-    lists = {"decisions": decisions, "next": next, "rules": rules, "tags": tags}
     given = daily.Note(topic, conclusion, background, why=why, upgrade=upgrade)._asdict()
-    given |= {name: tuple(inputs.several(values)) for name, values in lists.items()}
+    given |= listed(decisions=decisions, next=next, rules=rules, tags=tags)
     changes = {name: value for name, value in given.items() if value}
     if len(ids) > 1 and (supersedes or changes.keys() - {"tags", "upgrade"}):
         raise UsageError("New wording fits only one draft. Accept these one at a time.")
     with files.write_lock(workspace.root):
         with workspace.index.open() as catalog:
             drafts = _drafts(catalog, ids)
-            accepted = {draft.id: catalog.in_force(draft) for draft in drafts if draft.state == "superseded"}
+            accepted = {each.id: catalog.in_force(each) for each in drafts if each.state == State.SUPERSEDED}
         notes = {draft.id: daily.note_of(draft)._replace(**changes) for draft in drafts}
         for identity, note in notes.items():
             if identity not in accepted:
@@ -59,10 +58,10 @@ def dismiss(workspace: Workspace, *ids: str) -> list[Entry]:
         with workspace.index.open() as catalog:
             drafts = _drafts(catalog, ids)
             for draft in drafts:
-                if draft.state == "superseded":
+                if draft.state == State.SUPERSEDED:
                     raise _already_accepted(draft.id, catalog.in_force(draft))
         for draft in drafts:
-            if draft.state != "rejected":
+            if draft.state != State.REJECTED:
                 layout.private_folder(main_root, layout.DRAFTS)
                 path = f"{layout.DRAFTS}/{draft.path.rpartition('/')[2]}"
                 files.append(main_root, path, daily.render_dismissal(draft, moment))
@@ -75,7 +74,7 @@ def _drafts(catalog: Catalog, ids: Sequence[str]) -> list[Entry]:
         raise UsageError("Give the id of a draft. `whyso list --state draft` shows them.")
     found = {entry.id: entry for entry in map(catalog.find, ids)}
     for entry in found.values():
-        if entry.layer != "backfill" or not entry.listed:
+        if entry.layer != Layer.BACKFILL or not entry.listed:
             raise RefusedError(f"{entry.id} is not a draft. `whyso list --state draft` shows the drafts.")
     return list(found.values())
 

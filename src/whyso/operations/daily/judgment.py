@@ -4,22 +4,15 @@ import os
 import time
 import zlib
 
+from whyso import hosts
 from whyso.base.errors import WhysoError
 from whyso.base.layout import state_file
 from whyso.operations.workspace import Workspace
 
-SESSION_VARIABLES = (
-    "WHYSO_SESSION",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "GEMINI_SESSION_ID",
-)
-
 
 def host_session() -> str:
     """The host's id for the conversation that this process serves, where the host gives it."""
-    return next(filter(None, map(os.environ.get, SESSION_VARIABLES)), "")
+    return next(iter(hosts.session_ids()), "")
 
 
 def mark(workspace: Workspace, session: str = "") -> None:

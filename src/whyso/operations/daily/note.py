@@ -11,7 +11,7 @@ from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import DAILY_LOGS, DAILY_RULES_PAGE
 from whyso.base.text import one_line, tidy
 from whyso.base.vocabulary import Layer, State
-from whyso.formats import daily
+from whyso.formats import daily, kinds
 from whyso.formats.daily import Note
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import inputs, staging
@@ -45,20 +45,15 @@ def note(
     supersedes: str = "",
 ) -> Noted:
     """Log a finished task or a clear decision. A correction names the entry that it `supersedes`."""
-    given = Note(
-        topic,
-        conclusion,
-        background,
-        tuple(inputs.several(decisions)),
-        why,
-        tuple(inputs.several(next)),
-        tuple(inputs.several(rules)),
-        tuple(inputs.several(tags)),
-        upgrade,
-    )
+    given = Note(topic, conclusion, background, why=why, upgrade=upgrade or "none")
+    given = given._replace(**listed(decisions=decisions, next=next, rules=rules, tags=tags))
     noted = enter(workspace, given, supersedes=supersedes.strip())
     judgment.mark(workspace)
     return noted
+
+
+def listed(**lists: Sequence[str]) -> dict[str, Any]:
+    return {name: tuple(inputs.several(values)) for name, values in lists.items()}
 
 
 def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: str = "") -> Noted:
@@ -81,9 +76,7 @@ def enter(workspace: Workspace, given: Note, *, supersedes: str = "", accepts: s
             meta["supersedes"] = ", ".join(entry.id for entry in _replaced_with(catalog, target))
         identity, path = new_id(), staging.daily_file(workspace, moment[:10])
         text = daily.render(content, identity, moment, chinese=wants_chinese(workspace, content), **meta)
-        if path.startswith(DAILY_LOGS) and not os.path.lexists(
-            os.path.join(workspace.root, DAILY_RULES_PAGE)
-        ):
+        if path.startswith(DAILY_LOGS) and not os.path.lexists(f"{workspace.root}/{DAILY_RULES_PAGE}"):
             files.append(workspace.root, DAILY_RULES_PAGE, daily.RULES_PAGE)
         workspace.index.appended(path, files.append(workspace.root, path, text))
         return Noted(workspace.index.catalog.find(identity), advice, is_new=True)
@@ -93,9 +86,7 @@ def _as_written(given: Note) -> Note:
     if not given.topic:
         raise UsageError("Give the note a topic.")
     upgrade = inputs.one_of("upgrade", given.upgrade, [each.lower() for each in daily.UPGRADES])
-    tags = (
-        tag.strip("[] ") for listed in given.tags for tag in one_line(listed).replace("，", ",").split(",")
-    )
+    tags = (tag.strip("[] ") for tag in one_line(",".join(given.tags)).replace("，", ",").split(","))
     return given._replace(
         topic=one_line(given.topic),
         decisions=tuple(map(one_line, given.decisions)),
@@ -112,8 +103,8 @@ def wants_chinese(workspace: Workspace, content: Note) -> bool:
 
 def _corrected(catalog: Catalog, name: str) -> Entry:
     target = catalog.find(name)
-    if target.layer != "daily":
-        remedy = "`whyso accept` or `whyso dismiss`" if target.layer == "backfill" else "`whyso revise`"
+    if target.layer != Layer.DAILY:
+        remedy = "`whyso accept` or `whyso dismiss`" if target.layer == Layer.BACKFILL else "`whyso revise`"
         raise RefusedError(
             f"{target.id} is in the {target.layer} layer, and a note corrects only a note. Use {remedy}."
         )
@@ -122,7 +113,7 @@ def _corrected(catalog: Catalog, name: str) -> Entry:
 
 def _replaced_with(catalog: Catalog, target: Entry) -> list[Entry]:
     live = catalog.live(target)
-    if target.state == "superseded":
+    if target.state == State.SUPERSEDED:
         raise RefusedError(
             f"{target.id} is already superseded by {live[-1].id}. Read that one, and correct it instead."
         )
@@ -131,7 +122,7 @@ def _replaced_with(catalog: Catalog, target: Entry) -> list[Entry]:
 
 def _repeated(catalog: Catalog, content: Note, date: str, meta: dict[str, str]) -> Entry | None:
     """Today's entry in force that says exactly this."""
-    expected = daily.parse(daily.render(content, new_id(), f"{date} 00:00:00", chinese=False), "")[0]
+    expected = kinds.DAILY.parse(daily.render(content, new_id(), f"{date} 00:00:00", chinese=False), "", 1)[0]
     for entry in catalog.on_day(date, Filter([Layer.DAILY], [state for state in State if state.is_current])):
         is_linked_alike = all(
             name in entry.fields.get(field.capitalize(), "") for field, name in meta.items()

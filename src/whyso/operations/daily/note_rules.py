@@ -2,40 +2,25 @@
 
 import re
 
-from whyso.base.errors import RefusedError
+from whyso.base.errors import Parameter, RefusedError
 from whyso.base.text import length_in_words
 from whyso.formats.daily import Note
 
 _USUAL_LENGTH = (150, 500)
+_USUAL = "150 to 500 is usual"
 _LONGEST_WORD = 12  # on average; a pasted blob has no spaces
 _LONGEST = 1_400
-_NO_CONCLUSION = {
-    *(
-        "",
-        "tbd",
-        "todo",
-        "none",
-        "n/a",
-        "na",
-        "unknown",
-        "unclear",
-        "not sure",
-        "no conclusion",
-        "no conclusion yet",
-    ),
-    *("无", "暂无", "待定", "未知", "不确定", "暂无结论", "没有结论", "无结论", "还没有结论", "尚无结论"),
-}
+_NO_CONCLUSION = (
+    "|tbd|todo|none|n/a|na|unknown|unclear|not sure|no conclusion|no conclusion yet"
+    "|无|暂无|待定|未知|不确定|暂无结论|没有结论|无结论|还没有结论|尚无结论"
+).split("|")
 _GUESSES = ("not sure", "maybe ", "perhaps ", "i guess", "still investigating", "可能是", "也许", "大概是")
 _SPEAKER = (
     r"(?:\n|[.?!。？！] ?)[>*\[ ]{0,4}(user|human|me|用户|我|assistant|ai|agent|claude|chatgpt|助手|助理)"
     r"(?:\]|[*\]]{0,2} ?[:：])"
 )
 _CERTAIN_OUTPUT = (
-    "traceback (most recent call last):",
-    "\ndiff --git ",
-    "\n@@ -",
-    "<tool_result",
-    "test session starts ==",
+    "traceback (most recent call last):|\ndiff --git |\n@@ -|<tool_result|test session starts =="
 )
 _OUTPUT_LINE = (
     r"\n[ \t]{0,20}(?:[$❯] \w[^\n]*(?=\n[^$❯])|ps [a-z]:\\|>>> "
@@ -56,8 +41,9 @@ def enforce(note: Note) -> list[str]:
     first_clause = re.split("[,，;；]", conclusion)[0].strip(" .。…-—")
     if first_clause in _NO_CONCLUSION or conclusion.startswith(_GUESSES) or conclusion.endswith(("?", "？")):
         raise RefusedError(
-            "The note has no conclusion. Say in --conclusion what was settled; if nothing was,"
-            " log nothing and use `whyso wrap --skip REASON`."
+            "The note has no conclusion. Say in {conclusion} what was settled; if nothing was,"
+            " log nothing and use `whyso wrap --skip REASON`.",
+            conclusion=Parameter("conclusion"),
         )
     length = max(sum(length_in_words(note.prose)), len(note.prose) // _LONGEST_WORD)
     text = "\n" + note.prose.lower()
@@ -91,7 +77,7 @@ def _is_dialogue(text: str) -> bool:
 
 
 def _is_tool_output(text: str) -> bool:
-    if any(sign in text for sign in _CERTAIN_OUTPUT):
+    if any(sign in text for sign in _CERTAIN_OUTPUT.split("|")):
         return True
     # Bullets are lines too, so a handful alone proves nothing.
     return text.count("\n") > 3 and len(re.findall(_OUTPUT_LINE, text)) >= 3
@@ -100,17 +86,8 @@ def _is_tool_output(text: str) -> bool:
 def _advice(length: int, text: str) -> list[str]:
     advice = []
     if length < _USUAL_LENGTH[0]:
-        advice.append(
-            f"It is short ({length}; 150 to 500 is usual). Reasons and the routes ruled out help most later."
-        )
+        advice.append(f"It is short ({length}; {_USUAL}). Reasons and the routes ruled out help most later.")
     if length > _USUAL_LENGTH[1]:
-        advice.append(
-            f"It is long ({length}; 150 to 500 is usual). Next time keep to conclusions and reasons."
-        )
-    if any(sign in text for sign in ("pid", "进程", "tmp/", "/var/", "temp")):
-        advice += [
-            f"It names {what}, which is volatile state and will soon be untrue."
-            for what, pattern in _VOLATILE.items()
-            if re.search(pattern, text)
-        ]
-    return advice
+        advice.append(f"It is long ({length}; {_USUAL}). Next time keep to conclusions and reasons.")
+    named = (what for what, pattern in _VOLATILE.items() if re.search(pattern, text))
+    return advice + [f"It names {what}, which is volatile state and will soon be untrue." for what in named]

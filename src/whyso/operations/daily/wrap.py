@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
-from whyso.base.errors import RefusedError, UsageError
+from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.text import shorten, tidy
+from whyso.base.vocabulary import OWN_LAYERS, State
 from whyso.operations.daily import judgment
 from whyso.operations.workspace import Workspace
 
@@ -25,11 +26,8 @@ class Wrapped(NamedTuple):
     lines: list[str]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "logged": self.entry and self.entry.to_json(),
-            "lines": self.lines,
-            "text": "\n".join(self.lines),
-        }
+        logged = self.entry and self.entry.to_json()
+        return {"logged": logged, "lines": self.lines, "text": "\n".join(self.lines)}
 
 
 def wrap(
@@ -38,7 +36,11 @@ def wrap(
     """Give the id of the entry that was `logged`, or the reason to `skip` logging."""
     skip, doing, next = (shorten(secrets.mask(tidy(text)), _LONGEST_LINE) for text in (skip, doing, next))
     if bool(logged.strip()) == bool(skip):
-        raise UsageError("Give either --logged ID, for the entry that you wrote, or --skip REASON.")
+        raise UsageError(
+            "Give either {logged} ID, for the entry that you wrote, or {skip} REASON.",
+            logged=Parameter("logged"),
+            skip=Parameter("skip"),
+        )
     entry = None if skip else _logged(workspace, logged)
     is_in_chinese = workspace.settings.wants_chinese(f"{entry.title if entry else skip} {doing} {next}")
     logged_line, skipped_line, doing_line, next_line, nothing = _CHINESE if is_in_chinese else _ENGLISH
@@ -53,10 +55,10 @@ def wrap(
 def _logged(workspace: Workspace, name: str) -> Entry:
     with workspace.index.open() as catalog:
         entry = catalog.find(name)
-    if entry.layer not in ("daily", "journal") or entry.state == "incomplete":
+    if entry.layer not in OWN_LAYERS or entry.state == State.INCOMPLETE:
         raise RefusedError(
             f"{entry.id} is no whole daily or journal entry. Write one with `whyso note` first."
         )
-    if entry.state == "superseded":
+    if entry.state == State.SUPERSEDED:
         raise RefusedError(f"{entry.id} is superseded by {entry.fields['Superseded by']}. Name that one.")
     return entry

@@ -1,8 +1,10 @@
 """The session summary keeping itself, with no turn of the model."""
 
+from whyso.formats.session.escaping import words
 from whyso.hosts.common.events import VOICE, Answer, Event
+from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
-from whyso.operations.hooks.conversation import Conversation
+from whyso.operations.sessions import update
 from whyso.operations.workspace import Workspace
 
 _KEPT_WORDS = 500
@@ -12,9 +14,6 @@ _HOW_TO_SAVE = 'Save with `{whyso} session save "{id}" --summary "..." --followu
 def open_round(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     if not conversation.is_kept or not event.text:
         return None
-    from whyso.formats.session.escaping import words
-    from whyso.operations.sessions import update
-
     _add_round(workspace, conversation, "")  # the last turn was interrupted, if it is still open
     guard = update.status(workspace, conversation.summary) if conversation.summary else None
     conversation.prompt = words(event.text, _KEPT_WORDS)
@@ -29,8 +28,6 @@ def note_files(workspace: Workspace, conversation: Conversation, event: Event) -
     """At once, not at the end of the turn: an agent that is cut off never gets there."""
     changed = {path: conversation.turn_files[path] for path in turns.work_files(workspace, event)}
     if conversation.summary and not changed.items() <= conversation.noted.items():
-        from whyso.operations.sessions import update
-
         update.save(workspace, conversation.summary, files=_absolute(workspace, changed), automatic=True)
         conversation.noted |= changed
 
@@ -38,8 +35,6 @@ def note_files(workspace: Workspace, conversation: Conversation, event: Event) -
 def deny_while_paused(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     if not conversation.summary or not turns.work_files(workspace, event):
         return None
-    from whyso.operations.sessions import update
-
     guard = update.status(workspace, conversation.summary)
     if not guard or not guard.paused:
         return None
@@ -52,8 +47,6 @@ def close_round(workspace: Workspace, conversation: Conversation, event: Event) 
 
 def close(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     if conversation.summary:
-        from whyso.operations.sessions import update
-
         _add_round(workspace, conversation, "")
         identity, conversation.summary, conversation.noted = conversation.summary, "", {}
         if update.status(workspace, identity):
@@ -63,14 +56,11 @@ def close(workspace: Workspace, conversation: Conversation, event: Event) -> Non
 def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> None:
     prompt, reply = conversation.prompt, reply or conversation.reply or "—"
     conversation.prompt = conversation.reply = ""
-    if prompt and conversation.summary:
-        from whyso.operations.sessions import update
-
-        if update.status(workspace, conversation.summary):
-            changed = _absolute(workspace, conversation.turn_files)
-            update.add_round(
-                workspace, conversation.summary, user=prompt, did=reply, files=changed, automatic=True
-            )
+    if prompt and conversation.summary and update.status(workspace, conversation.summary):
+        changed = _absolute(workspace, conversation.turn_files)
+        update.add_round(
+            workspace, conversation.summary, user=prompt, did=reply, files=changed, automatic=True
+        )
 
 
 def _absolute(workspace: Workspace, changes: dict[str, str]) -> dict[str, str]:

@@ -3,14 +3,18 @@
 import time
 from collections.abc import Iterable
 
+from whyso import hosts
 from whyso.base.entries import Entry
 from whyso.base.text import one_line
-from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 from whyso.formats import agent_text
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.index.catalog import Catalog, Filter
+from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import background_index, turns
-from whyso.operations.hooks.conversation import Conversation
+from whyso.operations.promotion import candidates
+from whyso.operations.sessions.store import Store
+from whyso.operations.sessions.unfinished import survey
 from whyso.operations.workspace import Workspace
 
 _BUDGET_BYTES = 3_900
@@ -30,10 +34,10 @@ _OF_THE_SUMMARY = ' Your session summary keeps itself; add to it with `session s
 
 def brief(workspace: Workspace, conversation: Conversation, event: Event) -> Answer:
     duties = _DUTIES.format(voice=VOICE, whyso=turns.program())
-    duties += _OF_THE_SUMMARY * conversation.keeps_summary
+    duties += _OF_THE_SUMMARY if conversation.keeps_summary else ""
     unfinished = _unfinished(workspace, conversation)
     room = _BUDGET_BYTES - _size(duties + agent_text.frame(""))
-    lines = background_index.consult(
+    lines = background_index.query_if_ready(
         workspace, lambda catalog: _records(workspace, catalog, event.agent, unfinished, room)
     )
     conversation.owes_briefing = lines is None
@@ -50,9 +54,7 @@ def brief_if_owed(workspace: Workspace, conversation: Conversation, event: Event
 def _records(
     workspace: Workspace, catalog: Catalog, agent: str, unfinished: list[str], room: int
 ) -> list[str]:
-    from whyso.operations.promotion import candidates
-
-    waiting = Filter(states=["escalated", "conflict"])
+    waiting = Filter(states=[State.ESCALATED, State.CONFLICT])
     newest_waiting = map(_line, catalog.newest(waiting, _MOST_LISTED))
     lines = _part(
         "Waiting for a person; do not act on these", newest_waiting, catalog.count(waiting), 650, "review"
@@ -60,14 +62,13 @@ def _records(
     lines += unfinished
     problems = catalog.problems().values()
     lines += _part("Left out of all this, and of every search", problems, len(problems), 300, "check")
-    assumed = catalog.count(Filter(states=["assumed"]))
+    assumed = catalog.count(Filter(states=[State.ASSUMED]))
     proposed = candidates.count(workspace, lambda: background_index.start_warm_up(workspace))
     lines.append(f"Assumptions waiting for review: {assumed}. Candidates for promotion: {proposed}.")
-    # GenericAgent puts its rules in every prompt itself.
-    rules = [] if agent == "generic-agent" else catalog.newest(Filter([Layer.RULES]))[::-1]
-    titles = (f"{'(stale) ' * ('Stale' in rule.fields)}{rule.title}" for rule in rules)
+    rules = [] if hosts.named(agent).injects_rules else catalog.newest(Filter([Layer.RULES]))[::-1]
+    titles = (f"(stale) {rule.title}" if "Stale" in rule.fields else rule.title for rule in rules)
     lines += _part("Standing rules (L1)", titles, len(rules), 1_100, "list --layer rules")
-    in_force = Filter(REVIEWED_LAYERS, ["applied", "assumed", "amended"])
+    in_force = Filter(REVIEWED_LAYERS, [State.APPLIED, State.ASSUMED, State.AMENDED])
     recent = map(_line, catalog.newest(in_force, _MOST_LISTED))
     return lines + _part(
         "Recent decisions", recent, catalog.count(in_force), room - _size("\n".join(lines)), "list"
@@ -75,18 +76,14 @@ def _records(
 
 
 def _unfinished(workspace: Workspace, conversation: Conversation) -> list[str]:
-    from whyso.operations.sessions.unfinished import unfinished
-
-    found = unfinished(workspace)
+    found = survey(Store(workspace)).unfinished
     recent = [each for each in found if time.time() - each.last_activity < _IDLE_SECONDS]
     recent.sort(key=lambda each: each.id != conversation.summary)
-    goals = (
-        f"{each.id}{' (this session)' * (each.id == conversation.summary)}: {each.goal}" for each in recent
-    )
+    own = {conversation.summary: f"{conversation.summary} (this session)"}
+    goals = (f"{own.get(each.id, each.id)}: {each.goal}" for each in recent)
     lines = _part("Unfinished sessions (`resume ID` has the rest)", goals, len(recent), 420, "resume")
-    return lines + [f"Unfinished sessions idle for over a week: {len(found) - len(recent)}."] * (
-        len(found) > len(recent)
-    )
+    idle = len(found) - len(recent)
+    return [*lines, f"Unfinished sessions idle for over a week: {idle}."] if idle else lines
 
 
 def _part(title: str, items: Iterable[str], total: int, room: int, command: str) -> list[str]:
@@ -95,23 +92,23 @@ def _part(title: str, items: Iterable[str], total: int, room: int, command: str)
     more = f"({{}} more left out; see `{command}`)"
     for item in items:
         # Defusing may lengthen a line, so it comes before the measuring.
-        whole = f"- {agent_text.defused(one_line(item))}".encode()
-        line = whole[:_LINE_BYTES].decode(errors="ignore") + "…" * (len(whole) > _LINE_BYTES)
+        line = _cut(f"- {agent_text.defused(one_line(item))}", _LINE_BYTES)
         if _size("\n".join([*lines, line, more.format(total)])) > room:
             break
         lines.append(line)
-    left_out = total - (len(lines) - 1)
-    return lines + [more.format(left_out)] * bool(left_out) if total else []
+    if left_out := total - (len(lines) - 1):
+        lines.append(more.format(left_out))
+    return lines if total else []
 
 
 def _line(entry: Entry) -> str:
-    title = (
-        entry.title
-        if len(entry.title.encode()) < 90
-        else entry.title.encode()[:87].decode(errors="ignore") + "…"
-    )
-    choice = "" if entry.state == "escalated" or entry.choice == entry.title else entry.choice[:_LINE_BYTES]
-    return f"{entry.id} [{entry.state}] {title}" + f" → {choice}" * bool(choice)
+    head = f"{entry.id} [{entry.state}] {_cut(entry.title, 87)}"
+    has_choice = entry.state != State.ESCALATED and entry.choice not in ("", entry.title)
+    return f"{head} → {entry.choice[:_LINE_BYTES]}" if has_choice else head
+
+
+def _cut(text: str, size: int) -> str:
+    return text if len(text.encode()) <= size else text.encode()[:size].decode(errors="ignore") + "…"
 
 
 def _size(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 import time
 
@@ -9,14 +10,15 @@ from whyso.base import layout
 from whyso.base.git_state import committed_since
 from whyso.base.programs import on_path
 from whyso.hosts.common.events import VOICE, Answer, Edit, Event
+from whyso.operations.conversation import Conversation, forget_old
 from whyso.operations.daily import judgment
-from whyso.operations.hooks.conversation import Conversation, forget_old
 from whyso.operations.workspace import Workspace
 
 _FILES_TO_ASK_AGAIN = 3
 _MOST_ASKS_IN_A_TURN = 3
 _MOST_DENIALS = 3
 _OWN_FILES = (layout.JOURNAL, layout.STAGED_JOURNAL, layout.DAILY_LOGS, ".whyso/", ".memory/", ".devcodex/")
+_COMMIT = r"(?:^|[;&|\n(] *)git (?:-\S+ (?:\S+ )?){0,5}commit\b"
 _REMINDER = (
     "{voice} work was done, and no end-of-task judgment was made. If it reached a lasting conclusion,"
     ' log that with `{whyso} note "TOPIC" --conclusion "..."` and run `{whyso} wrap --logged ID`; if not, run'
@@ -29,11 +31,8 @@ def program() -> str:
     """How the agent's shell can start whyso."""
     if on_path("whyso"):
         return "whyso"
-    if os.name == "nt":
-        return f'"{sys.executable}" -P -m whyso'
-    import shlex
-
-    return f"{shlex.quote(sys.executable)} -P -m whyso"
+    python = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)
+    return f"{python} -P -m whyso"
 
 
 def project_path(workspace: Workspace, edit: Edit) -> str:
@@ -84,9 +83,7 @@ def note_work(workspace: Workspace, conversation: Conversation, event: Event) ->
         was_there = conversation.existed.get(path, True)
         conversation.turn_files[path] = "deleted" if edit.deletes else "changed" if was_there else "new"
         conversation.unjudged[path], conversation.has_ever_worked = time.time(), True
-    if "commit" in event.command and re.search(
-        r"(?:^|[;&|\n(] *)git (?:-\S+ (?:\S+ )?){0,5}commit\b", event.command
-    ):
+    if "commit" in event.command and re.search(_COMMIT, event.command):
         conversation.has_committed = True
     if "whyso" in event.tool and event.tool.endswith(("wrap", "note")):
         judgment.mark(workspace, event.session)
@@ -101,9 +98,6 @@ def note_reply(workspace: Workspace, conversation: Conversation, event: Event) -
 def owe_briefing(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     """Cursor sends no start after a compaction, so the briefing goes with the next prompt."""
     conversation.owes_briefing = True
-
-
-expect_amnesia = owe_briefing
 
 
 def remind(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:

@@ -8,10 +8,10 @@ import json
 import os
 import sys
 import time
-from _socket import gethostname
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from socket import gethostname
 from typing import Any
 
 from whyso.base import files, limits

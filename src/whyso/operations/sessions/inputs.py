@@ -4,22 +4,22 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
 
 from whyso.base import layout
 from whyso.base.errors import UsageError
 from whyso.base.text import folded, shorten, tidy
+from whyso.base.vocabulary import Layer, State
+from whyso.formats.session.blocks import SessionId
 from whyso.formats.session.edit import link
 from whyso.formats.session.escaping import inline, words
 from whyso.formats.session.parse import CHANGES
+from whyso.index.catalog import Filter
+from whyso.operations.sessions.store import Store, daily_file
 from whyso.operations.workspace import Workspace
 
-if TYPE_CHECKING:
-    from whyso.base.entries import Entry
-    from whyso.index.catalog import Catalog
-
-_RECENT_ENTRIES = 100
-Files = Mapping[str, str] | Iterable[str]
+_RECENT_ENTRIES = 100  # a session's decisions are recent ones
+Paths = Iterable[str | os.PathLike[str]]
+Files = Mapping[str, str] | Paths
 
 CITATION = r"\b\d[a-z][0-9a-z]{6}\b"
 LONGEST = 2_000
@@ -29,21 +29,22 @@ _CHANGE_WORDS |= {"added": "new", "created": "new", "modified": "changed", "remo
 _LONGEST_PATH = 900
 
 
-def texts(values: str | Iterable[str]) -> list[str]:
-    """Masked, one-line values without blanks or repeats. A lone string is one value."""
-    given = [values] if isinstance(values, str) else values
-    return list(dict.fromkeys(filter(None, (words(value, LONGEST) for value in given))))
+def path_texts(values: Paths) -> list[str]:
+    """A lone string or path is one value."""
+    return [os.fspath(each) for each in ([values] if isinstance(values, str | os.PathLike) else values)]
+
+
+def texts(values: Paths) -> list[str]:
+    """Masked, one-line values without blanks or repeats."""
+    return list(dict.fromkeys(filter(None, (words(value, LONGEST) for value in path_texts(values)))))
 
 
 def changes(workspace: Workspace, given: Files) -> dict[str, str]:
     """The kind of change by path from the root. Takes that mapping, or `PATH` and `PATH:new` strings."""
-    if isinstance(given, Mapping):
-        pairs = list(given.items())
-    else:
-        pairs = [_with_change(value) for value in ([given] if isinstance(given, str) else given)]
+    pairs = [*(given.items() if isinstance(given, Mapping) else map(_with_change, path_texts(given)))]
     if not all(change in _CHANGE_WORDS for _, change in pairs):
-        raise UsageError(f"A file's kind of change must be one of: {', '.join(CHANGES)}.")
-    return {_from_root(workspace, path): _CHANGE_WORDS[change] for path, change in pairs if path.strip()}
+        raise UsageError("A file's kind of change must be one of: {kinds}.", kinds=", ".join(CHANGES))
+    return {_from_root(workspace, str(path)): _CHANGE_WORDS[how] for path, how in pairs if str(path).strip()}
 
 
 def _with_change(value: str) -> tuple[str, str]:
@@ -62,8 +63,9 @@ def _from_root(workspace: Workspace, path: str) -> str:
     return words(shown, _LONGEST_PATH).replace("<!--", "<! --")
 
 
-def report_link(workspace: Workspace, report: str, folder: str, active_root: str) -> str:
-    """A path, URL or link, with an optional ` — purpose`, as a link that works from `folder`."""
+def report_link(workspace: Workspace, report: str, store: Store, identity: SessionId) -> str:
+    """A path, URL or link, with an optional ` — purpose`, as a link that works from the session's file."""
+    folder, active_root = os.path.dirname(store.absolute(daily_file(identity))), store.home.active_root
     target, _, purpose = report.partition(" — ")
     name = target.rstrip("/").replace("\\", "/").rpartition("/")[2]
     if target.startswith("[") and target.endswith(")") and "](" in target:
@@ -77,13 +79,6 @@ def report_link(workspace: Workspace, report: str, folder: str, active_root: str
     return link(name, target) + (f" — {inline(purpose)}" if purpose else "")
 
 
-def _recent(catalog: "Catalog") -> "list[Entry]":
-    """A session's decisions are recent ones."""
-    from whyso.index.catalog import Filter
-
-    return catalog.newest(Filter(["journal"]), _RECENT_ENTRIES)
-
-
 def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
     """Decisions, with each that names or repeats a journal entry given as its title and id."""
     if not decisions:
@@ -91,7 +86,7 @@ def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
     names = [text for text in decisions if re.fullmatch(rf"(?i)(?:Q\d+ ?)?\(?{CITATION}\)?|Q\d+", text)]
     citations = {}
     with workspace.index.open(("journal", "staged")) as catalog:
-        recent = cache(lambda: _recent(catalog))
+        recent = cache(lambda: catalog.newest(Filter([Layer.JOURNAL]), _RECENT_ENTRIES))
         for text in decisions:
             if text in names:
                 found = catalog.named(text)
@@ -99,7 +94,7 @@ def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
                 same = catalog.with_question(text) or [
                     each for each in recent() if folded(text) in map(folded, (each.title, each.choice))
                 ]
-                found = [each for each in same if each.state != "superseded"]
+                found = [each for each in same if each.state != State.SUPERSEDED]
             if len(found) == 1:
                 citations[text] = f"{shorten(found[0].title, 120) if text in names else text} ({found[0].id})"
     return list(dict.fromkeys(citations.get(text, text) for text in decisions))

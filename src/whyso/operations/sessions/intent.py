@@ -1,25 +1,14 @@
 """A session's intent: checking one that is given, and guessing one from a first prompt."""
 
-from whyso.base.errors import UsageError
+from whyso.base.errors import Parameter, UsageError
 from whyso.formats.session.summary_table import INTENTS
 
-_OPENINGS = {
-    "resume": (
-        "continue",
-        "resume",
-        "where were we",
-        "pick up",
-        "carry on",
-        "继续",
-        "繼續",
-        "接着",
-        "恢复上次",
-    ),
-    "question": (
-        *("what", "why", "how", "when", "where", "who", "which", "is ", "are ", "does ", "did ", "should "),
-        *("为什么", "為什麼", "怎么", "如何", "什么", "是否"),
-    ),
-}
+_RESUMES = ("continue", "resume", "where were we", "pick up", "carry on", "继续", "繼續", "接着", "恢复上次")
+_REQUESTS = ("can you", "could you", "would you", "please", "请", "帮", "能不能", "能否")
+_QUESTIONS = (
+    *("what", "why", "how", "when", "where", "who", "which", "is ", "are ", "does ", "did ", "should "),
+    *("为什么", "為什麼", "怎么", "如何", "什么", "是否"),
+)
 _ARTICLES = (" the", " a", " an", " this", " that", " my", " our")
 _ENGLISH = {
     "fix": "fix fixing repair debug resolve patch",
@@ -46,7 +35,11 @@ def checked(intent: str) -> str:
     """An intent as the format spells it."""
     names = [name.strip() for name in intent.lower().split("+")]
     if names != ["unspecified"] and not set(names) <= set(INTENTS):
-        raise UsageError(f"--intent must be one of {', '.join(INTENTS)}, or several joined by +.")
+        raise UsageError(
+            "{intent} must be one of {intents}, or several joined by +.",
+            intent=Parameter("intent"),
+            intents=", ".join(INTENTS),
+        )
     return "+".join(dict.fromkeys(names))
 
 
@@ -60,13 +53,9 @@ def guess_intent(prompt: str) -> str:
     nouns = [(at, name) for at, name in places if name == "dev" and spaced.endswith(_ARTICLES, 0, at)]
     found = [name for at, name in sorted(places) if at >= 0 and (at, name) not in nouns]
     verbs = [name for name in found if name != "symptom"]
-    if text.removeprefix("please ").removeprefix("let's ").removeprefix("请").startswith(_OPENINGS["resume"]):
+    if text.removeprefix("please ").removeprefix("let's ").removeprefix("请").startswith(_RESUMES):
         return "resume"
-    is_request = text.startswith(
-        ("can you", "could you", "would you", "please", "请", "帮", "能不能", "能否")
-    )
-    if not is_request and (text.startswith(_OPENINGS["question"]) or text.endswith(("?", "？", "吗", "呢"))):
+    is_question = text.startswith(_QUESTIONS) or text.endswith(("?", "？", "吗", "呢"))
+    if is_question and not text.startswith(_REQUESTS):
         return "analyze" if {"symptom", "analyze"} & set(found) else "chat"
-    if verbs:
-        return verbs[0]
-    return "fix" if found else "other"
+    return next(iter(verbs), "fix" if found else "other")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from whyso.formats.session.blocks import COMPLETED
+from whyso.base.vocabulary import State
 from whyso.formats.session.parse import Session
 
 NOTE_AFTER, CHECKPOINT_AFTER, SAVE_AFTER = 10, 13, 15
@@ -34,7 +34,7 @@ class Guard(NamedTuple):
 
 
 def guard(session: Session) -> Guard:
-    rounds, files, is_open = session.round_count, len(session.files), session.state != COMPLETED
+    rounds, files, is_open = session.round_count, len(session.files), session.state != State.COMPLETED
 
     def is_armed(last: int) -> bool:
         return is_open and (not last or rounds >= last + REARMS_AFTER)

@@ -1,21 +1,20 @@
 """`resume`: what was being done, why, and what comes next, for an agent that has lost its place."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from whyso.base import secrets
-from whyso.base.entries import Entry
-from whyso.formats.session import routing as session_routing
-from whyso.formats.session import summary_table
+from whyso.base.vocabulary import Layer, State
+from whyso.formats.session import routing, summary_table
 from whyso.formats.session.parse import Session
 from whyso.index.catalog import Filter
 from whyso.operations.sessions.inputs import CITATION
 from whyso.operations.sessions.length_guard import guard
+from whyso.operations.sessions.resume_text import Context, ResumeText
 from whyso.operations.sessions.store import Store, block_in, daily_file, index_file, session_id
-from whyso.operations.sessions.unfinished import Sighting, Survey, sighting, survey, unfinished
+from whyso.operations.sessions.unfinished import FoundSession, Survey, found_session, survey
+from whyso.operations.sessions.update import resolved
 from whyso.operations.workspace import Workspace
-
-__all__ = ["Resumed", "resume", "unfinished"]
 
 _DAILY_ENTRIES = 3
 _ESCALATIONS = 20
@@ -23,37 +22,24 @@ _LAST_ROUNDS = 5
 _GOALS = 20
 
 
-class Resumed(NamedTuple):
-    survey: Survey
-    chosen: Sighting | None  # the session asked for, or the only unfinished one
-    session: Session | None  # its content, else that of the last finished one if nothing is open
-    path: str
-    cited: dict[str, Entry]  # for each journal id among its decisions, the entry now in force
-    daily: list[Entry]  # the latest first
-    escalations: list[Entry]
-    escalation_count: int
-    language: str  # en, zh or auto
-
+class Resumed(Context):
     @property
     def text(self) -> str:
         """In the user's language, framed as data, within 2,000 tokens."""
-        from whyso.operations.sessions.resume_text import briefing
-
-        return briefing(self)
+        return ResumeText(self).text()
 
     def to_json(self) -> dict[str, Any]:
-        found, last = self.survey, self.survey.last_finished
-        troubled = [each for each in (*found.unfinished, *found.open_in_index) if each.problem]
+        found, last, chosen, session = self.survey, self.survey.last_finished, self.chosen, self.session
         return {
             "unfinished": [
                 each.to_json() | ({"goal": each.goal} if at < _GOALS else {})
                 for at, each in enumerate(found.unfinished)
             ],
-            "session": self._session_json(self.chosen, self.session)
-            if self.chosen and self.session
-            else None,
+            "session": _session_json(chosen, session, self.path) if chosen and session else None,
             "last_finished": last and last.to_json() | {"goal": last.goal},
-            "problems": [each.to_json() for each in troubled],
+            "problems": [
+                each.to_json() for each in (*found.unfinished, *found.open_in_index) if each.problem
+            ],
             "unreadable": [secrets.safe(message) for message in found.unreadable],
             "daily": [entry.to_json() for entry in self.daily],
             "escalations": [entry.to_json() for entry in self.escalations],
@@ -61,28 +47,28 @@ class Resumed(NamedTuple):
             "text": self.text,
         }
 
-    def _session_json(self, chosen: Sighting, session: Session) -> dict[str, Any]:
-        routing = [session_routing.fields(row) for row in session.routing]
-        return {
-            **chosen.to_json(),
-            **guard(session)._asdict(),
-            "path": self.path,
-            "intent": session.intent,
-            "goal": session.goal,
-            "summary": session.summary,
-            "rounds": [each._asdict() for each in session.rounds[-_LAST_ROUNDS:]],
-            "decisions": session.decisions,
-            "files": session.files,
-            "tasks": [each._asdict() for each in session.tasks.values()],
-            "followups": [each._asdict() for each in session.followups.values()],
-            "reports": session.reports,
-            "handoff": session.handoff,
-            # A stored row has no proof that its source was read back, so even a strong one is unverified.
-            "routing": [
-                {**fields, "weak": session_routing.is_weak(fields), "needs_confirmation": True}
-                for fields in routing
-            ],
-        }
+
+def _session_json(chosen: FoundSession, session: Session, path: str) -> dict[str, Any]:
+    return {
+        **chosen.to_json(),
+        **guard(session)._asdict(),
+        "path": path,
+        "intent": session.intent,
+        "goal": session.goal,
+        "summary": session.summary,
+        "rounds": [each._asdict() for each in session.rounds[-_LAST_ROUNDS:]],
+        "decisions": session.decisions,
+        "files": session.files,
+        "tasks": [each._asdict() for each in session.tasks.values()],
+        "followups": [each._asdict() for each in session.followups.values()],
+        "reports": session.reports,
+        "handoff": session.handoff,
+        # Nothing shows that a stored row's source was read back, so even a strong one needs confirming.
+        "routing": [
+            {**fields, "weak": routing.is_weak(fields), "needs_confirmation": True}
+            for fields in map(routing.fields, session.routing)
+        ],
+    }
 
 
 def resume(workspace: Workspace, id: str = "") -> Resumed:
@@ -90,23 +76,22 @@ def resume(workspace: Workspace, id: str = "") -> Resumed:
     store = Store(workspace)
     found = survey(store)
     only = found.unfinished[0] if len(found.unfinished) == 1 else None
-    chosen = _named(store, found, id) if id else only
+    chosen = _named(store, found, resolved(workspace, id)) if id else only
     shown = chosen or (None if found.unfinished else found.last_finished)
     session = Session(shown.block.masked()) if shown and shown.block else None
     with workspace.index.open(("journal", "staged", "daily")) as catalog:
         names = re.findall(CITATION, " ".join(session.decisions[-100:])) if session else []
         cited = {name: catalog.in_force(named[0]) for name in names if (named := catalog.named(name))}
-        latest = catalog.newest(Filter(layers=["daily"]), _DAILY_ENTRIES * 3)
-        waiting = Filter(states=["escalated"])
+        latest = catalog.newest(Filter(layers=[Layer.DAILY]), _DAILY_ENTRIES * 3)
+        waiting = Filter(states=[State.ESCALATED])
         escalations, count = catalog.newest(waiting, _ESCALATIONS), catalog.count(waiting)
-    daily = [entry for entry in latest if entry.state != "superseded"][:_DAILY_ENTRIES]
+    daily = [entry for entry in latest if entry.state != State.SUPERSEDED][:_DAILY_ENTRIES]
     path = shown.store.shown(daily_file(shown.identity)) if shown else ""
-    return Resumed(
-        found, chosen, session, path, cited, daily, escalations, count, workspace.settings.language
-    )
+    language = workspace.settings.language
+    return Resumed(found, chosen, session, path, cited, daily, escalations, count, language)
 
 
-def _named(store: Store, found: Survey, id: str) -> Sighting:
+def _named(store: Store, found: Survey, id: str) -> FoundSession:
     identity = session_id(id)
     for each in (*found.unfinished, *found.open_in_index):
         if each.identity == identity:
@@ -114,4 +99,4 @@ def _named(store: Store, found: Survey, id: str) -> Sighting:
     store = store.with_session(identity)
     rows = summary_table.last_rows(store.read(index_file(identity.agent)), identity.day)
     block = block_in(store.read(daily_file(identity)), identity)
-    return sighting(store, identity, block, rows.get((identity.day, identity.number), ""))
+    return found_session(store, identity, block, rows.get((identity.day, identity.number), ""))

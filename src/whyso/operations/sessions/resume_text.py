@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
@@ -13,10 +13,7 @@ from whyso.formats import agent_text
 from whyso.formats.session import routing
 from whyso.formats.session.parse import Item, Session
 from whyso.operations.sessions.length_guard import guard
-from whyso.operations.sessions.unfinished import Sighting
-
-if TYPE_CHECKING:
-    from whyso.operations.sessions.resume import Resumed
+from whyso.operations.sessions.unfinished import FoundSession, Survey
 
 TOKENS = 2_000
 # Kept back for the frame, the headings and the line on what was left out.
@@ -82,6 +79,20 @@ _PHRASES = {
 }
 
 
+class Context(NamedTuple):
+    """What the text is made from."""
+
+    survey: Survey
+    chosen: FoundSession | None  # the session asked for, or the only unfinished one
+    session: Session | None  # its content, else that of the last finished one if nothing is open
+    path: str
+    cited: dict[str, Entry]  # for each journal id among its decisions, the entry now in force
+    daily: list[Entry]  # the latest first
+    escalations: list[Entry]
+    escalation_count: int
+    language: str  # en, zh or auto
+
+
 class _Part(NamedTuple):
     """`lines` are in order of urgency, and made only as they are needed."""
 
@@ -98,14 +109,10 @@ def tokens(text: str) -> float:
     return plain / 3 + (len(text.encode()) - plain) / 2
 
 
-def briefing(resumed: "Resumed") -> str:
-    return _Briefing(resumed).text()
-
-
-class _Briefing:
-    def __init__(self, resumed: "Resumed") -> None:
-        self._resumed = resumed
-        self._is_chinese = _reads_chinese(resumed)
+class ResumeText:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._is_chinese = _reads_chinese(context)
 
     def text(self) -> str:
         lines, parts = self._opening(), self._parts()
@@ -119,24 +126,27 @@ class _Briefing:
             if part.total > len(taken[part.name])
         ]
         if missing:
-            places = [_cut(self._resumed.path, 60), "`whyso list --layer session`", "`whyso review`"]
+            places = [_cut(self._context.path, 60), "`whyso list --layer session`", "`whyso review`"]
             lines += ["", self._say("left out", ", ".join(missing), ", ".join(filter(None, places)))]
         return agent_text.frame(secrets.safe("\n".join(lines)))
 
-    def _say(self, phrase: str, *values: object) -> str:
-        return _PHRASES[phrase][self._is_chinese].format(*values)
+    def _say(self, phrase: str | None, *values: object) -> str:
+        return _PHRASES[phrase or ""][self._is_chinese].format(*values)
 
     def _opening(self) -> list[str]:
-        found, chosen, session = self._resumed.survey, self._resumed.chosen, self._resumed.session
+        found, chosen, session = self._context.survey, self._context.chosen, self._context.session
         lines = [] if found.unfinished else [self._say("nothing")]
         if found.unfinished and not chosen:
             lines.append(self._say("several", len(found.unfinished)))
         if session and (shown := chosen or found.last_finished):
             facts = ", ".join(filter(None, (self._say(shown.state), _cut(session.intent, 20))))
             lines.append(self._say("session" if chosen else "last", shown.id, facts, session.round_count))
-            lines += [self._say("paused")] * guard(session).paused
-            lines += [self._say("goal", _cut(session.goal, 150))] * bool(session.goal)
-            lines += [self._say("now", _cut(session.summary, 200))] * (session.summary != session.goal)
+            if guard(session).paused:
+                lines.append(self._say("paused"))
+            if session.goal:
+                lines.append(self._say("goal", _cut(session.goal, 150)))
+            if session.summary != session.goal:
+                lines.append(self._say("now", _cut(session.summary, 200)))
             for fields in map(routing.fields, session.routing[-1:]):
                 basis = _cut(f"{fields['authority']} / {fields['digestStrength']}", 20)
                 phrase = "weak" if routing.is_weak(fields) else "unverified"
@@ -144,19 +154,19 @@ class _Briefing:
         return lines
 
     def _parts(self) -> list[_Part]:
-        resumed, found = self._resumed, self._resumed.survey
-        others = [each for each in found.unfinished if each is not resumed.chosen]
-        known = [*filter(None, [resumed.chosen]), *others, *found.open_in_index]
+        context, found = self._context, self._context.survey
+        others = [each for each in found.unfinished if each is not context.chosen]
+        known = [*filter(None, [context.chosen]), *others, *found.open_in_index]
         troubled = list({each.id: each for each in known if each.problem}.values())
         warnings = chain((_cut(message) for message in found.unreadable), map(self._problem, troubled))
-        escalations = (f"{entry.id} {_cut(entry.title, 60)}" for entry in resumed.escalations)
-        unfinished = _Part("unfinished", len(others), map(self._listed, others), 3 if resumed.chosen else 8)
+        escalations = (f"{entry.id} {_cut(entry.title, 60)}" for entry in context.escalations)
+        unfinished = _Part("unfinished", len(others), map(self._listed, others), 3 if context.chosen else 8)
         return [
             _Part("warnings", len(found.unreadable) + len(troubled), warnings, 2),
-            _Part("escalations", resumed.escalation_count, escalations),
-            *(self._session_parts(resumed.session) if resumed.session else [unfinished]),
-            _Part("daily", len(resumed.daily), map(self._conclusion, resumed.daily), 1),
-            *([unfinished] if resumed.session else []),
+            _Part("escalations", context.escalation_count, escalations),
+            *(self._session_parts(context.session) if context.session else [unfinished]),
+            _Part("daily", len(context.daily), map(self._conclusion, context.daily), 1),
+            *([unfinished] if context.session else []),
         ]
 
     def _session_parts(self, session: Session) -> list[_Part]:
@@ -180,10 +190,10 @@ class _Briefing:
             _Part("reports", len(session.reports), map(_cut, session.reports[::-1]), 1, True),
         ]
 
-    def _problem(self, each: Sighting) -> str:
+    def _problem(self, each: FoundSession) -> str:
         return self._say(each.problem, each.id, self._say(each.state), self._say(each.indexed))
 
-    def _listed(self, each: Sighting) -> str:
+    def _listed(self, each: FoundSession) -> str:
         return f"{each.id} ({self._say(each.state)}, {each.to_json()['last_activity']}) {_cut(each.goal, 45)}"
 
     def _decision(self, text: str) -> str:
@@ -191,7 +201,7 @@ class _Briefing:
         current = [
             f"→ {'' if entry.id == name else self._say('replaced', entry.id)}{_cut(entry.choice, 40)}"
             f" [{agent_text.standing(entry)}]"
-            for name, entry in self._resumed.cited.items()
+            for name, entry in self._context.cited.items()
             if name in text
         ]
         return " ".join([_cut(text), *current[:2]])
@@ -220,17 +230,17 @@ def _shared_out(parts: list[_Part], room: float) -> dict[str, list[str]]:
     return taken
 
 
-def _reads_chinese(resumed: "Resumed") -> bool:
+def _reads_chinese(context: Context) -> bool:
     """By the settings, else the user's latest words, else the locale."""
-    if resumed.language != "auto":
-        return resumed.language == "zh"
-    latest = [Session(each.block) for each in resumed.survey.unfinished[:3] if each.block]
+    if context.language != "auto":
+        return context.language == "zh"
+    latest = [Session(each.block) for each in context.survey.unfinished[:3] if each.block]
     said = " ".join(
         text
-        for session in ([resumed.session] if resumed.session else latest)
+        for session in ([context.session] if context.session else latest)
         for text in (*(each.user for each in session.rounds[:-6:-1]), session.goal)
     )
-    said = said.strip() or " ".join(entry.title for entry in (*resumed.daily, *resumed.escalations))
+    said = said.strip() or " ".join(entry.title for entry in (*context.daily, *context.escalations))
     locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
     return is_chinese(said) if said else locale.startswith("zh")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from whyso.base import files, layout
-from whyso.base.errors import RefusedError, UsageError, WhysoError
+from whyso.base.errors import Parameter, RefusedError, UsageError, WhysoError
 from whyso.formats.session import location
 from whyso.formats.session.blocks import Block, SessionId, blocks, number_of
 from whyso.operations.workspace import Workspace
@@ -21,7 +21,10 @@ _ACTIVITY = ".whyso/state/sessions"
 def agent_name(given: str) -> str:
     name = given.strip().lower()
     if not re.fullmatch(_AGENT, name):
-        raise UsageError("--agent takes a name of letters, digits and dashes, such as claude-code or codex.")
+        raise UsageError(
+            "{agent} takes a name of letters, digits and dashes, such as claude-code or codex.",
+            agent=Parameter("agent"),
+        )
     return name
 
 
@@ -56,7 +59,9 @@ class Store:
         self._timeout = max(workspace.timeout, _LEAST_TIMEOUT_SECONDS)
         self.home = home or location.session_home(workspace.layout, workspace.folder)
         real = os.path.realpath(self.home.active_root)
-        self._prefix = os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/"
+        self._prefix = (os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/").removeprefix(
+            "./"
+        )
 
     def others(self) -> list["Store"]:
         return [Store(self._workspace, home) for home in location.other_homes(self.home)]
@@ -78,7 +83,7 @@ class Store:
         return self.layout.relative(self.absolute(relative))
 
     def read(self, relative: str) -> str:
-        return files.read(self.home.boundary, self._within(relative))
+        return files.read(self.home.boundary, self._prefix + relative)
 
     def locked(self, *relatives: str) -> ExitStack:
         """Every lock at once, so that a busy one leaves nothing half done."""
@@ -92,19 +97,23 @@ class Store:
             return stack.pop_all()
 
     def rewrite(self, relative: str, change: Callable[[str], str]) -> None:
-        def ignored(text: str) -> str:
+        def change_in_private(text: str) -> str:
             new = change(text)
-            layout.private_folder(self.home.boundary, self._within(location.CLIENTS))
+            layout.private_folder(self.home.boundary, self._prefix + location.CLIENTS)
             return new
 
         files.rewrite(
-            self.layout.main_root, self._within(relative), ignored, mode=0o600, boundary=self.home.boundary
+            self.layout.main_root,
+            self._prefix + relative,
+            change_in_private,
+            mode=0o600,
+            boundary=self.home.boundary,
         )
 
     def note_activity(self, identity: SessionId, *, is_open: bool) -> None:
         """The format has no place for the time of a round. Losing this only makes a session look older."""
         with suppress(OSError, WhysoError):
-            path = layout.inside(self.layout.main_root, f"{_ACTIVITY}/{_stamp(identity)}")
+            path = layout.inside(self.layout.main_root, f"{_ACTIVITY}/{'_'.join(identity)}")
             if is_open:
                 os.makedirs(path, exist_ok=True)
                 os.utime(path, (time.time(), time.time()))
@@ -114,13 +123,6 @@ class Store:
     def last_activity(self, identity: SessionId) -> float:
         """Seconds since the epoch; 0 for a session that whyso has not written to."""
         try:
-            return os.lstat(f"{self.layout.main_root}/{_ACTIVITY}/{_stamp(identity)}").st_mtime
+            return os.lstat(f"{self.layout.main_root}/{_ACTIVITY}/{'_'.join(identity)}").st_mtime
         except OSError:
             return 0
-
-    def _within(self, relative: str) -> str:
-        return self._prefix.removeprefix("./") + relative
-
-
-def _stamp(identity: SessionId) -> str:
-    return "_".join(identity)

@@ -7,23 +7,23 @@ from typing import Any, NamedTuple
 from whyso.base import secrets
 from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
+from whyso.base.vocabulary import State
 from whyso.formats.session import location, summary_table
-from whyso.formats.session.blocks import COMPLETED, HEADLESS, NO_STATUS, Block, SessionId, blocks, day_of
+from whyso.formats.session.blocks import HEADLESS, Block, SessionId, blocks, day_of
 from whyso.formats.session.parse import Session
 from whyso.operations.sessions.store import Store, daily_file, index_file
-from whyso.operations.workspace import Workspace
 
 # An agent's older files are read only if its index holds a session of theirs open, or does not know them.
 _RECENT_FILES = 30
 _DAY_SECONDS = 86_400
 
 
-class Sighting(NamedTuple):
+class FoundSession(NamedTuple):
     """A session as its block and the index have it."""
 
     identity: SessionId
-    state: str  # the block's, which is trusted over the index's
-    indexed: str  # empty if the index has no row
+    state: State | None  # the block's, which is trusted over the index's
+    indexed: State | None  # None if the index has no row
     last_activity: float  # seconds since the epoch
     block: Block | None
     row: str
@@ -38,11 +38,11 @@ class Sighting(NamedTuple):
         """no-block, no-status, not-indexed, mismatch, or empty."""
         if not self.block:
             return "no-block"
-        if self.state == NO_STATUS:
+        if self.state == State.INCOMPLETE:
             return "no-status"
         if not self.indexed:
-            return "" if self.state == COMPLETED else "not-indexed"
-        return "mismatch" if (self.state == COMPLETED) != (self.indexed == COMPLETED) else ""
+            return "" if self.state == State.COMPLETED else "not-indexed"
+        return "mismatch" if (self.state == State.COMPLETED) != (self.indexed == State.COMPLETED) else ""
 
     @property
     def goal(self) -> str:
@@ -51,25 +51,22 @@ class Sighting(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.last_activity))
-        facts = {"id": self.id, "state": self.state, "index_state": self.indexed, "problem": self.problem}
-        return {**facts, "last_activity": moment}
+        facts = {"id": self.id, "state": self.state or "", "index_state": self.indexed or ""}
+        return {**facts, "problem": self.problem, "last_activity": moment}
 
 
 class Survey(NamedTuple):
-    unfinished: list[Sighting]  # the latest first
-    open_in_index: list[Sighting]  # finished, though the index says otherwise, or known to the index alone
-    last_finished: Sighting | None
+    unfinished: list[FoundSession]  # the latest first
+    open_in_index: list[
+        FoundSession
+    ]  # finished, though the index says otherwise, or known to the index alone
+    last_finished: FoundSession | None
     unreadable: list[str]  # why a file was passed over
 
 
-def unfinished(workspace: Workspace) -> list[Sighting]:
-    """The unfinished sessions of every agent, the latest first."""
-    return survey(Store(workspace)).unfinished
-
-
 def survey(store: Store) -> Survey:
-    found: list[Sighting] = []
-    finished: list[Sighting] = []
+    found: list[FoundSession] = []
+    finished: list[FoundSession] = []
     unreadable: list[str] = []
     for each in (store, *store.others()):
         for agent in location.agents_in(each.home.active_root):
@@ -78,21 +75,23 @@ def survey(store: Store) -> Survey:
             finished += last
     found.sort(key=_recency, reverse=True)
     return Survey(
-        [each for each in found if each.block and each.state != COMPLETED],
-        [each for each in found if not each.block or each.state == COMPLETED],
+        [each for each in found if each.block and each.state != State.COMPLETED],
+        [each for each in found if not each.block or each.state == State.COMPLETED],
         max(finished, key=_recency, default=None),
         unreadable,
     )
 
 
-def sighting(store: Store, identity: SessionId, block: Block | None, row: str) -> Sighting:
+def found_session(store: Store, identity: SessionId, block: Block | None, row: str) -> FoundSession:
     indexed = summary_table.state_in(row)
     moment = store.last_activity(identity) if block else 0
     state = block.state if block else indexed
-    return Sighting(identity, state, indexed, moment or _began(identity.day, block), block, row, store)
+    return FoundSession(identity, state, indexed, moment or _began(identity.day, block), block, row, store)
 
 
-def _of_agent(store: Store, agent: str, unreadable: list[str]) -> tuple[list[Sighting], list[Sighting]]:
+def _of_agent(
+    store: Store, agent: str, unreadable: list[str]
+) -> tuple[list[FoundSession], list[FoundSession]]:
     """The sessions that either file holds open, and the last finished one if there is any."""
 
     def read(relative: str) -> str:
@@ -103,7 +102,9 @@ def _of_agent(store: Store, agent: str, unreadable: list[str]) -> tuple[list[Sig
             return ""
 
     rows = summary_table.last_rows(read(index_file(agent)))
-    open_rows = {key for key, row in rows.items() if summary_table.state_in(row) not in (COMPLETED, "")}
+    open_rows = {
+        key for key, row in rows.items() if summary_table.state_in(row) not in (State.COMPLETED, None)
+    }
     settled = {day for day, _ in rows} - {day for day, _ in open_rows}
     days = [
         day_of(name) for name in location.daily_names(store.absolute(f"{location.CLIENTS}/{agent}/tasks"))
@@ -112,22 +113,24 @@ def _of_agent(store: Store, agent: str, unreadable: list[str]) -> tuple[list[Sig
     for day in [day for day in days[:-_RECENT_FILES] if day not in settled] + days[-_RECENT_FILES:]:
         for block in blocks(read(daily_file(SessionId(agent, day, "")))):
             key = (day, block.number)
-            if block.state == COMPLETED:
+            if block.state == State.COMPLETED:
                 finished[key] = block
             if key in open_rows or (key not in finished and block.number != HEADLESS):
-                found.append(sighting(store, SessionId(agent, *key), block, rows.get(key, "")))
+                found.append(found_session(store, SessionId(agent, *key), block, rows.get(key, "")))
                 open_rows.discard(key)
-    found += [sighting(store, SessionId(agent, *key), None, rows[key]) for key in open_rows]
+    found += [found_session(store, SessionId(agent, *key), None, rows[key]) for key in open_rows]
     if not finished:
         return found, []
     last = next(reversed(finished))
     if last in rows:  # the index knows the order in which they were closed
         last = next(key for key in reversed(rows) if key in finished)
-    return found, [_at_its_end(sighting(store, SessionId(agent, *last), finished[last], rows.get(last, "")))]
+    return found, [
+        _dated_by_file(found_session(store, SessionId(agent, *last), finished[last], rows.get(last, "")))
+    ]
 
 
-def _at_its_end(each: Sighting) -> Sighting:
-    """Closing changed its file. A change long after it began is more likely a copy."""
+def _dated_by_file(each: FoundSession) -> FoundSession:
+    """Date a finished session by its file's last change, unless that came days later, as by a copy."""
     changed = os.path.getmtime(each.store.absolute(daily_file(each.identity)))
     return each._replace(last_activity=changed) if 0 < changed - each.last_activity < _DAY_SECONDS else each
 
@@ -142,5 +145,5 @@ def _began(day: str, block: Block | None) -> float:
         return 0
 
 
-def _recency(each: Sighting) -> tuple[float, int, str]:
+def _recency(each: FoundSession) -> tuple[float, int, str]:
     return each.last_activity, len(each.identity.number), each.id

@@ -13,12 +13,15 @@ from typing import Any, NamedTuple
 from whyso.base import layout
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
-from whyso.formats.session import parse as session_format
-from whyso.formats.session import summary_table
-from whyso.formats.session.blocks import COMPLETED, Block, SessionId, blocks, next_number
+from whyso.base.vocabulary import State
+from whyso.formats.session import parse, summary_table
+from whyso.formats.session.blocks import Block, SessionId, blocks, next_number
 from whyso.formats.session.edit import Editor, link, new_block
 from whyso.formats.session.escaping import words
 from whyso.formats.session.parse import Session
+from whyso.formats.session.routing import cells
+from whyso.operations import conversation
+from whyso.operations.daily import judgment
 from whyso.operations.sessions import inputs, length_guard
 from whyso.operations.sessions.inputs import LONGEST, Files
 from whyso.operations.sessions.intent import checked, guess_intent
@@ -27,12 +30,11 @@ from whyso.operations.sessions.length_guard import Guard, guard
 from whyso.operations.sessions.store import Store, agent_name, block_in, daily_file, index_file, session_id
 from whyso.operations.workspace import Workspace
 
-__all__ = ["Guard", "Kept", "add_round", "close", "guess_intent", "save", "start", "status"]
-
+CURRENT = "current"
 _USER_LENGTH, _DID_LENGTH = 200, 400
 
 
-class Kept(NamedTuple):
+class SavedSession(NamedTuple):
     """A session as a write left it."""
 
     identity: SessionId
@@ -51,14 +53,13 @@ class Kept(NamedTuple):
 
     @property
     def entry(self) -> Entry:
-        session = Session(self.block.masked())
-        return session_format.entry(self.id, session, self.identity.day, self.path, self.line)
+        return parse.entry(self.id, Session(self.block.masked()), self.identity.day, self.path, self.line)
 
     def to_json(self) -> dict[str, Any]:
         return {**self.entry.to_json(), **self.guard._asdict(), "advice": self.guard.advice}
 
 
-def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "") -> Kept:
+def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "") -> SavedSession:
     """Open today's next session for an agent. With no `intent`, it is guessed from the summary."""
     store, now = Store(workspace), time.localtime()
     intent = checked(intent) if intent else guess_intent(summary)
@@ -82,7 +83,7 @@ def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "")
 
     with store.locked(daily_file(identity), index_file(identity.agent)):
         store.rewrite(index_file(identity.agent), add_both)
-    return _kept(store, identity, written, blocks(written)[-1])
+    return _saved(store, identity, written, blocks(written)[-1])
 
 
 def add_round(
@@ -93,7 +94,7 @@ def add_round(
     did: str = "",
     files: Files = (),
     automatic: bool = False,
-) -> Kept:
+) -> SavedSession:
     """Add a row for one message of the user's. `files` are those changed: paths, or their kinds by path.
 
     A hook's `automatic` row is also taken by a session that the agent closed in the course of that round.
@@ -102,12 +103,12 @@ def add_round(
     changed = inputs.changes(workspace, files)
 
     def edit(session: Session, editor: Editor) -> None:
-        if session.state == COMPLETED and not automatic:
-            raise RefusedError(f"Session {id} is closed. Go on in a new one: `whyso session start`.")
+        if session.state == State.COMPLETED and not automatic:
+            raise RefusedError("Session {id} is closed. Go on in a new one: `whyso session start`.", id=id)
         number = session.round_count + 1
         editor.round(number, user, did, _merged(session, changed))
         if number > length_guard.NOTE_AFTER and number % length_guard.REARMS_AFTER == 1:
-            editor.note_round(number)
+            editor.note_round(number, parse.LONG)
         _checkpoint(session, editor, changed, is_due=number > length_guard.CHECKPOINT_AFTER)
 
     return _edit(*_located(workspace, id), edit)
@@ -121,13 +122,13 @@ def save(
     intent: str = "",
     decisions: Sequence[str] = (),
     followups: Sequence[str] = (),
-    reports: Sequence[str] = (),
+    reports: inputs.Paths = (),
     tasks: Sequence[str] = (),
     done: Sequence[str] = (),
     files: Files = (),
     routing: Mapping[str, str] | Iterable[str] = (),
     automatic: bool = False,
-) -> Kept:
+) -> SavedSession:
     """Add what the session does not hold yet. This ends a hard pause, unless it is a hook's `automatic` save.
 
     `done` names finished tasks and follow-ups, by label (`T2`, `1`) or text.
@@ -136,11 +137,7 @@ def save(
     summary, intent = words(summary, LONGEST), intent and checked(intent)
     changed = inputs.changes(workspace, files)
     decided = inputs.cited(workspace, inputs.texts(decisions))
-    folder = os.path.dirname(store.absolute(daily_file(identity)))
-    links = [
-        inputs.report_link(workspace, report, folder, store.home.active_root)
-        for report in inputs.texts(reports)
-    ]
+    links = [inputs.report_link(workspace, report, store, identity) for report in inputs.texts(reports)]
 
     def edit(session: Session, editor: Editor) -> None:
         if intent and intent != session.intent:
@@ -150,18 +147,12 @@ def save(
         editor.reports([each for each in links if each not in session.reports])
         editor.decisions([each for each in decided if each not in session.decisions])
         add_items(session, editor, *map(inputs.texts, (tasks, followups, done)))
-        if routing:
-            from whyso.formats.session import routing as session_routing
-
-            if [cells := session_routing.cells(routing)] != session.routing[-1:]:
-                editor.routing(cells)
-        is_full = (
-            bool(links or decided or followups or routing) or len(session.tasks) >= length_guard.FULL_FROM
-        )
+        if routing and [row := cells(routing)] != session.routing[-1:]:
+            editor.routing(row)
+        is_full = any((links, decided, followups, routing)) or len(session.tasks) >= length_guard.FULL_FROM
         is_due = is_full or session.round_count > length_guard.CHECKPOINT_AFTER
-        if not _checkpoint(session, editor, changed, is_due=is_due) and (
-            news := _news(session.files, changed)
-        ):
+        news = _news(session.files, changed)
+        if not _checkpoint(session, editor, changed, is_due=is_due) and news:
             editor.note_files(news)
         if not automatic:
             _note_save(session, editor, changed)
@@ -169,16 +160,16 @@ def save(
     return _edit(store, identity, edit)
 
 
-def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
+def close(workspace: Workspace, id: str, *, summary: str = "") -> SavedSession:
     """Mark a session ✅ in its block and in the index, wherever it is not yet."""
     store, identity = _located(workspace, id)
     summary = words(summary, LONGEST)
-    kept: list[Kept] = []
+    saved: list[SavedSession] = []
 
     def edit(session: Session, editor: Editor) -> None:
         if summary and [summary] != session.summaries[-1:]:
             editor.summary(summary)
-        if session.state != COMPLETED:
+        if session.state != State.COMPLETED:
             editor.close()
 
     def close_both(index: str) -> str:
@@ -186,19 +177,18 @@ def close(workspace: Workspace, id: str, *, summary: str = "") -> Kept:
         if last and identity.number not in store.numbers(identity):
             # Only the index knows it, and `resume` would report it for ever.
             block = Block(identity.number, summary_table.summary_in(last), 0, "\n状态：✅")
-            kept.append(
-                _kept(store, identity, "", block)._replace(path=store.shown(index_file(identity.agent)))
-            )
+            index_path = store.shown(index_file(identity.agent))
+            saved.append(_saved(store, identity, "", block)._replace(path=index_path))
         else:
-            kept.append(_edit_locked(store, identity, edit))
-        if summary_table.state_in(last) == COMPLETED:
+            saved.append(_edit_locked(store, identity, edit))
+        if summary_table.state_in(last) == State.COMPLETED:
             return index
-        event = _closing_event(store, identity, Session(kept[0].block))
+        event = _closing_event(store, identity, Session(saved[0].block))
         return summary_table.with_event(index, event, identity.agent, store.home.project)
 
     with store.locked(daily_file(identity), index_file(identity.agent)):
         store.rewrite(index_file(identity.agent), close_both)
-    return kept[0]
+    return saved[0]
 
 
 def status(workspace: Workspace, id: str) -> Guard | None:
@@ -208,17 +198,40 @@ def status(workspace: Workspace, id: str) -> Guard | None:
     return next((guard(Session(block)) for block in found if block.number == identity.number), None)
 
 
+def start_or_join(workspace: Workspace, agent: str, intent: str = "", summary: str = "") -> SavedSession:
+    """Open a session, or give the one that hooks keep for this conversation a better goal and intent."""
+    if id := current(workspace, agent.strip().lower()):
+        return save(workspace, id, intent=intent, summary=summary, automatic=True)
+    return start(workspace, agent, intent, summary)
+
+
+def current(workspace: Workspace, agent: str = "", host_session: str = "") -> str:
+    """The id of the open session that hooks keep for the calling conversation; empty if there is none."""
+    found = conversation.live(workspace.root, host_session or judgment.host_session(), agent)
+    state = status(workspace, found.summary) if found and found.summary else None
+    return found.summary if found and state and state.is_open else ""
+
+
+def resolved(workspace: Workspace, id: str) -> str:
+    """A session's id, with `current` standing for this conversation's."""
+    if id.strip().lower() == CURRENT and not (id := current(workspace)):
+        raise RefusedError(
+            "No hook keeps a session for this conversation. Open one with `whyso session start`."
+        )
+    return id
+
+
 def _located(workspace: Workspace, id: str) -> tuple[Store, SessionId]:
-    identity = session_id(id)
+    identity = session_id(resolved(workspace, id))
     return Store(workspace).with_session(identity), identity
 
 
-def _edit(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+def _edit(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> SavedSession:
     with store.locked(daily_file(identity)):
         return _edit_locked(store, identity, edit)
 
 
-def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> Kept:
+def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Editor], None]) -> SavedSession:
     results: list[tuple[str, Block]] = []
 
     def change(text: str) -> str:
@@ -229,15 +242,14 @@ def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Edi
         return text[: block.start] + editor.text + text[block.start + len(block.text) :]
 
     store.rewrite(daily_file(identity), change)
-    return _kept(store, identity, *results[0])
+    return _saved(store, identity, *results[0])
 
 
-def _kept(store: Store, identity: SessionId, text: str, block: Block) -> Kept:
+def _saved(store: Store, identity: SessionId, text: str, block: Block) -> SavedSession:
     judged = guard(Session(block))
     store.note_activity(identity, is_open=judged.is_open)
-    return Kept(
-        identity, judged, block, store.shown(daily_file(identity)), text.count("\n", 0, block.start) + 1
-    )
+    line = text.count("\n", 0, block.start) + 1
+    return SavedSession(identity, judged, block, store.shown(daily_file(identity)), line)
 
 
 def _merged(session: Session, changed: Mapping[str, str]) -> dict[str, str]:
@@ -270,7 +282,7 @@ def _note_save(session: Session, editor: Editor, changed: Mapping[str, str]) -> 
     before = guard(session)
     is_long = before.round > length_guard.SAVE_AFTER and before.round != session.saved_at
     if before.paused or (is_long and before.is_open):
-        editor.note_save(before.round, before.paused)
+        editor.note_round(before.round, parse.SAVED + parse.PAUSE_LIFTED if before.paused else parse.SAVED)
 
 
 def _closing_event(store: Store, identity: SessionId, session: Session) -> str:
@@ -282,7 +294,6 @@ def _closing_event(store: Store, identity: SessionId, session: Session) -> str:
         if target := re.search(r"\]\((?:<([^>]+)>|([^ )]+))\)", written[:LONGEST]):
             path = os.path.normpath(os.path.join(index_folder, "tasks", target[1] or target[2]))
             if layout.is_within(store.home.active_root, path) and os.path.isfile(path):
-                report = link(
-                    os.path.basename(path), os.path.relpath(path, index_folder).replace(os.sep, "/")
-                )
+                relative = os.path.relpath(path, index_folder).replace(os.sep, "/")
+                report = link(os.path.basename(path), relative)
     return summary_table.event(identity, clock, session.intent, session.summary, report, "✅")
