@@ -147,15 +147,3 @@ def distinct(entries: Iterable[Entry], earlier: Container[str] = ()) -> Iterator
             identity = derived_id(entry.id, str(repeats[entry.id]))
         seen.add(identity)
         yield entry if identity == entry.id else entry._replace(id=identity)
-
-
-# Going, once their callers use `format_of`.
-APPEND_ONLY = tuple(each.name for each in FORMATS if each.append_only)
-
-
-def kind_of(path: str) -> str:
-    return found.name if (found := format_of(path)) else ""
-
-
-def parse(kind: str, text: str, path: str, first_line: int = 1) -> list[Entry]:
-    return named(kind).parse(text, path, first_line)
