@@ -35,10 +35,8 @@ def run(workspace: Workspace, options: Options) -> Reply:
     promoted = promote(workspace, **options)
     lines = []
     for change in promoted.changes:
-        lines += [
-            styled(change.path, "bold"),
-            *(styled(f"+ {line}", "green") for line in change.added.split("\n")),
-        ]
+        lines.append(styled(change.path, "bold"))
+        lines += [styled(f"+ {line}", "green") for line in change.added.split("\n")]
     lines.append("Nothing was written." if options["dry_run"] else f"Promoted {promoted.source.id}.")
     return Reply(promoted.to_json(), "\n".join(lines))
 
@@ -46,16 +44,12 @@ def run(workspace: Workspace, options: Options) -> Reply:
 def _listing(workspace: Workspace) -> Reply:
     found, stale = candidates(workspace), stale_texts(workspace)
     blocks = [_described(candidate) for candidate in found]
-    blocks += [
-        f"{styled('Stale', 'red')} {entry.path}:{entry.line}: {entry.fields['Stale']}" for entry in stale
-    ]
+    blocks += [f"{styled('Stale', 'red')} {each.path}:{each.line}: {each.fields['Stale']}" for each in stale]
     data = {"candidates": [each.to_json() for each in found], "stale": [entry.to_json() for entry in stale]}
     return Reply(data, display.framed("\n\n".join(blocks)) if blocks else "No candidates for promotion.")
 
 
 def _described(candidate: Candidate) -> str:
     lines = [styled(shorten(candidate.statement, 200), "bold"), f"  For {candidate.to}: {candidate.ground}"]
-    lines += [
-        f"  {source.id}  {source.date}  {source.path}:{source.line}" for source in candidate.sources[-10:]
-    ]
+    lines += [f"  {each.id}  {each.date}  {each.path}:{each.line}" for each in candidate.sources[-10:]]
     return "\n".join([*lines, f"  whyso promote {candidate.entry.id} --to {candidate.to}"])

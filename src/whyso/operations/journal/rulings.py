@@ -46,9 +46,7 @@ def confirm(
             additions[entry.id] = _ruling(entry, rivals, "confirmed", chosen, reason, relayed)
         written = append.append(workspace, catalog, list(additions.values())) if additions else []
         by_target = dict(zip(additions, written, strict=True))
-        return [
-            by_target.get(entry.id) or workspace.index.catalog.in_force(entry) for entry in targets.values()
-        ]
+        return [by_target.get(id) or workspace.index.catalog.in_force(each) for id, each in targets.items()]
 
 
 def revise(

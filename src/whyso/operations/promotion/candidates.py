@@ -23,9 +23,7 @@ class Candidate(NamedTuple):
     sources: list[Entry]  # oldest first
 
     def to_json(self) -> dict[str, Any]:
-        sources = [
-            {"id": each.id, "date": each.date, "path": each.path, "line": each.line} for each in self.sources
-        ]
+        sources = [{"id": s.id, "date": s.date, "path": s.path, "line": s.line} for s in self.sources]
         proposal = {"to": self.to, "statement": self.statement, "ground": self.ground, "sources": sources}
         return self.entry.to_json() | proposal
 
@@ -86,12 +84,8 @@ def _proposed(entries: dict[int, Entry]) -> list[Proposal]:
     from whyso.search.similarity import groups
 
     statements = [(row, entry.choice, False) for row, entry in entries.items() if entry.choice]
-    statements += [
-        (row, rule, True)
-        for row, entry in entries.items()
-        if "Future rules" in entry.fields
-        for rule in bullets_in(entry.fields["Future rules"])
-    ]
+    for row, entry in entries.items():
+        statements += [(row, rule, True) for rule in bullets_in(entry.fields.get("Future rules", ""))]
     proposals: dict[tuple[int, ...], Proposal] = {}
     age = {row: position for position, row in enumerate(entries)}
     for group in groups([text for _, text, _ in statements]):

@@ -67,18 +67,15 @@ def promote(workspace: Workspace, id: str, *, to: str, text: str = "", dry_run: 
             _make(workspace.root, change)
         with workspace.index.open() as catalog:
             chain = catalog.chain(catalog.find(source.id))
-    return Promoted(
-        source, changes, next((each for each in chain[::-1] if each.path == changes[0].path), None)
-    )
+    made = [entry for entry in chain if entry.path == changes[0].path]
+    return Promoted(source, changes, made[-1] if made else None)
 
 
 def _make(root: str, change: Change) -> None:
     def changed(now: str) -> str:
         # GenericAgent rewrites these files without any lock.
         if now != change.before:
-            raise RefusedError(
-                f"{change.path} changed while it was being promoted to. Run the command again."
-            )
+            raise RefusedError("{path} has just changed. Run the command again.", path=change.path)
         return change.after
 
     files.rewrite(root, change.path, changed)
@@ -103,42 +100,30 @@ def _refuse_repeat(catalog: Catalog, sources: list[Entry], layer: Layer) -> None
         promoted_to = catalog.in_force(source).fields.get("Promoted to", "").split("; ")
         for made in catalog.chain(source):
             if made.layer == layer and made.path in promoted_to and "Stale" not in made.fields:
-                raise RefusedError(
-                    f"{source.id} is already promoted, to {made.path}:{made.line}. Nothing was written."
-                )
+                place = f"{made.path}:{made.line}"
+                raise RefusedError("{id} is already promoted, to {place}.", id=source.id, place=place)
 
 
 def _long_term(
     root: str, layer: Layer, source: Entry, text: str, recurring: str, ids: list[str]
 ) -> list[Change]:
-    index = files.read(root, RULES)
-    # GenericAgent installs its own rules only while the file is missing.
-    has_no_index = not index and is_generic_agent(root)
+    before = files.read(root, RULES)
+    index, changes = before or long_term.EMPTY_RULES, []
     if layer == Layer.RULES:
-        if has_no_index:
-            raise RefusedError(
-                f"{RULES} is missing. Start GenericAgent once, so that it writes its own rules first."
-            )
-        rule = _rule(source, text or recurring, ids)
-        return [_within_cap(Change(RULES, index, long_term.with_rule(index or long_term.EMPTY_RULES, rule)))]
-    is_fact = layer == Layer.FACTS
-    name, change = (
-        _fact(root, source, text, ids) if is_fact else _procedure(root, source, text or recurring, ids)
-    )
-    if has_no_index:
-        return [change]
-    pointed = long_term.with_pointer(index or long_term.EMPTY_RULES, "L2" if is_fact else "L3", name)
-    return [change, _within_cap(Change(RULES, index, pointed))] if pointed != index else [change]
-
-
-def _within_cap(change: Change) -> Change:
-    before, after = (text.rstrip("\n").count("\n") + 1 for text in (change.before, change.after))
-    if after > max(before, long_term.MOST_RULE_LINES):
-        raise RefusedError(
-            f"{RULES} would pass its cap of {long_term.MOST_RULE_LINES} lines."
-            " Merge or drop a line there first."
-        )
-    return change
+        index = long_term.with_rule(index, _rule(source, text or recurring, ids))
+    else:
+        write, line = (_fact, "L2") if layer == Layer.FACTS else (_procedure, "L3")
+        name, change = write(root, source, text if layer == Layer.FACTS else text or recurring, ids)
+        index, changes = long_term.with_pointer(index, line, name), [change]
+    # GenericAgent installs its own rules only while the file is missing.
+    if not before and is_generic_agent(root):
+        if not changes:
+            raise RefusedError("{path} is missing. Start GenericAgent once, to write its own.", path=RULES)
+        return changes
+    lines_before, lines = (each.rstrip("\n").count("\n") + 1 for each in (before, index))
+    if lines > max(lines_before, most := long_term.MOST_RULE_LINES):
+        raise RefusedError("{path} would pass {most} lines. Merge or drop one first.", path=RULES, most=most)
+    return changes if index == before else [*changes, Change(RULES, before, index)]
 
 
 def _rule(source: Entry, text: str, ids: list[str]) -> str:
@@ -167,13 +152,13 @@ def _procedure(root: str, source: Entry, summary: str, ids: list[str]) -> tuple[
         name = f"{source.id}_sop"
         path = f"{MEMORY}/{name}.md"
     chinese = is_chinese(source.title + source.choice)
-    parts = [f"# {markdown.heading_text(source.title)}"]
-    parts += [
-        markdown.escape(each, first_line=True) for each in dict.fromkeys((source.choice, summary)) if each
+    texts = [each for each in dict.fromkeys((source.choice, summary)) if each]
+    parts = [
+        f"# {markdown.heading_text(source.title)}",
+        *(markdown.escape(t, first_line=True) for t in texts),
     ]
-    for field, value in (*source.fields.items(), ("Rationale", source.fields.get("Justification", ""))):
-        if value and field in ("Key decisions", "Rationale", "Future rules"):
-            parts.append(
-                f"## {daily.SECTIONS[field] if chinese else field}\n{markdown.escape(value, first_line=True)}"
-            )
+    for field in ("Key decisions", "Rationale", "Future rules"):
+        if value := source.reason if field == "Rationale" else source.fields.get(field):
+            heading = daily.SECTIONS[field] if chinese else field
+            parts.append(f"## {heading}\n{markdown.escape(value, first_line=True)}")
     return name, Change(path, "", "\n\n".join([*parts, long_term.citation(ids[:20])]) + "\n")
