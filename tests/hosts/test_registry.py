@@ -19,12 +19,8 @@ from whyso.hosts.common.transcript import ROLES, Turn, file_source
 
 
 def sources(scope):
-    for path in scope.started_here(os.path.expanduser("~/.toy"), started_in, depth=0):
+    for path in scope.started_here(os.path.expanduser("~/.toy"), ["cwd"], depth=0):
         yield from file_source("toy", path, os.path.basename(path))
-
-
-def started_in(path):
-    return jsonl.first_row_with(path, "cwd")["cwd"]
 
 
 def turns(source, start):

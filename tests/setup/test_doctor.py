@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from whyso.operations.setup import probe
+from whyso.operations.setup import executable
 from whyso.operations.setup.doctor import doctor
 from whyso.operations.setup.init import init
 from whyso.operations.workspace import Workspace
@@ -58,7 +58,7 @@ def test_a_missing_program_is_an_error_that_says_where_it_is(ready):
 def test_a_broken_program_is_named(scratch, text, cause):
     path = scratch.write("whyso", text)
     path.chmod(0o755)
-    assert cause in probe.fault_of(str(path))
+    assert cause in executable.fault_of(str(path))
 
 
 def test_a_project_with_no_set_up_is_pointed_to_init(scratch):

@@ -24,24 +24,14 @@ GUIDE = (
     "Run whyso's commands with the `whyso` tool. The skills log-decisions, daily-log and summary, each in "
     f"{os.path.join(ROOT, '.agents', 'skills', '<name>', 'SKILL.md')}, say what to record and when."
 )
-TOOL = {
-    "type": "function",
-    "function": {
-        "name": "whyso",
-        "description": "Decision memory: record, recall, note, wrap, resume, answer. Each takes --help.",
-        "parameters": {
-            "type": "object",
-            "properties": {
-                "arguments": {
-                    "type": "array",
-                    "items": {"type": "string"},
-                    "description": 'The words after `whyso`, such as ["recall", "why five minutes?"]',
-                }
-            },
-            "required": ["arguments"],
-        },
-    },
+WORDS = 'The words after `whyso`, such as ["recall", "why five minutes?"]'
+ARGUMENTS = {"arguments": {"type": "array", "items": {"type": "string"}, "description": WORDS}}
+FUNCTION = {
+    "name": "whyso",
+    "description": "Decision memory: record, recall, note, wrap, resume, answer. Each takes --help.",
+    "parameters": {"type": "object", "properties": ARGUMENTS, "required": ["arguments"]},
 }
+TOOL = {"type": "function", "function": FUNCTION}
 
 Scope = dict[str, Any]
 

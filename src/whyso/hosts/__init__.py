@@ -57,5 +57,4 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
 
 
 def is_subagent(source: Source) -> bool:
-    """Whether another agent, not a person, gave the prompts."""
     return named(source.host).is_subagent(source)

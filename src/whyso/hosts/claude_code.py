@@ -21,7 +21,7 @@ def sources(scope: Scope) -> Iterator[Source]:
     for slug in names_in(projects):
         if _letters(slug).startswith(ours):
             top = os.path.join(projects, slug)
-            for path in scope.started_here(top, _started_in, depth=4):
+            for path in scope.started_here(top, ("cwd",), depth=4):
                 folder, name = os.path.split(path)
                 is_subagent = folder != top or name.startswith("agent-")
                 yield from file_source(NAME, path, name.removesuffix(".jsonl"), is_subagent=is_subagent)
@@ -51,10 +51,6 @@ def _is_typed_meanwhile(attachment: object) -> bool:
 def _letters(path: str) -> str:
     """What a path and its slug have in common."""
     return re.sub("[^a-zA-Z0-9]+", "", path).lower()
-
-
-def _started_in(path: str) -> str:
-    return jsonl.string(jsonl.first_row_with(path, "cwd"), "cwd")
 
 
 def _projects_folder() -> str:

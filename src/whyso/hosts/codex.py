@@ -5,7 +5,6 @@ Only `event_msg` rows are read. `response_item` rows repeat them, mixed with ins
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from whyso.hosts.common import jsonl, protocols
 from whyso.hosts.common.events import Payload
@@ -25,20 +24,21 @@ from whyso.hosts.common.transcript import (
 NAME = "codex"
 _SPEAKERS = {"UserMessage": USER, "AgentMessage": AGENT, "user_message": USER, "agent_message": AGENT}
 _MARKS = (b'Message"', b'_message"', b'"turn_context"', b'"session_meta"')
+_FOLDER_KEYS = ("payload", "cwd")
 _BEFORE_ID = len("rollout-2026-01-02T03-04-05-")
 
 
 def sources(scope: Scope) -> Iterator[Source]:
     home = host_folder("CODEX_HOME", "~/.codex")
     for top in ("sessions", "archived_sessions"):
-        for path in scope.started_here(os.path.join(home, top), _started_in, depth=3):
+        for path in scope.started_here(os.path.join(home, top), _FOLDER_KEYS, depth=3):
             name = os.path.basename(path).removesuffix(".jsonl")
             yield from file_source(NAME, path, name[_BEFORE_ID:] or name)
 
 
 def is_subagent(source: Source) -> bool:
     """Only the file's first row says so, which is too slow to read for every listing."""
-    opening = _opening(source.path)
+    opening = jsonl.first_row_with(source.path, *_FOLDER_KEYS).get("payload")
     return bool(jsonl.dig(opening, "parent_thread_id") or jsonl.dig(opening, "source", "subagent"))
 
 
@@ -58,14 +58,6 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
             if previous[:2] != (_SPEAKERS[kind], text) or previous[2] == kind:
                 previous = (_SPEAKERS[kind], text, kind)
                 yield Turn(_SPEAKERS[kind], text, jsonl.string(row, "timestamp"), place, folder)
-
-
-def _opening(path: str) -> Any:
-    return jsonl.first_row_with(path, "payload", "cwd").get("payload")
-
-
-def _started_in(path: str) -> str:
-    return jsonl.string(_opening(path), "cwd")
 
 
 def _recognises(payload: Payload) -> bool:

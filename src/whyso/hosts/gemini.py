@@ -7,7 +7,7 @@ from typing import Any
 from whyso.base import limits
 from whyso.base.layout import ancestors, names_in
 from whyso.hosts.common import jsonl, protocols
-from whyso.hosts.common.events import Answer, Kind, Payload
+from whyso.hosts.common.events import Answer, Payload
 from whyso.hosts.common.host import AGENTS_FILE, HOOK_SECONDS, Files, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import (
@@ -28,12 +28,7 @@ _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _CONTEXT_PARTS = ("<session_context>", "<loaded_context>")
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _SETTINGS = ".gemini/settings.json"
-_EVENTS: dict[str, Kind] = {
-    "beforeagent": "prompt",
-    "beforetool": "before",
-    "aftertool": "after",
-    "afteragent": "stop",
-}
+_EVENTS = protocols.events("SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd")
 _COMMAND = "whyso hook gemini ; exit 0"
 _HOOK = {"hooks": [{"name": "whyso", "type": "command", "command": _COMMAND, "timeout": HOOK_SECONDS * 1000}]}
 _TOOLS = "run_shell_command|replace|write_file"
@@ -167,7 +162,7 @@ HOST: Host = Host(
         server_files=(_SETTINGS,),
         outstanding_approvals=_outstanding_approvals,
     ),
-    protocols.CLAUDE_EVENTS | _EVENTS,
+    _EVENTS,
     _reply,
     shell_tools=("run_shell_command",),
     hears_before_tools=False,

@@ -4,6 +4,7 @@ Parts are edited in place, so a session that has changed is read whole. A turn's
 """
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
@@ -67,7 +68,8 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
             parts = [jsonl.parsed(data) for _, data in found]
             text = jsonl.text_of([part for part in parts if not part.get("synthetic")])
             if text and role in ROLES and not is_summary:
-                yield Turn(ROLES[role], _unquoted(text), time or "", Place(0, number))
+                text = re.sub(r'\A"([^"]*)"\Z', r"\1", text)  # `opencode run` quotes its argument
+                yield Turn(ROLES[role], text, time or "", Place(0, number))
 
 
 @contextmanager
@@ -81,11 +83,6 @@ def _opened(path: str) -> Iterator["sqlite3.Connection"]:
     except sqlite3.Error as error:
         message = "Cannot read {path}: {error}. OpenCode's sessions are left out until it can be read."
         raise UnreadableError(message, path=path, error=error) from error
-
-
-def _unquoted(text: str) -> str:
-    """`opencode run` stores its argument in quotes."""
-    return text[1:-1] if text[0] == text[-1] == '"' and text.count('"') == 2 else text
 
 
 HOST = Host(

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from whyso.base.programs import on_path
-from whyso.hosts.common import injected_text
 from whyso.hosts.common.events import VOICE, Answer, Kind, Payload
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import Place, Source, Turn
+from whyso.hosts.common.transcript import Place, Source, Turn, without_blocks
 
 AGENTS_FILE = "AGENTS.md"
 SHARED_SKILLS = ".agents/skills"
 MCP_SERVER = {"command": "whyso", "args": ["mcp"]}
 HOOK_SECONDS = 10
+_SHARED_TAGS = r"whyso-[\w-]{1,40}|system[-_]reminder|hook_context"
 _IMPORTS_AGENTS_FILE = r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b"
 
 
@@ -55,8 +55,6 @@ class Wiring(NamedTuple):
 
     def instructions(self, files: Files) -> str:
         """Where the note for agents belongs. A new file would hide the one that the host reads now."""
-        if not self.instruction_files:
-            return ""
         own = (
             self.choose_instructions(files)
             if self.choose_instructions
@@ -88,5 +86,5 @@ class Host(NamedTuple):
 
     def spoken(self, text: str, *, by_user: bool) -> str:
         """A message without what the host, hooks and whyso itself put there."""
-        text = injected_text.without_blocks(text, injected_text.opening(self.injected_tags)).strip()
+        text = without_blocks(text, "|".join(filter(None, [_SHARED_TAGS, self.injected_tags]))).strip()
         return "" if by_user and text.startswith((VOICE, *self.injected_openings)) else text

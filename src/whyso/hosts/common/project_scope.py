@@ -3,15 +3,15 @@
 import marshal
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from whyso.base import git_state, layout
 from whyso.base.layout import names_in
+from whyso.hosts.common import jsonl
 
 # By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
 _Listing = tuple[int, list[str], dict[str, list[str]]]
-_MEMO = "transcript-folders.1"
 _WORTH_REMEMBERING = 20
 _SETTLED_SECONDS = 2
 
@@ -26,6 +26,7 @@ class Scope:
         self._prefixes = tuple(os.path.normcase(os.path.join(root, "")) for root in self.roots)
         self._verdicts: dict[str, bool] = {}
         self._memo: dict[str, _Listing] | None = None
+        self._memo_path = os.path.join(layout.user_cache(), "transcript-folders.1")
         self._files_opened = 0
         self._is_memo_behind = False
 
@@ -34,30 +35,29 @@ class Scope:
             self._verdicts[folder] = self._owns_real(_real(folder))
         return self._verdicts[folder]
 
-    def started_here(self, top: str, started_in: Callable[[str], str], depth: int) -> Iterator[str]:
-        """The project's `.jsonl` files, to `depth` folders below `top`. Each is asked where it began once."""
+    def started_here(self, top: str, keys: Sequence[str], depth: int) -> Iterator[str]:
+        """The project's `.jsonl` files, to `depth` folders below `top`. A row has their folder under `keys`."""
         try:
             status = os.stat(top)
         except OSError:
             return
-        _, subfolders, by_start = self._listing(top, status, started_in)
+        _, subfolders, by_start = self._listing(top, status, keys)
         for start, names in by_start.items():
             if self._owns_real(start):
                 yield from (os.path.join(top, name) for name in names)
         for name in subfolders if depth else ():
-            yield from self.started_here(top + os.sep + name, started_in, depth - 1)
+            yield from self.started_here(top + os.sep + name, keys, depth - 1)
 
     def remember(self) -> None:
         """Keep the listings, in one file for all of the user's projects, once they are costly to make."""
         from whyso.base.files import replace  # late, since every hook imports this module
 
-        path = os.path.join(layout.user_cache(), _MEMO)
-        is_worth_it = self._files_opened >= _WORTH_REMEMBERING or os.path.exists(path)
+        is_worth_it = self._files_opened >= _WORTH_REMEMBERING or os.path.exists(self._memo_path)
         if self._memo and self._is_memo_behind and is_worth_it:
             kept = {folder: listing for folder, listing in self._memo.items() if os.path.isdir(folder)}
             with suppress(OSError):  # a sandbox may forbid it, which only costs time
                 os.makedirs(layout.user_cache(), mode=0o700, exist_ok=True)
-                replace(path, marshal.dumps(kept), 0o600)
+                replace(self._memo_path, marshal.dumps(kept), 0o600)
 
     def _owns_real(self, folder: str) -> bool:
         if not os.path.normcase(folder + os.sep).startswith(self._prefixes):
@@ -73,11 +73,11 @@ class Scope:
                 break
         return False
 
-    def _listing(self, folder: str, status: os.stat_result, started_in: Callable[[str], str]) -> _Listing:
+    def _listing(self, folder: str, status: os.stat_result, keys: Sequence[str]) -> _Listing:
         from whyso.base.files import fingerprint
 
         if self._memo is None:
-            self._memo = _load_memo()
+            self._memo = _load_memo(self._memo_path)
         stamp = fingerprint(status)
         earlier = self._memo.get(folder, (0, [], {}))
         if earlier[0] == stamp:
@@ -90,7 +90,7 @@ class Scope:
             path = os.path.join(folder, name)
             if not name.endswith(".jsonl"):
                 subfolders += [name] if os.path.isdir(path) else []
-            elif start := known.get(name) or self._ask(path, started_in):
+            elif start := known.get(name) or self._ask(path, keys):
                 by_start.setdefault(start, []).append(name)
             else:
                 is_final = False
@@ -98,10 +98,12 @@ class Scope:
         self._is_memo_behind |= self._memo[folder] != earlier
         return self._memo[folder]
 
-    def _ask(self, path: str, started_in: Callable[[str], str]) -> str:
+    def _ask(self, path: str, keys: Sequence[str]) -> str:
         self._files_opened += 1
         try:
-            return _real(started_in(path)) if os.path.isfile(path) else ""
+            return (
+                _real(jsonl.string(jsonl.first_row_with(path, *keys), *keys)) if os.path.isfile(path) else ""
+            )
         except OSError:
             return ""
 
@@ -113,10 +115,7 @@ def _real(folder: str) -> str:
         return ""
 
 
-def _load_memo() -> dict[str, _Listing]:
-    try:
-        with open(os.path.join(layout.user_cache(), _MEMO), "rb") as file:
-            memo = marshal.loads(file.read())
-    except (OSError, ValueError, EOFError, TypeError):
-        return {}
-    return memo if isinstance(memo, dict) else {}
+def _load_memo(path: str) -> dict[str, _Listing]:
+    with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
+        return dict(marshal.loads(file.read()))
+    return {}

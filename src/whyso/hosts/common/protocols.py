@@ -3,17 +3,16 @@
 from whyso.hosts.common.events import Answer, Kind, Payload
 from whyso.hosts.common.host import HOOK_SECONDS
 
-PLUGIN_EVENTS: dict[str, Kind] = {
-    kind: kind for kind in ("start", "prompt", "before", "after", "stop", "end")
-}
-CLAUDE_EVENTS: dict[str, Kind] = {
-    "sessionstart": "start",
-    "userpromptsubmit": "prompt",
-    "pretooluse": "before",
-    "posttooluse": "after",
-    "stop": "stop",
-    "sessionend": "end",
-}
+_KINDS: tuple[Kind, ...] = ("start", "prompt", "before", "after", "stop", "end")
+
+
+def events(names: str) -> dict[str, Kind]:
+    """From a host's names for the six usual events, in the order in which they come."""
+    return dict(zip(names.lower().split(), _KINDS, strict=True))
+
+
+PLUGIN_EVENTS = events(" ".join(_KINDS))
+CLAUDE_EVENTS = events("SessionStart UserPromptSubmit PreToolUse PostToolUse Stop SessionEnd")
 
 
 def plugin_reply(event_name: str, answer: Answer) -> Payload:

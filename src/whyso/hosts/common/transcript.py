@@ -1,8 +1,10 @@
 """What every host's transcript is reduced to."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 USER = "User"
@@ -46,19 +48,13 @@ class Turn(NamedTuple):
     is_digest: bool = False  # a shortened copy of what was said
 
 
-def file_source(
-    host: str, path: str, session: str, *, is_subagent: bool = False, is_lines: bool = True
-) -> Iterator[Source]:
+def file_source(host: str, path: str, session: str, **traits: bool) -> Iterator[Source]:
     """The file as a source, unless it is gone, empty or no regular file."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return
-    if stat.S_ISREG(status.st_mode) and status.st_size:
-        from whyso.base.files import fingerprint
+    from whyso.base.files import fingerprint
 
-        stamp = fingerprint(status)
-        yield Source(host, path, session, stamp, status.st_size, status.st_mtime, is_subagent, is_lines)
+    with suppress(OSError):
+        if stat.S_ISREG((status := os.stat(path)).st_mode) and status.st_size:
+            yield Source(host, path, session, fingerprint(status), status.st_size, status.st_mtime, **traits)
 
 
 def host_folder(variable: str, usual: str) -> str:
@@ -67,3 +63,21 @@ def host_folder(variable: str, usual: str) -> str:
 
 def same_path(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
+
+
+def without_blocks(text: str, tags: str) -> str:
+    """Drop each block whose tag matches `tags`. One in mid-line that never closes is just a word."""
+    if "<" not in text:
+        return text
+    pattern = re.compile(rf"<({tags})(?: [^<>\n]{{0,300}})?>")
+    kept, done, position, never_closed = [], 0, 0, set[str]()
+    while tag := pattern.search(text, position):
+        closing = f"</{tag[1]}>"
+        end = -1 if closing in never_closed or len(never_closed) > 50 else text.find(closing, tag.end())
+        if end >= 0 or text[tag.start() - 1 : tag.start()] in ("", "\n"):
+            kept.append(text[done : tag.start()])
+            done = position = end + len(closing) if end >= 0 else len(text)
+        else:
+            never_closed.add(closing)
+            position = tag.end()
+    return "".join([*kept, text[done:]])

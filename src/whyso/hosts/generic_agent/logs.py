@@ -7,8 +7,8 @@ from datetime import date
 from typing import IO
 
 from whyso.base.layout import names_in
-from whyso.hosts.common import injected_text, jsonl
-from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn
+from whyso.hosts.common import jsonl
+from whyso.hosts.common.transcript import AGENT, USER, Place, Source, Turn, without_blocks
 
 _MARKER = re.compile(rb"(?:\xef\xbb\xbf)?=== (Prompt|Response) ===(?: (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d))?")
 # A response is a Python literal. Only its text blocks are taken, since parsing it all is slow and unbounded.
@@ -17,7 +17,7 @@ _TEXT_BLOCK = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5})|(.))")
 _SESSION = re.compile(r"SESSION: ((\d\d)(\d\d)_(\d\d)(\d\d)\S*)")
-_UNSPOKEN = r"<(thinking|think|tool_use|tool_call|tool_result|file_content)>"
+_UNSPOKEN = "thinking|think|tool_use|tool_call|tool_result|file_content"
 _FROM_THE_LOOP = ("[system", "[danger", "[warn", "[error")
 
 
@@ -85,7 +85,7 @@ def _prompt(body: bytes) -> str:
 def _response(body: str) -> str:
     if body.startswith("[{") or body == "[]":
         body = "\n".join(_ESCAPE.sub(_unescaped, one or other) for one, other in _TEXT_BLOCK.findall(body))
-    return injected_text.without_blocks(body, _UNSPOKEN).replace("<summary>", "").replace("</summary>", "\n")
+    return without_blocks(body, _UNSPOKEN).replace("<summary>", "").replace("</summary>", "\n")
 
 
 def _unescaped(escape: re.Match[str]) -> str:

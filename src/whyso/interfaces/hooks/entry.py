@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 
 from whyso import hosts
 from whyso.base import layout, limits
@@ -82,12 +83,9 @@ def _report(folder: str, doing: str, error: BaseException) -> None:
 
     line = shorten(secrets.mask(tidy(f"hook {doing}: {type(error).__name__}: {error}"[:5000])), 400)
     print(f"whyso: {line}", file=sys.stderr)
-    try:
-        path = layout.state_file(
-            layout.locate(folder if os.path.isdir(folder) else ".").root, layout.HOOK_FAILURES
-        )
+    with suppress(OSError, WhysoError):  # it is on stderr
+        root = layout.locate(folder if os.path.isdir(folder) else ".").root
+        path = layout.state_file(root, layout.HOOK_FAILURES)
         is_full = os.path.exists(path) and os.path.getsize(path) > _LONGEST_LOG
         with open(path, "w" if is_full else "a", encoding="utf-8") as log:
             log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {line}\n")
-    except (OSError, WhysoError):
-        return  # it is on stderr

@@ -12,7 +12,7 @@ from whyso.base.errors import WhysoError
 from whyso.base.programs import on_path
 from whyso.base.text import shorten
 from whyso.hosts.common.host import Host
-from whyso.operations.setup import executable, merge_driver, probe, team, wiring
+from whyso.operations.setup import executable, merge_driver, team, wiring
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Piece
 from whyso.operations.workspace import Workspace
@@ -62,11 +62,9 @@ def _program(present: list[Host], workspace: Workspace) -> Findings:
         # A host that is its own project also looks beside its own Python.
         is_needed = any(not host.wiring.own_file for host in present)
         yield ERROR if is_needed and not found else WARNING, cause, remedy
-    if not found:
-        return
-    if fault := probe.fault_of(found):
+    if found and (fault := executable.fault_of(found)):
         yield ERROR, f"{found} {fault}", "Install whyso again, or put a working one first on the PATH."
-    else:
+    elif found:
         yield OK, f"{found} answers a hook and serves MCP."
 
 
@@ -79,10 +77,8 @@ def _records(workspace: Workspace) -> Findings:
     with workspace.index.open() as catalog:
         workspace.index.full_text()
         problems = list(catalog.problems().values())
-    for problem in problems:
-        yield ERROR, problem
-    folders = (workspace.root, layout.inside(workspace.root, ".whyso/state"))
-    paths = (*folders, layout.inside(workspace.root, layout.JOURNAL))
+    yield from ((ERROR, problem) for problem in problems)
+    paths = [layout.inside(workspace.root, name) for name in (".", ".whyso/state", layout.JOURNAL)]
     if locked := [path for path in paths if os.path.exists(path) and not os.access(path, os.W_OK)]:
         yield ERROR, f"{locked[0]} is read-only, so nothing can be recorded.", "Give yourself write access."
     elif not problems:
@@ -120,11 +116,10 @@ def _git(workspace: Workspace) -> Findings:
     if not workspace.layout.git_dir:
         return
     root = workspace.root
-    faults = [(WARNING, lack, "Run `whyso init`.") for lack in _lacks(root, merge_driver.ATTRIBUTES)]
+    lacks = [*_lacks(root, merge_driver.ATTRIBUTES)]
     if not merge_driver.registered(root):
-        faults.append(
-            (WARNING, "This clone has no merge driver, so entries will conflict.", "Run `whyso init`.")
-        )
+        lacks.append("This clone has no merge driver, so entries will conflict.")
+    faults = [(WARNING, lack, "Run `whyso init`.") for lack in lacks]
     if not layout.is_generic_agent(root):
         staged = (
             [f"{layout.TEAM_STAGING}/branch.md"] if os.path.isdir(f"{root}/{layout.TEAM_STAGING}") else []

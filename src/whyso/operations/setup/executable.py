@@ -1,9 +1,13 @@
-"""Where the `whyso` program is, and whether a host that calls it by name will find it."""
+"""Where the `whyso` program is, whether a host that calls it by name will find it, and whether it works."""
 
 import json
 import os
 import re
 import shlex
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import metadata
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +15,9 @@ from urllib.request import url2pathname
 
 from whyso.base import secrets
 from whyso.base.programs import on_path
+from whyso.base.version import VERSION
+
+_SECONDS = 60
 
 
 def own() -> str:
@@ -63,3 +70,42 @@ def _origin() -> Any:
     """What the installer noted of where this whyso came from."""
     distribution = next(iter(metadata.distributions(name="whyso")), None)
     return json.loads((distribution and distribution.read_text("direct_url.json")) or "{}")
+
+
+def fault_of(program: str) -> str:
+    """What goes wrong when it is run as a host runs it, as the rest of a sentence; empty if nothing."""
+    client = {"name": "whyso-doctor", "version": VERSION}
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    greeting = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.mkdir(os.path.join(folder, ".git"))  # so that no project above it is taken for the root
+        start = {"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": folder}
+        try:
+            if _first_line(folder, [program, "--version"], "").strip() != f"whyso {VERSION}":
+                return f"does not run, or is another version than this one ({VERSION})."
+            if "additionalContext" not in _first_line(folder, [program, "hook", "claude-code"], start):
+                return "gives no briefing when a session starts."
+            if "serverInfo" not in _first_line(folder, [program, "mcp"], greeting, stays_open=True):
+                return "does not answer as an MCP server."
+        except TimeoutError:
+            return f"gave no answer in {_SECONDS} seconds."
+        except OSError as error:
+            return f"does not run: {error.strerror}."
+    return ""
+
+
+def _first_line(folder: str, command: list[str], message: object, *, stays_open: bool = False) -> str:
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with (
+        subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=nowhere, bufsize=0) as process,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        assert process.stdin and process.stdout
+        try:
+            with suppress(BrokenPipeError):  # it has ended without reading
+                process.stdin.write(json.dumps(message).encode() + b"\n")
+            if not stays_open:
+                process.stdin.close()
+            return reader.submit(process.stdout.readline).result(_SECONDS).decode(errors="replace")
+        finally:
+            process.kill()

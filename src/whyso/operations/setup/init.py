@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import layout, secrets
+from whyso.base import layout
 from whyso.base.errors import RefusedError, UsageError
 from whyso.formats import daily, journal
 from whyso.hosts import MODULES, every
@@ -28,11 +28,8 @@ class Setup(NamedTuple):
     notes: list[Note]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **self._asdict(),
-            "changes": [change._asdict() for change in self.changes],
-            "notes": [note._asdict() for note in self.notes],
-        }
+        changes, notes = [each._asdict() for each in self.changes], [each._asdict() for each in self.notes]
+        return {**self._asdict(), "changes": changes, "notes": notes}
 
 
 def init(
@@ -45,11 +42,7 @@ def init(
             "This is your home folder, where the hosts keep their settings for every project. "
             "Run `whyso init` in a project; `git init` or an empty .whyso folder marks its root."
         )
-    done = _remove(workspace, named, team) if remove else _add(workspace, named, team)
-    return done._replace(
-        changes=[change._replace(diff=secrets.safe(change.diff)) for change in done.changes],
-        notes=[note._replace(diff=secrets.safe(note.diff)) for note in done.notes],
-    )
+    return _remove(workspace, named, team) if remove else _add(workspace, named, team)
 
 
 def _named(root: str, names: Sequence[str]) -> list[Host]:
@@ -170,8 +163,5 @@ def _host_pieces(plan: Plan, leaving: list[Host], staying: list[Host]) -> list[P
         pieces += [*reversed(wiring.connections(host.wiring, plan)), *wiring.skills(host.wiring.skills)]
     pieces += [wiring.note(path) for host in every() for path in host.wiring.instruction_files]
 
-    def real(piece: Piece) -> str:
-        return os.path.realpath(os.path.join(plan.root, piece.path))
-
-    needed = {real(piece) for host in staying for piece in wiring.pieces(host.wiring, plan)}
-    return [piece for piece in pieces if real(piece) not in needed]
+    needed = {plan.real(piece.path) for host in staying for piece in wiring.pieces(host.wiring, plan)}
+    return [piece for piece in pieces if plan.real(piece.path) not in needed]

@@ -1,7 +1,7 @@
 """The parts of a set-up that are entries in a host's JSON settings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from whyso.operations.setup import jsonc
@@ -16,9 +16,8 @@ class Document:
     def __init__(self, plan: Plan, path: str, skeleton: Object, what: str) -> None:
         self._plan, self._path, self._skeleton, self._what = plan, path, skeleton, what
         self._newline = plan.newline(path)
-        self._text = self._original = plan.read(path)
-        if not self._text.strip():
-            self._text = "{}" + self._newline
+        self._is_new = not plan.read(path).strip()
+        self._text = "{}" + self._newline if self._is_new else plan.read(path)
 
     def get(self, path: jsonc.Path, kind: type) -> Any:
         """The object or array at `path`, or None if there is none."""
@@ -36,31 +35,28 @@ class Document:
         if present is None:
             self.add(path[:-1], [value] if key is None else {key: value}, str(path[-1]))
             return
-        if not present and self._original.strip() and not (blanks := jsonc.inner(self._text, path)).strip():
-            self._plan.remember(self._name(path), blanks)
+        if not present and not self._is_new and not (blanks := jsonc.inner(self._text, path)).strip():
+            self._plan.found[self._name(path)] = blanks
         if not path and present and present == self._skeleton:
-            self._plan.remember(self._name(("skeleton",)))
+            self._plan.found[self._name(("skeleton",))] = ""
         for name, required in self._skeleton.items() if not path and not present else ():
             self._text = jsonc.append(self._text, (), required, name, self._newline)
         self._text = jsonc.append(self._text, path, value, key, self._newline)
-        self._save()
+        self._plan.write(self._path, self._text, self._what)
 
     def remove(self, path: jsonc.Path) -> None:
         self._text, parent = jsonc.remove(self._text, path), path[:-1]
         is_skeleton = not parent and self.get((), dict) == self._skeleton
-        if is_skeleton and self._plan.recall(self._name(("skeleton",))) is None:
+        if is_skeleton and self._plan.found.pop(self._name(("skeleton",)), None) is None:
             for name in reversed(self._skeleton):
                 self._text = jsonc.remove(self._text, (name,))
         if not jsonc.inner(self._text, parent).strip():
-            if (blanks := self._plan.recall(self._name(parent))) is not None:
+            if (blanks := self._plan.found.pop(self._name(parent), None)) is not None:
                 self._text = jsonc.with_inner(self._text, parent, blanks)
             elif parent:
                 self.remove(parent)
             elif "/" not in self._text:  # no comment is left
                 self._text = ""
-        self._save()
-
-    def _save(self) -> None:
         self._plan.write(self._path, self._text, self._what)
 
     def _name(self, path: jsonc.Path) -> str:
@@ -104,15 +100,16 @@ class Hooks(NamedTuple):
     def add(self, plan: Plan) -> None:
         document = Document(plan, self.path, self.skeleton, "hooks")
         for event, entry in self.entries.items():
-            groups = document.get(("hooks", event), list) or []
-            if not any(_runs_whyso(command) for _, command in _commands(groups)):
+            if not any(
+                _runs_whyso(command) for _, command in _commands(document.get(("hooks", event), list))
+            ):
                 document.add(("hooks", event), entry)
 
     def remove(self, plan: Plan) -> None:
         document = Document(plan, self.path, self.skeleton, "hooks")
         own = [command for _, command in _commands(list(self.entries.values()))]
         for event, groups in reversed((document.get(("hooks",), dict) or {}).items()):
-            for at, command in reversed(_commands(groups) if isinstance(groups, list) else []):
+            for at, command in reversed([*_commands(groups)]):
                 if command in own:
                     is_alone = len(groups[at[0]].get("hooks", ())) < 2
                     document.remove(("hooks", event, *(at[:1] if is_alone else at)))
@@ -120,19 +117,13 @@ class Hooks(NamedTuple):
                     plan.note(f"Kept the whyso hooks in {self.path} whose command is your own.")
 
 
-def _commands(groups: list[Any]) -> list[tuple[tuple[Any, ...], object]]:
+def _commands(groups: Any) -> Iterator[tuple[tuple[Any, ...], object]]:
     """Each handler's place in an event's list, with its command."""
-    found: list[tuple[tuple[Any, ...], object]] = []
-    for position, group in enumerate(groups):
-        if isinstance(group, dict) and isinstance(handlers := group.get("hooks"), list):
-            found += [
-                ((position, "hooks", inner), handler.get("command"))
-                for inner, handler in enumerate(handlers)
-                if isinstance(handler, dict)
-            ]
-        elif isinstance(group, dict) and "hooks" not in group:
-            found.append(((position,), group.get("command")))
-    return found
+    for position, group in enumerate(groups if isinstance(groups, list) else ()):
+        if isinstance(group, dict) and "hooks" in group:
+            yield from (((position, "hooks", *at), command) for at, command in _commands(group["hooks"]))
+        elif isinstance(group, dict):
+            yield (position,), group.get("command")
 
 
 def _runs_whyso(command: object) -> bool:

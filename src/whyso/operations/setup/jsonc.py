@@ -9,8 +9,7 @@ Path = tuple[str | int, ...]
 _STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 _COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
-_GAP = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r"[ \t]*")
+_TOKEN = re.compile(r"[^\s,:]")
 _DECODER = json.JSONDecoder()
 
 
@@ -53,9 +52,7 @@ def remove(text: str, path: Path) -> str:
     plain, uncommented = _plain(text), _without(_COMMENT, text)
     container, item = _find(plain, path[:-1]), _find(plain, path)
     start = len(text[: item.start].rstrip())
-    following = _GAP.match(uncommented, item.end)
-    assert following
-    comma = uncommented.find(",", item.end, following.end())
+    comma = uncommented.find(",", item.end, _skip(uncommented, item.end))
     after = text[item.end :] if comma < 0 else text[item.end : comma] + text[comma + 1 :]
     is_after_line_comment = _without(_COMMENT, text[:start] + "x").endswith(" ")
     if is_after_line_comment and not after.startswith(("\r", "\n")):
@@ -107,12 +104,9 @@ def _items(plain: str, opener: int) -> list[_Item]:
 
 
 def _skip(plain: str, position: int) -> int:
-    gap = _GAP.match(plain, position)
-    assert gap
-    return gap.end()
+    return found.start() if (found := _TOKEN.search(plain, position)) else len(plain)
 
 
 def _indent_at(text: str, position: int) -> str:
-    indent = _INDENT.match(text, text.rfind("\n", 0, position) + 1)
-    assert indent
-    return indent[0]
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip(" \t"))]

@@ -51,11 +51,13 @@ class Plan:
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, str | None] = {}
         self._reasons: dict[str, list[Change]] = {}
-        self._found = _load_found(root)
-        self._found_before = dict(self._found)
+        self.found = _load_found(root)  # by name: the blanks inside what was there before whyso
+
+    def real(self, relative: str) -> str:
+        return os.path.realpath(os.path.join(self.root, relative))
 
     def exists(self, relative: str) -> bool:
-        path = os.path.realpath(os.path.join(self.root, relative))
+        path = self.real(relative)
         return self._after[path] is not None if path in self._after else os.path.exists(path)
 
     def first(self, *paths: str) -> str:
@@ -87,8 +89,8 @@ class Plan:
         if text == self._after[path]:
             return
         if self._after[path] == "":
-            self.remember(relative)
-        if text == "" and self.recall(relative) is None:
+            self.found[relative] = ""
+        if text == "" and self.found.pop(relative, None) is None:
             text = None
         self._after[path] = text
         self._reasons.setdefault(path, []).append(Change(relative, "", what, diff))
@@ -96,13 +98,6 @@ class Plan:
     def note(self, message: str, diff: str = "") -> None:
         if Note(message, diff) not in self.notes:
             self.notes.append(Note(message, diff))
-
-    def remember(self, name: str, blanks: str = "") -> None:
-        self._found[name] = blanks
-
-    def recall(self, name: str) -> str | None:
-        """The blanks inside something that was there before whyso, once; None if it was not there."""
-        return self._found.pop(name, None)
 
     def changes(self) -> list[Change]:
         changes = []
@@ -129,7 +124,8 @@ class Plan:
                         f"Cannot write {self._reasons[path][0].path}: {error.strerror}. "
                         "Mend that and run the command again; it goes on where it stopped."
                     ) from error
-                self._save_found()
+                if self.found != _load_found(self.root):
+                    files.replace(layout.state_file(self.root, _FOUND), json.dumps(self.found).encode())
 
     def _changed(self) -> list[str]:
         return [path for path in self._reasons if self._bytes(path) != self._before[path]]
@@ -144,19 +140,14 @@ class Plan:
         if (data := self._bytes(path)) is not None:
             for folder in folders:
                 if os.path.isdir(folder) and not os.listdir(folder):
-                    self.remember(folder[len(self.root) :])
+                    self.found[folder[len(self.root) :]] = ""
             files.replace(path, data)
             return
         os.unlink(path)
         for folder in folders:
-            if os.listdir(folder) or self.recall(folder[len(self.root) :]) is not None:
+            if os.listdir(folder) or self.found.pop(folder[len(self.root) :], None) is not None:
                 break
             os.rmdir(folder)
-
-    def _save_found(self) -> None:
-        if self._found != self._found_before:
-            files.replace(layout.state_file(self.root, _FOUND), json.dumps(self._found).encode())
-            self._found_before = dict(self._found)
 
 
 def _load_found(root: str) -> dict[str, str]:

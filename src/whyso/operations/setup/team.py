@@ -6,7 +6,7 @@ import re
 
 from whyso.base import git, git_state
 from whyso.base.errors import RefusedError
-from whyso.base.layout import SETTINGS, TEAM_STAGING
+from whyso.base.layout import SETTINGS, TEAM_STAGING, names_in
 from whyso.operations.setup import executable
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Block, OwnFile, Piece, asset
@@ -15,6 +15,7 @@ from whyso.operations.staging import default_branches
 from whyso.operations.workspace import Workspace
 
 WORKFLOW = ".github/workflows/whyso.yml"
+_KEEP = "# Kept by whyso: branches stage their entries here.\n"
 _TEMPLATE = "pull_request_template.md"
 
 
@@ -29,11 +30,7 @@ def pieces(plan: Plan, branch: str = "") -> list[Piece]:
         TeamSettings(SETTINGS, branch),
         OwnFile(WORKFLOW, "workflow that checks and folds", workflow),
         # Git would take a folder that a fold has emptied for a renamed one, and report a conflict.
-        OwnFile(
-            f"{TEAM_STAGING}/.gitkeep",
-            "folder for branches' entries",
-            "# Kept by whyso: branches stage their entries here.\n",
-        ),
+        OwnFile(f"{TEAM_STAGING}/.gitkeep", "folder for branches' entries", _KEEP),
         Block(_template(plan.root), "checkbox for assumptions", asset("pull_request.md")),
     ]
 
@@ -79,8 +76,7 @@ def _source(plan: Plan) -> str:
 def _template(root: str) -> str:
     """GitHub takes the template from any of three folders, in any letter case."""
     for prefix in (".github/", "", "docs/"):
-        folder = os.path.join(root, prefix)
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        for name in names_in(os.path.join(root, prefix)):
             if name.lower() == _TEMPLATE:
                 return prefix + name
     return f".github/{_TEMPLATE}"

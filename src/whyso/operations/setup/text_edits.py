@@ -6,6 +6,7 @@ import re
 import zlib
 from typing import NamedTuple, Protocol
 
+from whyso.base import secrets
 from whyso.base.errors import RefusedError
 from whyso.base.files import plain_newlines
 from whyso.operations.setup.plan import Plan
@@ -35,7 +36,7 @@ def asset(name: str) -> str:
 
 def difference(old: str, new: str) -> str:
     lines = difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm="")
-    return "".join(f"{line}\n" for line in list(lines)[2:] if not line.startswith("@@"))
+    return secrets.safe("".join(f"{line}\n" for line in list(lines)[2:] if not line.startswith("@@")))
 
 
 def _comment(path: str, text: str) -> str:

@@ -67,14 +67,14 @@ class TeamSettings(NamedTuple):
                 document[key] = value
                 plan.write(self.path, document.as_string(), "team mode")
             elif name != "team" and not document.get(_spelling(document, "team")):
-                plan.remember(f"{self.path}#{name}")
+                plan.found[f"{self.path}#{name}"] = ""
 
     def remove(self, plan: Plan) -> None:
         document = _parse(plan, self.path)
         if not document.get(_spelling(document, "team")):
             return
         for name in ("team", "default_branch"):
-            if (key := _spelling(document, name)) and plan.recall(f"{self.path}#{name}") is None:
+            if (key := _spelling(document, name)) and plan.found.pop(f"{self.path}#{name}", None) is None:
                 del document[key]
         plan.write(self.path, document.as_string(), "team mode")
 

@@ -25,14 +25,13 @@ def connections(wiring: Wiring, plan: Plan) -> list[Piece]:
 
 
 def pieces(wiring: Wiring, plan: Plan) -> list[Piece]:
-    path = wiring.instructions(plan)
-    return [*connections(wiring, plan), *skills(wiring.skills), *([note(path)] if path else [])]
+    notes = [note(wiring.instructions(plan))] if wiring.instruction_files else []
+    return [*connections(wiring, plan), *skills(wiring.skills), *notes]
 
 
 def skills(folder: str) -> list[Piece]:
-    return [
-        OwnFile(f"{folder}/{name}/SKILL.md", "skill", asset(f"skills/{name}/SKILL.md")) for name in SKILLS
-    ]
+    paths = (f"{name}/SKILL.md" for name in SKILLS)
+    return [OwnFile(f"{folder}/{path}", "skill", asset(f"skills/{path}")) for path in paths]
 
 
 def note(path: str) -> Piece:
