@@ -21,7 +21,7 @@ from whyso.operations.workspace import Workspace
 MARKER = '{"version": 1, "mode": "workspace-namespace"}'
 WRITER = """
 import os, sys
-from whyso.operations import session
+from whyso.operations.sessions import update as session
 from whyso.operations.workspace import Workspace
 
 workspace, steps = Workspace(), int(sys.argv[2])
@@ -31,7 +31,7 @@ def die_in_time(event, arguments):
         steps -= 1
         if steps == 0:
             os._exit(9)
-import whyso.base.devcodex_lock
+import whyso.operations.sessions.devcodex_lock
 sys.addaudithook(die_in_time)
 for _ in range(int(sys.argv[1])):
     identity = session.start(workspace, "codex", "dev", "Racing").id

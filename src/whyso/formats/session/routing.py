@@ -24,6 +24,7 @@ _VALUES = {
         " MCP_NOT_REQUIRED"
     ).split(),
 }
+_SHAPES = {"instructionRefId": "<1-256 characters>", "decisionId": "sha256:<64 hex digits>"}
 _SPELLINGS = {name.lower(): name for name in _VALUES} | {
     "selectedportabledecision": "portableDecision",
     "nativeeligibility.status": "nativeStatus",
@@ -37,11 +38,8 @@ def cells(given: Mapping[str, str] | Iterable[str]) -> list[str]:
     fields = dict.fromkeys(_VALUES, NOTHING)
     for key, value in pairs:
         if not (name := _SPELLINGS.get(key.strip().lower())):
-            raise UsageError(
-                "{routing} takes KEY=VALUE, where KEY is one of: {keys}.",
-                keys=", ".join(_VALUES),
-                routing=_ROUTING,
-            )
+            keys = ", ".join(_VALUES)
+            raise UsageError("{routing} takes KEY=VALUE, with KEY among {keys}.", routing=_ROUTING, keys=keys)
         fields[name] = _checked(name, value.strip())
     values = list(fields.values())
     return [*values[:2], " / ".join(values[2:4]), *values[4:]]
@@ -59,22 +57,11 @@ def is_weak(fields: Mapping[str, str]) -> bool:
 
 
 def _checked(name: str, value: str) -> str:
-    if name == "instructionRefId":
-        if not 0 < len(value) <= 256:
-            raise UsageError(
-                "{routing} instructionRefId takes an id of 1 to 256 characters.", routing=_ROUTING
-            )
+    if name == "instructionRefId" and 0 < len(value) <= 256:
         return words(value, 256)
-    if name == "decisionId":
-        if not re.fullmatch(r"sha256:[0-9a-f]{64}", value.lower()):
-            raise UsageError("{routing} decisionId takes `sha256:` and 64 hex digits.", routing=_ROUTING)
+    if name == "decisionId" and re.fullmatch(r"sha256:[0-9a-f]{64}", value.lower()):
         return value.lower()
-    for allowed in _VALUES[name]:
-        if allowed.lower() == value.lower():
-            return allowed
-    raise UsageError(
-        "{routing} {key} must be one of: {values}.",
-        key=name,
-        values=", ".join(_VALUES[name]),
-        routing=_ROUTING,
-    )
+    if known := [allowed for allowed in _VALUES[name] if allowed.lower() == value.lower()]:
+        return known[0]
+    expected = _SHAPES.get(name) or " | ".join(_VALUES[name])
+    raise UsageError("{routing} takes {key}={expected}.", routing=_ROUTING, key=name, expected=expected)

@@ -17,7 +17,7 @@ from whyso import hosts
 from whyso.base import secrets
 from whyso.base.errors import UsageError, WhysoError
 from whyso.base.version import VERSION
-from whyso.interfaces.mcp.tools import TOOLS, Tool, Tools
+from whyso.interfaces.mcp.tools import HINTS, TOOLS, Tool, Tools
 from whyso.operations.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -82,13 +82,13 @@ def _result(text: str, *, is_error: bool) -> types.CallToolResult:
 
 def _description(name: str, tool: Tool) -> types.Tool:
     properties = {
-        parameter: _TYPES[kind][0] | ({"description": hint} if hint else {})
-        for parameter, (kind, hint) in tool.parameters.items()
+        parameter: _TYPES[kind][0] | ({"description": HINTS[parameter]} if parameter in HINTS else {})
+        for parameter, kind in tool.types.items()
     }
     return types.Tool(
         name=name,
         description=tool.description,
-        input_schema={"type": "object", "properties": properties, "required": list(tool.required)},
+        input_schema={"type": "object", "properties": properties, "required": tool.required.split()},
         # With these, Codex runs a tool without asking.
         annotations=types.ToolAnnotations(
             read_only_hint=tool.only_reads, destructive_hint=False, open_world_hint=False
@@ -100,14 +100,14 @@ def _checked(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     """A schema library's message would quote the value, which may be a secret."""
     given = {name: value for name, value in arguments.items() if value is not None}
     for name, value in given.items():
-        if name not in tool.parameters:
-            raise UsageError(f"There is no argument {name[:40]!r}. Use: {', '.join(tool.parameters)}.")
-        kind = tool.parameters[name][0]
+        if name not in tool.types:
+            raise UsageError(f"There is no argument {name[:40]!r}. Use: {', '.join(tool.types)}.")
+        kind = tool.types[name]
         if kind is list and isinstance(value, str):
             given[name] = value = [value]
         items = value if isinstance(value, list) else []
         if type(value) is not kind or not all(isinstance(item, str) for item in items):
             raise UsageError(f"`{name}` must be {_TYPES[kind][1]}.")
-    if missing := [name for name in tool.required if name not in given]:
+    if missing := [name for name in tool.required.split() if name not in given]:
         raise UsageError(f"Add the argument `{missing[0]}`.")
     return given

@@ -12,16 +12,33 @@ from whyso.operations.workspace import Workspace
 
 _MOST_HITS = 20
 _LONGEST_TEXT = 20_000
-
-TEXT, TEXTS, FLAG = (str, ""), (list, ""), (bool, "")
+HINTS = {
+    "evidence": "links, issues, commits, files, sections, entry ids",
+    "impact": "small|large",
+    "risks": "data-loss|spend|send|breaks-others",
+    "by": "agent|human",
+    "context": "task or area",
+    "refs": "files touched",
+    "upgrade": "none|L1|L2|L3",
+    "since": "date or 14d",
+    "raw": "exact words from transcripts",
+    "summary": "goal and work so far",
+    "intent": "dev|fix|analyze|audit|chat",
+    "logged": "entry id",
+    "skip": "or why nothing was logged",
+}
 
 
 class Tool(NamedTuple):
     run: Callable[..., str]
     description: str
-    parameters: dict[str, tuple[type, str]]
-    required: tuple[str, ...] = ()
+    parameters: dict[type, str]  # their names, by type
+    required: str = ""
     only_reads: bool = False
+
+    @property
+    def types(self) -> dict[str, type]:
+        return {name: kind for kind, names in self.parameters.items() for name in names.split()}
 
 
 class Tools:
@@ -88,88 +105,41 @@ TOOLS = {
         "Log a call that the spec left open, before acting. The verdict is decide, assume or escalate"
         " (stop and ask a person).",
         {
-            "question": TEXT,
-            "options": TEXTS,
-            "chosen": TEXT,
-            "why": TEXT,
-            "reversible": FLAG,
-            "evidence": (list, "links, issues, commits, files, sections, entry ids"),
-            "impact": (str, "small|large"),
-            "risks": (list, "data-loss|spend|send|breaks-others"),
-            "in_spec": FLAG,
-            "by": (str, "agent|human"),
-            "context": (str, "task or area"),
-            "refs": (list, "files touched"),
-            "supersedes": TEXT,
+            str: "question chosen why impact by context supersedes",
+            list: "options evidence risks refs",
+            bool: "reversible in_spec",
         },
-        ("question",),
+        "question",
     ),
     "note": Tool(
         Tools.note,
         "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
-        {
-            "topic": TEXT,
-            "conclusion": TEXT,
-            "background": TEXT,
-            "decisions": TEXTS,
-            "why": TEXT,
-            "next": TEXTS,
-            "rules": TEXTS,
-            "tags": TEXTS,
-            "upgrade": (str, "none|L1|L2|L3"),
-            "supersedes": TEXT,
-        },
-        ("topic", "conclusion"),
+        {str: "topic conclusion background why upgrade supersedes", list: "decisions next rules tags"},
+        "topic conclusion",
     ),
     "recall": Tool(
         Tools.recall,
         "Find the decision in force. Ask in plain English or Chinese, or give a path.",
-        {
-            "query": TEXT,
-            "n": (int, ""),
-            "layers": TEXTS,
-            "since": (str, "date or 14d"),
-            "until": TEXT,
-            "raw": (bool, "exact words from transcripts"),
-        },
-        ("query",),
+        {str: "query since until", int: "n", list: "layers", bool: "raw"},
+        "query",
         only_reads=True,
     ),
-    "show": Tool(
-        Tools.show, "Read one entry in full, with its chain.", {"id": TEXT}, ("id",), only_reads=True
-    ),
+    "show": Tool(Tools.show, "Read one entry in full, with its chain.", {str: "id"}, "id", only_reads=True),
     "save": Tool(
         Tools.save,
-        "Add to this session's summary. Ends a hard pause.",
-        {
-            "summary": (str, "goal and work so far"),
-            "intent": (str, "dev|fix|analyze|audit|chat"),
-            "decisions": (list, "texts or entry ids"),
-            "followups": TEXTS,
-            "tasks": TEXTS,
-            "done": TEXTS,
-            "files": TEXTS,
-            "close": FLAG,
-            "id": (str, "only for another session"),
-        },
+        "Add to this session's summary (id: another's). Ends a hard pause. A decision may be an entry id.",
+        {str: "summary intent id", list: "decisions followups tasks done files", bool: "close"},
     ),
-    "resume": Tool(
-        Tools.resume, "Say what was being done, why, and what is next.", {"id": TEXT}, only_reads=True
-    ),
+    "resume": Tool(Tools.resume, "Say what was being done, why, and what is next.", {str: "id"}, "", True),
     "wrap": Tool(
         Tools.wrap,
         "End-of-task judgment. Returns the closing lines for your reply.",
-        {
-            "logged": (str, "entry id"),
-            "skip": (str, "or why nothing was logged"),
-            "doing": TEXT,
-            "next": TEXT,
-        },
+        {str: "logged skip doing next"},
     ),
     "answer": Tool(
         Tools.answer,
         "Relay a person's ruling on an entry, never your own. Omit chosen to confirm an assumption.",
-        {"id": TEXT, "chosen": TEXT, "why": TEXT},
-        ("id",),
+        {str: "id chosen why"},
+        "id",
     ),
 }

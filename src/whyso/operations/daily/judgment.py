@@ -3,6 +3,7 @@
 import os
 import time
 import zlib
+from contextlib import suppress
 
 from whyso import hosts
 from whyso.base.errors import WhysoError
@@ -16,12 +17,10 @@ def host_session() -> str:
 
 
 def mark(workspace: Workspace, session: str = "") -> None:
-    try:
+    with suppress(OSError, WhysoError):  # in a read-only project the reminder is merely given once more
         path = _marker(workspace, session or host_session())
         with open(path, "wb"):
             os.utime(path, (time.time(),) * 2)  # the disk's own clock lags
-    except (OSError, WhysoError):
-        return  # in a read-only project the reminder is merely given once more
 
 
 def last_made(workspace: Workspace, session: str) -> float:

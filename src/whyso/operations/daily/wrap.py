@@ -10,14 +10,8 @@ from whyso.base.vocabulary import OWN_LAYERS, State
 from whyso.operations.daily import judgment
 from whyso.operations.workspace import Workspace
 
-_ENGLISH = (
-    "Logged: {path}:{line} — {topic} ({id})",
-    "Not logged: {}",
-    "In progress: {}",
-    "Next: {}",
-    "nothing",
-)
-_CHINESE = ("已记录：{path}:{line} — {topic}（{id}）", "未记录：{}", "进行中：{}", "下一步：{}", "无")
+_ENGLISH = "Logged: {path}:{line} — {topic} ({id})|Not logged: {}|In progress: {}|Next: {}|nothing".split("|")
+_CHINESE = "已记录：{path}:{line} — {topic}（{id}）|未记录：{}|进行中：{}|下一步：{}|无".split("|")
 _LONGEST_LINE = 500
 
 

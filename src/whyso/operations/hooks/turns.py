@@ -62,10 +62,7 @@ def begin(workspace: Workspace, conversation: Conversation, event: Event) -> Non
 
 
 def begin_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
-    conversation.turn_began, conversation.turn_log_size = (
-        time.time(),
-        committed_since(workspace.layout.git_dir, -1)[1],
-    )
+    conversation.turn_began, conversation.turn_log_size = time.time(), _git_log_size(workspace)
     conversation.denials, conversation.asks = {}, 0
     if conversation.settled_log_size < 0:
         _settle(workspace, conversation)
@@ -107,19 +104,14 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
         _settle(workspace, conversation)
         return None
     # Git's log also has what a person commits meanwhile, which is no work of an agent that only talks.
-    is_logged = (
-        conversation.has_ever_worked
-        and committed_since(workspace.layout.git_dir, conversation.turn_log_size)[0]
-    )
+    git_dir = workspace.layout.git_dir
+    is_logged = conversation.has_ever_worked and committed_since(git_dir, conversation.turn_log_size)[0]
     has_just_committed = conversation.has_committed or is_logged
     if not (conversation.turn_files or has_just_committed):
         return None
-    has_committed = (
-        has_just_committed or committed_since(workspace.layout.git_dir, conversation.settled_log_size)[0]
-    )
-    is_due = (
-        not conversation.was_reminded or has_committed or len(conversation.unjudged) >= _FILES_TO_ASK_AGAIN
-    )
+    has_committed = has_just_committed or committed_since(git_dir, conversation.settled_log_size)[0]
+    has_grown = len(conversation.unjudged) >= _FILES_TO_ASK_AGAIN
+    is_due = not conversation.was_reminded or has_committed or has_grown
     if not (is_due and event.may_continue and conversation.asks < _MOST_ASKS_IN_A_TURN):
         return None
     conversation.asks += 1
@@ -130,7 +122,7 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
 
 def end_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     conversation.turn_files, conversation.has_committed = {}, False
-    conversation.turn_log_size = committed_since(workspace.layout.git_dir, -1)[1]
+    conversation.turn_log_size = _git_log_size(workspace)
 
 
 def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
@@ -139,7 +131,8 @@ def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
 
 def _settle(workspace: Workspace, conversation: Conversation) -> None:
     conversation.unjudged, conversation.has_committed = {}, False
-    conversation.settled_at, conversation.settled_log_size = (
-        time.time(),
-        committed_since(workspace.layout.git_dir, -1)[1],
-    )
+    conversation.settled_at, conversation.settled_log_size = time.time(), _git_log_size(workspace)
+
+
+def _git_log_size(workspace: Workspace) -> int:
+    return committed_since(workspace.layout.git_dir, -1)[1]
