@@ -1,1 +1,0 @@
-"""The review page: served on loopback, or exported as a static site."""

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from whyso.base.errors import RefusedError
+from whyso.base.messages import translatable
 from whyso.base.text import is_chinese
 from whyso.base.vocabulary import Layer, State
 from whyso.interfaces.web import charts, entry_text, markup, pages
@@ -19,6 +20,9 @@ from whyso.operations.review import chain_view, queue_history
 from whyso.operations.workspace import Workspace
 from whyso.search import question
 
+_IN_THE_WAY = translatable(
+    "{path} is in the way, and whyso did not make it. Nothing was written; export to another folder."
+)
 _FOLDERS = ("", "decisions", "static")
 _COPIED_ASSETS = ("page.css", "theme.js", "offline.js", "icon.svg")
 
@@ -78,10 +82,10 @@ def _write(folder: Path, site: dict[str, Callable[[], str]]) -> None:
     """Nothing is written unless all of it may be."""
     for name in _FOLDERS[1:]:
         if os.path.lexists(folder / name) and ((folder / name).is_symlink() or not (folder / name).is_dir()):
-            raise _in_the_way(folder / name)
+            raise RefusedError(_IN_THE_WAY, path=folder / name)
     for name in site:
         if os.path.lexists(folder / name) and not _is_ours(folder, name):
-            raise _in_the_way(folder / name)
+            raise RefusedError(_IN_THE_WAY, path=folder / name)
     for name in _FOLDERS:
         (folder / name).mkdir(parents=True, exist_ok=True)
         for file in (folder / name).iterdir():
@@ -103,9 +107,3 @@ def _is_ours(folder: Path, name: str) -> bool:
     mark = _mark(name).rstrip()  # git may have changed the line ending
     with (folder / name).open("rb") as file:
         return file.read(len(mark)) == mark
-
-
-def _in_the_way(path: Path) -> RefusedError:
-    return RefusedError(
-        f"{path} is in the way, and whyso did not make it. Nothing was written; export to another folder."
-    )

@@ -1,6 +1,5 @@
 """A search hit as the page shows it: three lines, with the matches marked."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -11,8 +10,6 @@ from whyso.search import matches
 
 _SEARCHED = 3_000
 _BEFORE_MATCH, _EXCERPT = 60, 220
-
-Spans = list[tuple[int, int]]
 
 
 class Hit(NamedTuple):
@@ -31,27 +28,15 @@ def hit(entry: Entry, query: str) -> Hit:
     texts = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else entry_text.passages(entry)
     after = entry_text.after
     passages = [after(gist, after(entry.title, markup.plain(text[:_SEARCHED]))) for text in texts]
-    in_title, in_gist, *in_passages = _spans([title, gist, *passages], query)
+    in_title, in_gist, *in_passages = (matches.spans(t, query, prefix=True) for t in (title, gist, *passages))
     passage, spans, start = passages[0], in_passages[0], 0
     if not (in_title or in_gist):
         # The excerpt has to show why this is a hit.
-        passage, spans = next(
-            (pair for pair in zip(passages, in_passages, strict=True) if pair[1]), (passage, [])
-        )
+        passage, spans = next((p for p in zip(passages, in_passages, strict=True) if p[1]), (passage, []))
         if spans and spans[0][0] > _EXCERPT - _BEFORE_MATCH:
             start = spans[0][0] - _BEFORE_MATCH
             start = passage.find(" ", start, spans[0][0]) + 1 or start
-    excerpt = markup.highlighted(passage[start : start + _EXCERPT], _within(spans, start, _EXCERPT))
+    within = [(first - start, end - start) for first, end in spans if start <= first < start + _EXCERPT]
+    excerpt = markup.highlighted(passage[start : start + _EXCERPT], within)
     excerpt = ("…" if start else "") + excerpt + ("…" if passage[start + _EXCERPT :] else "")
     return Hit(entry, markup.highlighted(title, in_title), markup.highlighted(gist, in_gist), excerpt)
-
-
-def _spans(texts: list[str], query: str) -> list[Spans]:
-    """The matches in each text, from one call, since reading the question costs more than reading them."""
-    spans = matches.spans("\n".join(texts), query, prefix=True)
-    starts = accumulate((len(text) + 1 for text in texts), initial=0)
-    return [_within(spans, start, len(text)) for text, start in zip(texts, starts, strict=False)]
-
-
-def _within(spans: Spans, offset: int, length: int) -> Spans:
-    return [(start - offset, end - offset) for start, end in spans if 0 <= start - offset < length]

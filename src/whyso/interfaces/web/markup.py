@@ -7,12 +7,11 @@ from typing import Any
 
 import pyromark
 from markupsafe import Markup
+from pyromark import Options
 
 from whyso.base import secrets
 
-_OPTIONS = (
-    pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_TASKLISTS
-)
+_OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
 _MAY_BE_MARKDOWN = re.compile(r"[\n\\`*_\[&~]|<\w+[:@]")
 _FOLLOWABLE = re.compile(r"(?i)https?://|mailto:")
 _TAGS = {

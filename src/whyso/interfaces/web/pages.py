@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
 from itertools import groupby
@@ -68,25 +67,11 @@ class Pages:
             "OPEN_STATES": OPEN_STATES,
             "REVIEWED_LAYERS": REVIEWED_LAYERS,
         }
-        filters: dict[str, Callable[..., Any]] = {
-            "markdown": markup.rendered,
-            "screened": _screened,
-            "href": self.href,
-            "timeline_href": self._timeline_href,
-            "heading": entry_text.heading,
-            "gist": entry_text.gist,
-            "body": entry_text.body,
-            "stance": entry_text.stance,
-            "options": entry_text.options,
-            "alternatives": entry_text.alternatives,
-            "days_old": _days_old,
-            "by_day": lambda entries: groupby(entries, lambda entry: entry.date),
-        }
-        self._templates.filters |= filters
-
-    def compile(self) -> None:
-        for name in self._templates.list_templates():
-            self._templates.get_template(name)
+        texts = (entry_text.heading, entry_text.gist, entry_text.body, entry_text.stance, entry_text.options)
+        self._templates.filters |= {each.__name__: each for each in (*texts, entry_text.alternatives)}
+        self._templates.filters |= {"markdown": markup.rendered, "screened": _screened, "days_old": _days_old}
+        self._templates.filters |= {"href": self.href, "timeline_href": self._timeline_href}
+        self._templates.filters["by_day"] = lambda entries: groupby(entries, lambda entry: entry.date)
 
     def render(self, name: str, **context: Any) -> str:
         return self._templates.get_template(f"{name}.html").render(view=name, **context)

@@ -46,14 +46,11 @@ class Routes:
             Route("/actions/{verb}", self.act, methods=["POST"]),
             Route("/static/{name}", self.asset),
         ]
-        return Starlette(
-            routes=routes, exception_handlers=dict.fromkeys((404, WhysoError, OSError), self.fail)
-        )
+        handlers = dict.fromkeys((404, WhysoError, OSError), self.fail)
+        return Starlette(routes=routes, exception_handlers=handlers)
 
     def warm_up(self) -> None:
         """Do now what would make the first request slow."""
-        for pages in self._pages.values():
-            pages.compile()
         inbox.groups(self._workspace)
         recall.recall(self._workspace, "why 缓存", layers=_INDEXED_LAYERS)
 

@@ -122,12 +122,8 @@ class _Additions:
     def __init__(self, root: str, changes: list[_Change]) -> None:
         self._root = root
         blobs = [blob for change in changes for blob in (change.old_blob, change.blob) if blob]
-        sizes = (
-            git.run(root, "cat-file", "--batch-check=%(objectsize)", stdin=_listed(blobs)) if blobs else b""
-        )
-        self._sizes = {"": 0} | {
-            b: int(n) if n.isdigit() else 0 for b, n in zip(blobs, sizes.splitlines(), strict=True)
-        }
+        sizes = git.run(root, "cat-file", "--batch-check=%(objectsize)", stdin=_listed(blobs)).splitlines()
+        self._sizes = {"": 0} | {b: int(n) if n.isdigit() else 0 for b, n in zip(blobs, sizes, strict=True)}
         self._current = cache(partial(files.readable_bytes, root))
         self._is_start = cache(
             lambda path, blob: git.starts_with_blob(self._current(path), blob, self._sizes[blob])

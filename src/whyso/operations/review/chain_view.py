@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from whyso.base.entries import AMENDED_BY, AMENDS, SUPERSEDED_BY, SUPERSEDES, Entry
@@ -82,21 +82,17 @@ def _by_source(edges: Iterable[Edge]) -> dict[int, list[Edge]]:
     return grouped
 
 
-def _chains(rows: Iterable[int], edges: Iterable[Edge]) -> Iterable[list[int]]:
+def _chains(rows: Collection[int], edges: Iterable[Edge]) -> Iterable[list[int]]:
     """The rows in groups that are linked at any remove, each in the order given."""
-    leaders = {row: row for row in rows}
-
-    def leader(row: int) -> int:
-        while leaders[row] != row:
-            leaders[row] = leaders[leaders[row]]
-            row = leaders[row]
-        return row
-
+    groups = {row: [row] for row in rows}
     for row, _, target in edges:
-        leaders[leader(row)] = leader(target)
+        small, large = sorted((groups[row], groups[target]), key=len)
+        if small is not large:
+            large += small
+            groups.update(dict.fromkeys(small, large))
     chains = defaultdict(list)
-    for row in leaders:
-        chains[leader(row)].append(row)
+    for row in rows:
+        chains[groups[row][0]].append(row)
     return chains.values()
 
 

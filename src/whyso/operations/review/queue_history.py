@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import accumulate
 from typing import NamedTuple
 
 from whyso.index.queries.review import last_day, stays_in_queue
@@ -32,11 +33,9 @@ def queue_levels(workspace: Workspace) -> Sequence[Level]:
             changes[came] += count
             if left is not None:
                 changes[max(came, left)] -= count
-    levels, urgent, total = [], 0, 0
-    for day in sorted(totals):
-        urgent, total = urgent + urgents[day], total + totals[day]
-        levels.append(Level(_day_of(day), urgent, total))
-    return levels
+    days = sorted(totals)
+    heights = (accumulate([changes[day] for day in days]) for changes in (urgents, totals))
+    return list(map(Level, map(_day_of, days), *heights))
 
 
 def _day_of(written: str) -> date:
