@@ -46,19 +46,10 @@ class _Mark(NamedTuple):
         return cls(generation, *map(int, numbers))
 
 
-class _Origin(NamedTuple):
-    """What the stores are built from, and where."""
-
-    catalog: Catalog
-    folder: str  # empty for an index in memory
-    generation: str
-    check_cost: CheckCost
-
-
 class Store:
     """One tantivy index, of the entries in some layers or of the passages of the long ones."""
 
-    def __init__(self, origin: _Origin, name: str, layers: Sequence[str], *, of_passages: bool) -> None:
+    def __init__(self, origin: "FullText", name: str, layers: Sequence[str], *, of_passages: bool) -> None:
         self.layers = layers
         self.of_passages = of_passages
         self.schema = schema(with_positions=not of_passages)
@@ -171,7 +162,7 @@ class FullText:
     """Follows one generation of the catalog. `folder` is empty for an index in memory."""
 
     def __init__(self, catalog: Catalog, folder: str, generation: str, check_cost: CheckCost) -> None:
-        self._origin = _Origin(catalog, folder, generation, check_cost)
+        self.catalog, self.folder, self.generation, self.check_cost = catalog, folder, generation, check_cost
         self._reviewed = self._shelf("search-reviewed", REVIEWED_LAYERS)
         self._others: Shelf | None = None
 
@@ -191,10 +182,8 @@ class FullText:
         return found
 
     def _shelf(self, name: str, layers: Sequence[str]) -> Shelf:
-        return Shelf(
-            Store(self._origin, f"{name}-entries", layers, of_passages=False),
-            Store(self._origin, f"{name}-passages", layers, of_passages=True),
-        )
+        entries = Store(self, f"{name}-entries", layers, of_passages=False)
+        return Shelf(entries, Store(self, f"{name}-passages", layers, of_passages=True))
 
 
 def last_changes(catalog: Catalog) -> tuple[int, int]:

@@ -4,10 +4,11 @@ Chains already stand in for what is wholly superseded. This is for an entry that
 logs that change their mind without naming the old entry. It only reorders: the earlier entry follows next.
 """
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from whyso.base.entries import AMENDED_BY, AMENDS
+from whyso.base.entries import AMENDED_BY, AMENDS, Entry
 from whyso.base.vocabulary import Layer, State
 from whyso.index.catalog import Catalog
 from whyso.search import matches
@@ -16,11 +17,11 @@ _CONTENDERS = 10
 _CLOSE = 0.7  # of the earlier entry's score
 _SAME_SUBJECT = 0.3  # of the question's terms that the earlier entry holds
 _FREE_FORM = (Layer.LOG, Layer.ADR)  # whyso's own formats say what they supersede
-_CHANGE_WORDS = (
-    *("no longer", "anymore", "supersed", "replac", "revers", "revert", "deprecat", "remov", "delet", "drop"),
-    *("retir", "amend", "switch", "moved", "migrat", "renam"),
-    *"不再 改为 改成 改用 改回 取代 替代 删除 移除 取消 撤销 废止 废弃 迁移".split(),
+_CHANGE = (
+    "no longer|anymore|supersed|replac|revers|revert|deprecat|remov|delet|drop|retir|amend|switch|moved"
+    "|migrat|renam|不再|改[为成用回]|取代|替代|删除|移除|取消|撤销|废[止弃]|迁移"
 )
+_SENTENCE_END = r"\.\s|[。；|]|\n[-*#\n]"
 _LONGEST_READ = 20_000
 
 
@@ -77,17 +78,10 @@ def _changing(catalog: Catalog, old: int, later: list[int], weights: Mapping[str
         return sum(matches.held(text, subject).values()) / (sum(subject.values()) or 1)
 
     in_title = max(_SAME_SUBJECT, share(entries[old].title))
-    return [
-        row
-        for row in later
-        if share(entries[row].title) >= in_title
-        or any(share(sentence) >= _SAME_SUBJECT for sentence in _changes(entries[row].text))
-    ]
 
+    def is_about_it(entry: Entry) -> bool:
+        sentences = re.split(_SENTENCE_END, entry.text[:_LONGEST_READ].lower())
+        changes = (each for each in sentences if re.search(_CHANGE, each))
+        return share(entry.title) >= in_title or any(share(each) >= _SAME_SUBJECT for each in changes)
 
-def _changes(text: str) -> list[str]:
-    text = text[:_LONGEST_READ].lower()
-    said = [word for word in _CHANGE_WORDS if word in text]
-    for mark in (". ", ".\n", "。", "；", "|", "\n\n", "\n-", "\n*", "\n#") if said else ():
-        text = text.replace(mark, "\0")
-    return [sentence for sentence in text.split("\0") if any(word in sentence for word in said)]
+    return [row for row in later if is_about_it(entries[row])]

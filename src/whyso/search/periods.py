@@ -6,18 +6,11 @@ from typing import NamedTuple
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH_NUMBERS = {name[:length]: at for at, name in enumerate(_MONTHS, 1) for length in (3, 9)} | {"sept": 9}
-_COUNTS = {
-    word: at
-    for words in (
-        "one two three four five six seven eight nine ten",
-        "一 二 三 四 五 六 七 八 九 十 十一 十二",
-        "a 两",
-    )
-    for at, word in enumerate(words.split(), 1)
-}
+_NUMERALS = ("one two three four five six seven eight nine ten", "一 二 三 四 五 六 七 八 九 十", "a 两")
+_COUNTS = {word: at for words in _NUMERALS for at, word in enumerate(words.split(), 1)}
+_COUNTS |= {"十一": 11, "十二": 12}
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _BACK = {"this": 0, "last": 1, "本": 0, "这": 0, "今": 0, "上": 1, "昨": 1, "去": 1, "前": 2, "上上": 2}
-_NAMED_DAYS = {"today": 0, "yesterday": 1}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _PATTERNS = (
     rf"(?<![\d.]){_YEAR}(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
@@ -80,7 +73,7 @@ def _bounds(said: dict[str, str], today: date) -> tuple[date, date]:
     if "lately" in said:
         return today - timedelta(_LATELY_DAYS), today
     if "named" in said:
-        return _units_back("day", _NAMED_DAYS[said["named"]], today)
+        return _units_back("day", 1 if said["named"] == "yesterday" else 0, today)
     back = _BACK[said["back"]] if "back" in said else _number(said["count"])
     return _units_back(_UNITS.get(said["unit"], said["unit"]), back, today)
 

@@ -159,10 +159,8 @@ class _Search:
     def _around_period(self, days: int) -> Filter:
         assert self.period
         first, last = self.period.first, self.period.last + timedelta(days)
-        return self.wanted._replace(
-            since=max(self.wanted.since, first.isoformat()),
-            until=min(self.wanted.until or "9", last.isoformat()),
-        )
+        since, until = max(self.wanted.since, str(first)), min(self.wanted.until or "9", str(last))
+        return self.wanted._replace(since=since, until=until)
 
     def _ranked(self, depth: int) -> tuple[list[Candidate], dict[int, float]]:
         scores = self.strengths.copy()

@@ -6,6 +6,7 @@ mention of a unique word that is the whole question has a strength of about 1.
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 from tantivy import FieldType, Occur, Query, Searcher
@@ -13,7 +14,6 @@ from tantivy import FieldType, Occur, Query, Searcher
 from whyso.index.catalog import Filter
 from whyso.index.fulltext import Shelf, Store, day_range
 from whyso.index.terms import analyzers
-from whyso.search.inflection import other_forms
 from whyso.search.question import Question
 
 _TITLE_WEIGHT = 0.2
@@ -26,6 +26,17 @@ _MOST_POSTINGS = 40_000  # past this, a question's commonest terms cost much and
 _QUICK_TO_SCORE = 1_000
 _MOST_TERMS = 100
 _MOST_COMPLETIONS = 12
+# English forms that no stemmer joins. People ask "did we build…?" of an entry that says "built".
+_FAMILIES = """
+begin began begun, bind bound, break broke broken, bring brought, build built, buy bought, catch caught,
+choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen, feel
+felt, find found, fly flew flown, forbid forbade forbidden, forget forgot forgotten, freeze froze frozen, get
+got gotten, give gave given, go went gone, grow grew grown, hear heard, hide hid hidden, hold held, keep kept,
+know knew known, lead led, leave left, lose lost, make made, mean meant, meet met, override overrode
+overridden, overwrite overwrote overwritten, pay paid, rebuild rebuilt, rewrite rewrote rewritten, ride rode
+ridden, run ran, say said, see saw seen, sell sold, send sent, show shown, sing sang sung, sleep slept, speak
+spoke spoken, spend spent, stand stood, take took taken, teach taught, tell told, think thought, throw threw
+thrown, undo undid undone, win won, write wrote written, child children, criterion criteria, person people"""
 
 
 class Term(NamedTuple):
@@ -73,7 +84,9 @@ class _StoreQuery:
         for script, texts in (("words", asked.words), ("han", asked.han)):
             for text in texts:
                 count = searcher.doc_freq(f"body_{script}", text)
-                others = {form: searcher.doc_freq("body_words", form) for form in other_forms(text)}
+                others = {
+                    form: searcher.doc_freq("body_words", form) for form in _other_forms().get(text, ())
+                }
                 weight = self._rarity(count + sum(others.values())) * worth(script, text)
                 self.terms.append(Term(text, script, count, weight))
                 forms += [Term(form, script, n, weight * _OTHER_FORM_WEIGHT) for form, n in others.items()]
@@ -140,6 +153,12 @@ class _StoreQuery:
         if wanted.since or wanted.until:
             required.append(Query.range_query(schema, "day", FieldType.Integer, *day_range(wanted)))
         return restricted(self._query, required)
+
+
+@cache
+def _other_forms() -> dict[str, list[str]]:
+    families = map(analyzers()["words"].analyze, _FAMILIES.split(","))
+    return {stem: [form for form in family if form != stem] for family in families for stem in family}
 
 
 def restricted(query: Query, required: list[Query]) -> Query:

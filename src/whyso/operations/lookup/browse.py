@@ -1,6 +1,7 @@
 """Looking through entries without a question: `list`, `show` and the `review` queue."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
@@ -27,8 +28,8 @@ def list_entries(
     *,
     layers: Sequence[str] = (),
     states: Sequence[str] = (),
-    since: str = "",
-    until: str = "",
+    since: str | date = "",
+    until: str | date = "",
     n: int = 20,
     offset: int = 0,
 ) -> list[Entry]:
@@ -50,8 +51,14 @@ def show(workspace: Workspace, id: str) -> Shown:
     with workspace.index.open() as catalog:
         entry = catalog.find(id) if catalog.named(id) else None
         found = [entry, catalog.in_force(entry), *catalog.chain(entry)] if entry else []
-    entry, in_force, *chain = with_dates(workspace, found) or [_exchange(workspace, id)] * 3
-    return Shown(entry, chain, in_force)
+    if found:
+        entry, in_force, *chain = with_dates(workspace, found)
+        return Shown(entry, chain, in_force)
+    from whyso.operations.lookup import transcripts
+
+    if exchange := transcripts.find(workspace, id):
+        return Shown(exchange, [exchange], exchange)
+    raise unknown(id)
 
 
 @again_if_damaged
@@ -70,18 +77,9 @@ def has_git_dates(workspace: Workspace, catalog: Catalog, wanted: Filter) -> boo
 
 def with_dates(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
     """An entry with no date gets git's. Call it with the index closed, since git may be slow."""
-    if not workspace.layout.git_dir or all(
-        entry.date or entry.layer not in REVIEWED_LAYERS for entry in entries
-    ):
+    is_any_undated = any(not entry.date and entry.layer in REVIEWED_LAYERS for entry in entries)
+    if not (workspace.layout.git_dir and is_any_undated):
         return entries
     from whyso.operations.history.git_dates import dated
 
     return dated(workspace, entries)
-
-
-def _exchange(workspace: Workspace, id: str) -> Entry:
-    from whyso.operations.lookup import transcripts
-
-    if exchange := transcripts.find(workspace, id):
-        return exchange
-    raise unknown(id)

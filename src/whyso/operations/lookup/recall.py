@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from whyso.base import limits
 from whyso.base.entries import Entry
@@ -29,8 +30,8 @@ def recall(
     n: int = 5,
     layers: Sequence[str] = (),
     states: Sequence[str] = (),
-    since: str = "",
-    until: str = "",
+    since: str | date = "",
+    until: str | date = "",
     all: bool = False,
     raw: bool = False,
     prefix: bool = False,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -50,8 +50,8 @@ def turn_on(workspace: Workspace, model: str = "") -> SemanticStatus:
 
 def turn_off(workspace: Workspace) -> SemanticStatus:
     """Search by words alone again. The model and the vectors stay in the user's cache."""
-    with _explained():
-        setting.clear()
+    with _explained(), suppress(FileNotFoundError):
+        os.unlink(setting.path())
     _open.pop(workspace.root, None)
     return SemanticStatus(False)
 
@@ -63,7 +63,7 @@ def status(workspace: Workspace) -> SemanticStatus:
     with _explained():
         vectors = _vectors(workspace, chosen)
         missing = len(vectors.missing(workspace.index))
-    return SemanticStatus(True, *chosen, vectors.entry_count, vectors.entry_count - missing)
+    return SemanticStatus(True, *chosen, len(vectors.facts), len(vectors.facts) - missing)
 
 
 def meaning_of(workspace: Workspace, question: str) -> "Meaning | None":

@@ -14,11 +14,9 @@ from whyso.base.errors import RefusedError
 Vector = NDArray[np.float32]
 
 GRAPHS = ("onnx/model.onnx", "model.onnx")
-COMPANIONS = _TOKENIZER, _POOLING, _PROMPTS = (
-    "tokenizer.json",
-    "1_Pooling/config.json",
-    "config_sentence_transformers.json",
-)
+_TOKENIZER = "tokenizer.json"
+_POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+COMPANIONS = _TOKENIZER, _POOLING, _PROMPTS
 _MOST_TOKENS = 512
 
 
@@ -53,11 +51,7 @@ class Encoder:
         ids = np.array([encoded.ids], np.int64)
         if not ids.size:
             return np.zeros(self.size, np.float32)
-        offered = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
+        offered = dict(input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids))
         output = self._session.run(None, {name: offered[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
             output = output[0] if self._pools_first_token else output.mean(axis=0)

@@ -42,10 +42,8 @@ class Fusion:
         gains = {int(rows[at]): _WEIGHT * max(float(deviations[at]), 0) for at in chosen}
         # An entry that has no vectors yet is taken to mean what it says.
         assumed = max(gains.values(), default=0) / (max(strengths.values(), default=0) or 1)
-        return {
-            row: strengths.get(row, 0) + (gains[row] if row in gains else assumed * strengths[row])
-            for row in {*strengths, *gains}
-        }
+        gains = {row: assumed * strength for row, strength in strengths.items()} | gains
+        return {row: strengths.get(row, 0) + gain for row, gain in gains.items()}
 
     def stands_out(self, row: int) -> bool:
         return row in self._outstanding

@@ -14,7 +14,7 @@ class Choice(NamedTuple):
 
 def load() -> Choice | None:
     try:
-        with open(_path(), "rb") as file:
+        with open(path(), "rb") as file:
             name, _, folder = os.fsdecode(file.read()).removesuffix("\n").partition("\n")
     except OSError:
         return None
@@ -22,15 +22,10 @@ def load() -> Choice | None:
 
 
 def save(choice: Choice) -> None:
-    files.replace(_path(), os.fsencode(f"{choice.name}\n{choice.folder}\n"))
+    files.replace(path(), os.fsencode(f"{choice.name}\n{choice.folder}\n"))
 
 
-def clear() -> None:
-    if os.path.lexists(_path()):
-        os.unlink(_path())
-
-
-def _path() -> str:
+def path() -> str:
     named = os.environ.get("XDG_CONFIG_HOME") or (sys.platform == "win32" and os.environ.get("APPDATA")) or ""
     folder = named if os.path.isabs(named) else os.path.expanduser("~/.config")
     return os.path.join(folder, "whyso", "semantic")

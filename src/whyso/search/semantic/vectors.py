@@ -37,17 +37,12 @@ class Vectors:
         self._matrix = np.zeros((0, 0), np.float32)
         self._lengths = np.zeros(0, np.float32)  # of the sum of each one's vectors
         self._mark: tuple[object, ...] = ()
-        self._facts = np.zeros(0, _FACTS)
+        self.facts = np.zeros(0, _FACTS)  # of every entry, as of the last `missing`
         self._places = np.zeros(0, np.int64)  # each fact's slot, or -1
 
     @property
     def encoder(self) -> Encoder:
         return load(self.folder, self.key)
-
-    @property
-    def entry_count(self) -> int:
-        """As of the last `missing`."""
-        return len(self._facts)
 
     def missing(self, index: Index) -> dict[int, int]:
         """The rows that have no vectors, newest first, with the number of characters to embed for each."""
@@ -55,7 +50,7 @@ class Vectors:
             self._follow(index)
             if (self._places < 0).any():
                 self._load()
-            rows = listed(self._facts["row"][self._places < 0].tolist())
+            rows = listed(self.facts["row"][self._places < 0].tolist())
             query = f"""SELECT row, min(length(text), ?) FROM entries JOIN bodies USING (row)
                         WHERE row IN ({rows}) ORDER BY moment DESC, row DESC"""
             return dict(catalog.database.execute(query, (_MOST_PASSAGES * PASSAGE,)))
@@ -76,7 +71,7 @@ class Vectors:
     def prune(self) -> None:
         """Forget what the project held no more at the last `missing`, and other models' vectors."""
         with self._lock, self._database() as database:
-            current = listed(self._facts["digest"].tolist())
+            current = listed(self.facts["digest"].tolist())
             database.execute(f"DELETE FROM vectors WHERE digest NOT IN ({current})")
         folder, own = os.path.split(self._path)
         for name in os.listdir(folder):
@@ -89,30 +84,30 @@ class Vectors:
             self._follow(index)
             is_embedded = self._places >= 0
             if not is_embedded.any():
-                return self._facts[:0], question[:0]
+                return self.facts[:0], question[:0]
             # einsum stays on one core, where BLAS's threads would contend with the model's.
             cosines = np.einsum("ij,j->i", self._matrix[: self._starts[-1]], question)
             best = np.maximum.reduceat(cosines, self._starts[:-1])
             whole = np.add.reduceat(cosines, self._starts[:-1]) / self._lengths
             likeness = np.asarray(best + _WHOLE_WEIGHT * whole, np.float32)
-            return self._facts[is_embedded], likeness[self._places[is_embedded]]
+            return self.facts[is_embedded], likeness[self._places[is_embedded]]
 
     def _follow(self, index: Index) -> None:
         mark = (index.generation, *last_changes(index.catalog))
         if mark != self._mark:
             query = "SELECT row, digest, layer, date FROM entries WHERE NOT is_copy"
             found = index.catalog.database.execute(query)
-            self._facts = np.array([(*each[:3], day_number(each[3])) for each in found], _FACTS)
+            self.facts = np.array([(*each[:3], day_number(each[3])) for each in found], _FACTS)
             self._mark = mark
             self._place()
 
     def _place(self) -> None:
-        digests = self._facts["digest"].tolist()
+        digests = self.facts["digest"].tolist()
         self._places = np.array([self._slots.get(each, -1) for each in digests], np.int64)
 
     def _load(self) -> None:
         """Take in the stored vectors that the entries lack, whichever process made them."""
-        lacking = listed(self._facts["digest"][self._places < 0].tolist())
+        lacking = listed(self.facts["digest"][self._places < 0].tolist())
         with self._database() as database:
             query = f"SELECT digest, data FROM vectors WHERE digest IN ({lacking})"
             found = database.execute(query).fetchall()

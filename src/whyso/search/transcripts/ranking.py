@@ -49,14 +49,11 @@ def rank(store: Store, where: Layout, text: str, n: int, wanted: Filter) -> list
         entry = exchange.entry(source, where)._replace(score=score, weak=weak)
         # A forked or resumed session repeats its parent's exchanges.
         hits.setdefault((exchange.moment, entry.text), (entry, exchange))
-    order = sorted(
-        hits.values(),
-        key=lambda hit: (not hit[0].weak, round(hit[0].score or 0, 3), hit[1].moment, hit[0].id),
-        reverse=True,
-    )
-    for entry, exchange in order[:n]:
+    newest_first = sorted(hits.values(), key=lambda hit: (hit[1].moment, hit[0].id), reverse=True)
+    best = sorted(newest_first, key=lambda hit: (hit[0].weak, -round(hit[0].score or 0, 3)))[:n]
+    for entry, exchange in best:
         entry.fields["Excerpt"] = _excerpt(exchange, weights)
-    return [entry for entry, _ in order[:n]]
+    return [entry for entry, _ in best]
 
 
 def _weights(shards: Sequence[Searcher], asked: question.Question) -> dict[_Term, float]:
@@ -75,12 +72,9 @@ def _best(
 ) -> list[tuple[float, int]]:
     """Scores and rows. The shard's own idea of a term's rarity is swapped for that of all shards."""
     fields = schema(with_positions=False)
-    clauses = [
-        (Occur.Should, Query.boost_query(Query.term_query(fields, *term, "freq"), weight / own))
-        for term, weight in weights.items()
-        for own in [idf(shard.num_docs, shard.doc_freq(*term))]
-    ]
-    query = Query.boolean_query(clauses)
+    boosts = {term: weight / idf(shard.num_docs, shard.doc_freq(*term)) for term, weight in weights.items()}
+    clauses = [Query.boost_query(Query.term_query(fields, *term, "freq"), boosts[term]) for term in weights]
+    query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
     if wanted.since or wanted.until:
         first, last = day_number(wanted.since), day_number(wanted.until or "9999-12-31")
         query = restricted(query, [Query.range_query(fields, "day", FieldType.Integer, first, last)])
@@ -110,10 +104,7 @@ def _excerpt(exchange: Exchange, weights: dict[_Term, float]) -> str:
 
 
 def _best_start(speaker: str, words: str, weights: dict[_Term, float]) -> tuple[float, str]:
-    held, start = max(
-        ((_held(sentence[0], weights), sentence.start()) for sentence in re.finditer(_SENTENCE, words)),
-        key=lambda each: each[0],
-        default=(0.0, 0),
-    )
+    sentences = ((_held(each[0], weights), each.start()) for each in re.finditer(_SENTENCE, words))
+    held, start = max(sentences, key=lambda each: each[0], default=(0.0, 0))
     start = start if start > _EXCERPT // 4 else 0
     return held, f"{speaker}: {'…' if start else ''}{words[start : start + 2 * _EXCERPT]}"
