@@ -51,7 +51,8 @@ class Encoder:
         ids = np.array([encoded.ids], np.int64)
         if not ids.size:
             return np.zeros(self.size, np.float32)
-        offered = dict(input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids))
+        ones = np.ones_like(ids)
+        offered = {"input_ids": ids, "attention_mask": ones, "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: offered[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
             output = output[0] if self._pools_first_token else output.mean(axis=0)
