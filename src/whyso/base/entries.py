@@ -1,6 +1,7 @@
 """The entry: one decision, note, session or fact, whichever file it came from."""
 
 import os
+import re
 from typing import Any, NamedTuple
 
 from whyso.base.text import shorten
@@ -15,7 +16,14 @@ FOLLOWS = "follows"  # reports the other's result
 RESTATES = "restates"  # the same decision in another layer, as after a promotion
 ACCEPTS = "accepts"  # takes the place of a draft, which only one machine has
 DISMISSES = "dismisses"  # sets a draft aside
+RETRACTS = "retracts"
+ANNOTATES = "annotates"
 
+# The whole signature counts: "user-service agent" and 人工智能 are no people.
+_PERSON = (
+    r"(?i)[*_`]*(?:(?:human|user)(?![-\w]| (?:(?!via |and |with )\w+ )?(?:agent|bot|proxy|service)\b)"
+    r"|(?:用户|人工|人类|人)(?:本人|确认|决定|决策|裁定|批准|审核|指定|选择)?(?!\w|[- ]\w*(?:agent|bot)))"
+)
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
@@ -51,6 +59,7 @@ class Entry(NamedTuple):
     score: float | None = None
     history: tuple[str, ...] = ()  # ids of the entries that it replaced, oldest first
     weak: bool = False  # a hit that shares words with the question but may not answer it
+    later: tuple[str, ...] = ()  # ids of the entries that change it, or may
 
     @property
     def choice(self) -> str:
@@ -63,7 +72,14 @@ class Entry(NamedTuple):
 
     @property
     def by_person(self) -> bool:
-        return self.fields.get("Decided-by", "").lower().startswith(("human", "user", "人", "用户"))
+        signature = self.fields.get("Decided-by", "")
+        return signature[:5] not in ("", "agent") and bool(re.match(_PERSON, signature))
+
+    @property
+    def is_binding(self) -> bool:
+        """Whether only a person may take it out of force."""
+        is_accepted_adr = self.layer == Layer.ADR and "Unknown status" not in self.fields
+        return self.state.is_in_force and (self.by_person or self.state == State.CONFIRMED or is_accepted_adr)
 
     def _first_of(self, *names: str) -> str:
         return next((self.fields[name] for name in names if self.fields.get(name)), "")
@@ -71,7 +87,12 @@ class Entry(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = dict(zip(self._fields[:10], self, strict=False))
         if self.score is not None:
-            data |= {"score": round(self.score, 4), "history": list(self.history), "weak": self.weak}
+            data |= {
+                "score": round(self.score, 4),
+                "history": list(self.history),
+                "weak": self.weak,
+                "later": list(self.later),
+            }
         return data
 
 

@@ -24,7 +24,10 @@ class WhysoError(Exception):
         return [str(value) for value in self.values.values() if isinstance(value, Parameter)]
 
     def worded(self, spell: Callable[[str], str]) -> str:
-        values = {name: spell(v) if isinstance(v, Parameter) else v for name, v in self.values.items()}
+        values = dict(self.values)
+        for name, value in self.values.items():
+            if isinstance(value, Parameter | WhysoError):
+                values[name] = spell(value) if isinstance(value, Parameter) else value.worded(spell)
         return tr(self.message, **values)
 
     def __str__(self) -> str:

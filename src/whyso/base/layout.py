@@ -11,6 +11,7 @@ from whyso.base.errors import UnreadableError, UsageError
 JOURNAL = "DECISIONS.md"
 STAGED_JOURNAL = "DECISIONS.staged.md"
 TEAM_STAGING = ".whyso/staged"
+ANNOTATIONS = ".whyso/annotations.md"
 SETTINGS = ".whyso/config.toml"
 MEMORY = "memory"
 DAILY_LOGS = "memory/daily_logs"

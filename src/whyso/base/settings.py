@@ -1,14 +1,15 @@
-"""`.whyso/config.toml`. It arrives with a clone, so no setting names a path or a program."""
+"""`.whyso/config.toml`. It arrives with a clone, so no setting names a program, or a path outside the project."""
 
 from typing import Any, NamedTuple
 
 from whyso.base import files, limits
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS
+from whyso.base.messages import tr
 from whyso.base.text import is_chinese
 
 LANGUAGES = ("auto", "en", "zh")
-HOOK_BEHAVIOURS = ("briefing", "prompt", "session", "pause", "protect", "mention", "stop")
+HOOK_BEHAVIOURS = ("briefing", "prompt", "session", "pause", "protect", "floor", "mention", "answers", "stop")
 
 
 class Settings(NamedTuple):
@@ -16,6 +17,7 @@ class Settings(NamedTuple):
     language: str = "auto"  # of a daily entry's labels
     team: bool = False  # stage entries on branches other than the default
     default_branch: str = ""
+    sources: tuple[str, ...] = ()  # globs of more files to read as records
     hooks_off: frozenset[str] = frozenset()
 
     def wants_chinese(self, text: str) -> bool:
@@ -32,19 +34,27 @@ def load(root: str) -> Settings:
     try:
         given = _lower_keys(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _invalid(f"it is not valid TOML ({error})") from None
+        raise _invalid(tr("it is not valid TOML ({cause})", cause=error)) from None
     hooks = _lower_keys(_take(given, "hooks", {}))
     settings = Settings(
         risks=tuple(str(risk).strip().lower() for risk in _take(given, "risks", [])),
         language=_take(given, "language", "auto").lower(),
         team=_take(given, "team", False),
         default_branch=_take(given, "default_branch", ""),
+        sources=tuple(
+            str(glob).strip().replace("\\", "/").removeprefix("./") for glob in _take(given, "sources", [])
+        ),
         hooks_off=frozenset(name for name in HOOK_BEHAVIOURS if not _take(hooks, name, True)),
     )
     if unknown := [*given, *(f"hooks.{name}" for name in hooks)]:
-        raise _invalid(f"there is no setting called {unknown[0][:40]!r}")
+        raise _invalid(tr("there is no setting called {name}", name=repr(unknown[0][:40])))
     if settings.language not in LANGUAGES:
-        raise _invalid(f"language must be one of {', '.join(LANGUAGES)}")
+        raise _invalid(tr("language must be one of {names}", names=", ".join(LANGUAGES)))
+    for glob in settings.sources:
+        if glob.startswith(("/", "~")) or glob[1:2] == ":" or ".." in glob.split("/"):
+            raise _invalid(
+                tr("sources must stay inside the project, and {glob} does not", glob=repr(glob[:80]))
+            )
     return settings
 
 
@@ -55,10 +65,15 @@ def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
 def _take(table: dict[str, Any], key: str, default: Any) -> Any:
     value = table.pop(key, default)
     if type(value) is not type(default):
-        kinds = {bool: "true or false", str: "text in quotes", list: "a list", dict: "a table"}
-        raise _invalid(f"{key} must be {kinds[type(default)]}")
+        kinds = {
+            bool: tr("true or false"),
+            str: tr("text in quotes"),
+            list: tr("a list"),
+            dict: tr("a table"),
+        }
+        raise _invalid(tr("{key} must be {kind}", key=key, kind=kinds[type(default)]))
     return value
 
 
 def _invalid(cause: str) -> RefusedError:
-    return RefusedError(f"Cannot use {SETTINGS}: {cause}. Mend the file or delete it.")
+    return RefusedError("Cannot use {path}: {cause}. Mend the file or delete it.", path=SETTINGS, cause=cause)

@@ -15,9 +15,13 @@ class Layer(StrEnum):
     FACTS = "facts"
     SOP = "sop"
     SESSION = "session"
+    DOCS = "docs"
+    COMMIT = "commit"
     RAW = "raw"
+    ANNOTATION = "annotation"  # adds to another entry, and is neither listed nor searched
 
 
+SEARCHED_LAYERS = tuple(layer for layer in Layer if layer != Layer.ANNOTATION)
 OWN_LAYERS = (Layer.JOURNAL, Layer.DAILY)  # whyso's append-only formats
 REVIEWED_LAYERS = (*OWN_LAYERS, Layer.ADR, Layer.LOG)
 LONG_TERM_LAYERS = (Layer.RULES, Layer.FACTS, Layer.SOP)
@@ -31,6 +35,7 @@ class State(StrEnum):
     CONFIRMED = "confirmed"
     SUPERSEDED = "superseded"
     AMENDED = "amended"
+    RETRACTED = "retracted"
     INCOMPLETE = "incomplete"
     DRAFT = "draft"
     PROPOSED = "proposed"
@@ -61,7 +66,7 @@ class State(StrEnum):
     @property
     def has_effect(self) -> bool:
         """Whether an entry that claims this state changes those that it links to."""
-        return self not in (State.INCOMPLETE, State.DRAFT, State.PROPOSED, State.REJECTED)
+        return self not in (State.INCOMPLETE, State.DRAFT, State.PROPOSED, State.REJECTED, State.RETRACTED)
 
 
 OPEN_STATES = (State.ESCALATED, State.CONFLICT, State.ASSUMED)  # the most urgent first

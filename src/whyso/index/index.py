@@ -77,14 +77,15 @@ class Index:
         assert self._catalog and self._is_open, "the index is not open"
         return self._catalog
 
-    def full_text(self) -> "FullText":
+    def full_text(self, *, follow: bool = True) -> "FullText":
         """The ranked search, level with the open catalog."""
         from whyso.index.fulltext import FullText
 
         self._full_text = self._full_text or FullText(
             self.catalog, self.folder, self.generation, self.check_cost
         )
-        self._full_text.follow(can_wait=self.most_bytes is None)
+        if follow:
+            self._full_text.follow(can_wait=self.most_bytes is None)
         return self._full_text
 
     def appended(self, path: str, before: int) -> None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from whyso.base import limits, secrets
 from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.text import tidy
-from whyso.base.vocabulary import Layer, State
+from whyso.base.vocabulary import SEARCHED_LAYERS, State
 from whyso.index.catalog import Filter
 
 Choice = TypeVar("Choice", bound=str)
@@ -69,7 +69,7 @@ def entry_filter(
     layers: Sequence[str], states: Sequence[str], since: str | date, until: str | date
 ) -> Filter:
     return Filter(
-        [one_of("layers", layer, list(Layer)) for layer in several(layers)],
+        [one_of("layers", layer, SEARCHED_LAYERS) for layer in several(layers)],
         [one_of("states", state, list(State)) for state in several(states)],
         day("since", since),
         day("until", until),

@@ -5,7 +5,7 @@ import re
 import zlib
 
 from whyso.base import git_state
-from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
+from whyso.base.layout import ANNOTATIONS, DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name
 from whyso.operations.workspace import Workspace
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
@@ -15,6 +15,10 @@ def journal_file(workspace: Workspace) -> str:
     return team_file(workspace) or (
         STAGED_JOURNAL if workspace.layout.is_linked_worktree else journal_name(workspace.root)
     )
+
+
+def annotations_file(workspace: Workspace) -> str:
+    return team_file(workspace) or (STAGED_JOURNAL if workspace.layout.is_linked_worktree else ANNOTATIONS)
 
 
 def daily_file(workspace: Workspace, date: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from whyso.base import layout, settings
+from whyso.base import git_state, layout, settings
 from whyso.base.errors import DamagedError
 from whyso.base.locks import TIMEOUT_SECONDS
 
@@ -36,6 +36,7 @@ class Workspace:
         self.warn = warn
         self.timeout = timeout
         self._index: Index | None = None
+        self._others: dict[str, Workspace] = {}
 
     @property
     def settings(self) -> settings.Settings:
@@ -48,6 +49,28 @@ class Workspace:
 
             self._index = Index(self.layout, self.progress, self.warn, self.timeout)
         return self._index
+
+    def other_worktrees(self) -> list["Workspace"]:
+        """Open one's index only while this one's is closed, or two processes could wait for each other."""
+        roots = {self.layout.main_root, *git_state.linked_worktrees(self.layout.git_dir)} - {self.root}
+        if self._others.keys() != roots:
+            self._others = {
+                root: self._others.get(root) or self.beside(root)
+                for root in sorted(roots)
+                if git_state.git_dir_of(root)
+            }
+        return list(self._others.values())
+
+    def beside(self, folder: str) -> "Workspace":
+        """Another project, with this one's way of reporting."""
+        return Workspace(folder, progress=self.progress, warn=self.warn, timeout=self.timeout)
+
+    def from_root(self, ref: str) -> str:
+        """A file of the project is named from the root, wherever the caller stands."""
+        path = os.path.normpath(os.path.join(self.folder, ref))
+        is_elsewhere = self.folder != self.root or os.path.isabs(ref)
+        is_ours = is_elsewhere and layout.is_within(self.root, path) and os.path.exists(path)
+        return self.layout.relative(path) if is_ours else ref
 
 
 def again_if_damaged(reading: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -4,21 +4,25 @@ import sys
 from collections.abc import Callable, Sequence
 
 from whyso.base.entries import Entry
-from whyso.base.vocabulary import Layer, State
+from whyso.base.vocabulary import SEARCHED_LAYERS, State
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Parser, Reply
 
 
 def is_relayed() -> bool:
-    """With no terminal, it is an agent that passes on what a person said."""
-    return not (sys.stdin and sys.stdin.isatty())
+    """Whether an agent passes on what a person said. Some hosts give their agent a terminal."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return True
+    from whyso import hosts
+
+    return bool(hosts.session_ids())
 
 
 def filter_flags(parser: Parser, usual_count: int) -> None:
     parser.add_argument(
         "-n", type=int, default=usual_count, help=f"how many (default {usual_count}; 0 for all)"
     )
-    parser.repeated("--layer", "layers", ", ".join(Layer), "LAYER")
+    parser.repeated("--layer", "layers", ", ".join(SEARCHED_LAYERS), "LAYER")
     parser.repeated("--state", "states", ", ".join(State), "STATE")
     parser.add_argument("--since", default="", metavar="WHEN", help="a date, or an age such as 14d")
     parser.add_argument("--until", default="", metavar="WHEN", help="a date, or an age such as 14d")
