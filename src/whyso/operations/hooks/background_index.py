@@ -61,6 +61,3 @@ def warm_up(workspace: Workspace) -> None:
 
 def _warm_up_lock(workspace: Workspace) -> Lock:
     return Lock(state_file(workspace.root, "warm-up.lock"), 0)
-
-
-consult = query_if_ready
