@@ -15,6 +15,7 @@ from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.git_state import wait_for_git
 from whyso.base.layout import inside, state_file
 from whyso.base.locks import TIMEOUT_SECONDS, Lock
+from whyso.base.messages import translatable
 
 _APPEND_TRIES = 5
 
@@ -249,6 +250,5 @@ def _sync_folder(path: str) -> None:
 
 
 def _unwritable(relative: str, error: OSError) -> RefusedError:
-    return RefusedError(
-        f"Cannot write {relative}: {error.strerror}. Nothing was changed; mend that and retry."
-    )
+    message = translatable("Cannot write {path}: {cause}. Nothing was changed; mend that and retry.")
+    return RefusedError(message, path=relative, cause=error.strerror)

@@ -92,9 +92,7 @@ def _masked_pieces(text: str, found: list[Finding]) -> list[str]:
 
 def _is_in_marker(text: str, position: int) -> bool:
     start = text.rfind(_MARKER, max(0, position - 40), position)
-    if start < 0:
-        return False
-    marker = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]").match(text, start)
+    marker = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]").match(text, start) if start >= 0 else None
     return marker is not None and position < marker.end()
 
 

@@ -75,7 +75,8 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
     before = text[max(0, position - 100) : position].rpartition("\n")[2]
     if not kind:
         return _in_front(text, position - len(before), position, end)
-    if word in ("pass", "pw", "pin", "psk", "auth", "sid") and _is_inside_word(before, text[position]):
+    is_inside_word = re.match("[A-Za-z]", before[-1:]) and before[-1].isupper() == text[position].isupper()
+    if word in ("pass", "pw", "pin", "psk", "auth", "sid") and is_inside_word:
         return []
     if before.endswith("(not a "):
         return []
@@ -88,17 +89,9 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
     if word == "cookie" and (cookies := _cookies(text, end)):
         return [(*span, kind) for span in cookies]
     span = _tied(text, end, word, before) or _nearby(text, end, word, _is_outright(word, before))
-    if not span or (kind in ("api-key", "token") and _is_harmless(before)):
-        return []
-    return [(*span, kind)]
-
-
-def _is_inside_word(before: str, first: str) -> bool:
-    return before[-1:].isascii() and before[-1:].isalpha() and before[-1].isupper() == first.isupper()
-
-
-def _is_harmless(before: str) -> bool:
-    return bool(re.search(_HARMLESS_BEFORE, before if "devcodex" in before else before[-14:]))
+    lead = before if "devcodex" in before else before[-14:]
+    is_harmless = span and kind in ("api-key", "token") and re.search(_HARMLESS_BEFORE, lead)
+    return [(*span, kind)] if span and not is_harmless else []
 
 
 def _tied(text: str, position: int, word: str, before: str) -> _Span | None:

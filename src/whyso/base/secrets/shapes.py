@@ -10,6 +10,7 @@ from whyso.base.secrets import values
 
 _Rule = tuple[str, str, str]
 
+_GITLAB = "glpat-|glptt-|glrt-|gldt-|glcbt-|glffct-|glft-|glimt-|glagent-|gloas-|glsoat-"
 _TOKENS: tuple[_Rule, ...] = (
     ("1password-token", "ops_ey", r"ops_eyJ[\w+/=-]{40,}"),
     ("1password-key", "a3-", r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}"),
@@ -39,11 +40,7 @@ _TOKENS: tuple[_Rule, ...] = (
     ("flutterwave-key", "flwseck", r"FLWSECK[\w-]{12,}"),
     ("fly-token", "fo1_|fm2_|fm1r_|fm1a_", r"f\w{2,3}_[\w+/=-]{40,}"),
     ("github-token", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"(?:gh._|github_pat_)\w{16,}"),
-    (
-        "gitlab-token",
-        "glpat-|glptt-|glrt-|gldt-|glcbt-|glffct-|glft-|glimt-|glagent-|gloas-|glsoat-",
-        r"gl[a-z]+-[\w-]{16,}(?:\.\w\w\.\w{9})?",
-    ),
+    ("gitlab-token", _GITLAB, r"gl[a-z]+-[\w-]{16,}(?:\.\w\w\.\w{9})?"),
     ("google-api-key", "aiza", r"AIza[\w-]{30,}"),
     ("google-oauth-secret", "gocspx-", r"GOCSPX-[\w-]{20,}"),
     ("google-oauth-token", "ya29.|1//0", r"(?:ya29\.(?:\w\.)?|1//0)[\w-]{20,}"),
@@ -144,12 +141,8 @@ _CARRIERS: tuple[_Rule, ...] = (
     ("telegram-token", "telegram.org/bot", r"telegram\.org/bot(\d+:[\w-]{30,})"),
 )
 
-BY_TRIGGER = {
-    word: (rule, family)
-    for family in (_TOKENS, _AROUND, _CARRIERS)
-    for rule in family
-    for word in rule[1].split("|")
-}
+_FAMILIES = (_TOKENS, _AROUND, _CARRIERS)
+BY_TRIGGER = {word: (rule, family) for family in _FAMILIES for rule in family for word in rule[1].split("|")}
 
 # A value is judged by this much of it, so that a line of nothing but triggers takes linear time.
 _WINDOW = 700

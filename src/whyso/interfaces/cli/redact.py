@@ -12,7 +12,7 @@ import sys
 from whyso.interfaces import console
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
-from whyso.operations.redact import Redaction, redact
+from whyso.operations.redact import redact
 from whyso.operations.workspace import Workspace
 
 _ROTATE = "Rotate each secret now: git history, other clones and transcripts may still have it."
@@ -26,7 +26,7 @@ def arguments(parser: Parser) -> None:
 def run(workspace: Workspace, options: Options) -> Reply:
     asks = sys.stdout.isatty() and not (shared.is_relayed() or options["yes"] or options["dry_run"])
     result = redact(workspace, dry_run=asks or options["dry_run"])
-    shown = _places(result)
+    shown = [f"{leak.path}:{leak.line}: {leak.kind}: {leak.context}" for leak in result.leaks]
     if asks and result.leaks:
         print(*shown, "Replace these? [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
         shown, asks = [], sys.stdin.readline().strip().lower() in ("y", "yes")
@@ -41,7 +41,3 @@ def run(workspace: Workspace, options: Options) -> Reply:
     data = result.to_json() | ({"advice": _ROTATE} if result.leaks else {})
     nothing = "No secret found in the files that could be read." if result.failures else "No secret found."
     return Reply(data, "\n".join(shown) or nothing, 1 if result.failures else 0)
-
-
-def _places(result: Redaction) -> list[str]:
-    return [f"{leak.path}:{leak.line}: {leak.kind}: {leak.context}" for leak in result.leaks]

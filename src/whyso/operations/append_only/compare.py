@@ -45,10 +45,6 @@ def first_violation(path: str, old_text: str, new_text: str) -> str:
     return str(changes[0]) if changes else ""
 
 
-def violation(_kind: str, path: str, old_text: str, new_text: str) -> str:
-    return first_violation(path, old_text, new_text)
-
-
 def compare(path: str, old: str, new: str) -> Difference:
     """Compare two texts with plain newlines, parsing only the stretch in which they differ."""
     start, kept = _differing_stretch(old, new)
@@ -72,20 +68,15 @@ def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     """Whether `new` says what `old` did, numbers aside."""
     if was_last and old.is_torn and new.text.startswith(old.body):
         return True
-    if was_last and new.body.startswith(f"{old.body}\n") and _is_only_a_remark(old, new):
-        return True
+    before, after = (block.entry.fields.keys() if block.entry else () for block in (old, new))
+    if was_last and new.body.startswith(f"{old.body}\n") and "Id" in before and before == after:
+        return True  # lines below an entry that whyso closed are no part of it, unless they add a field
     if old.is_daily and old.section.level != 2:  # a log with no headings can only grow by lines
         return f"{new.body}\n".startswith(f"{old.body}\n") or is_redaction(old.body, new.body)
     labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
     if labels[0] and labels[0] != labels[1]:
         return False
     return old.content == new.content or is_redaction(old.content, new.content)
-
-
-def _is_only_a_remark(old: Block, new: Block) -> bool:
-    """Lines below an entry that whyso closed are no part of it, as long as they add no field."""
-    before, after = (block.entry.fields.keys() if block.entry else () for block in (old, new))
-    return "Id" in before and before == after
 
 
 def redacted(text: str) -> str:

@@ -96,6 +96,10 @@ class Block:
         return line, start, value.end() if value else start
 
     @property
+    def ref_line(self) -> str:
+        return self.body[self.ref_span[0] : self.ref_span[2]]
+
+    @property
     def ref(self) -> str:
         return self.body[self.ref_span[1] : self.ref_span[2]]
 
@@ -124,10 +128,6 @@ class Block:
             names = (citation.id or self._id_of(number) for number in citation.numbers)
             edits.append((citation.start, citation.end, ", ".join(names)))
         return self.edited(edits, None)
-
-    @cached_property
-    def masked_content(self) -> str:
-        return _masked(self.content)
 
     def target(self, number: int, cited_id: str = "") -> "Block | None":
         """The block that this one means: by id, else the nearest above, else the first below."""
@@ -174,7 +174,6 @@ class Ledger:
         found: dict[int | None, list[Block]] = {}
         for block in self.blocks:
             found.setdefault(block.number, []).append(block)
-        found.pop(None, None)
         return found
 
     @cached_property
@@ -245,7 +244,7 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
 
     pair_by(lambda block: block.text, new)
     pair_by(lambda block: block.own_id, new)
-    pair_by(lambda block: block.masked_content, of_like_heading())
+    pair_by(lambda block: _masked(block.content), of_like_heading())
     if edits_too:
         pair_by(_subject, of_like_heading())
     return pairs

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Container, Iterator, Mapping
 
-from whyso.base import files, git, limits
-from whyso.base.errors import UnreadableError
+from whyso.base import git
 from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.base.vocabulary import LONG_TERM_LAYERS
 from whyso.formats import kinds
@@ -31,38 +30,31 @@ def problems(
         }
     for path, kind in records.items():
         if path in shared or kind.append_only:
-            yield from _secrets(root, path, kind) if path in masked else ()
-            yield from _conflicts(root, path, baseline)
+            yield from _secrets(path, kind, baseline) if path in masked else ()
+            yield from _conflicts(path, baseline)
     for path in sorted(shared):
         if is_split_log(path) and os.path.exists(os.path.join(root, path)):
             advice = f"A day has one log. Move these entries into {DAILY_LOGS}/YYYY-MM-DD.md."
             yield Problem("split-daily-log", severity(path not in baseline.paths), path, 1, advice)
-        if _is_in_package(path) and _is_journal(path, _text(root, path)):
+        if _is_in_package(path) and _is_journal(path, baseline.current_text(path)):
             advice = f"A repository has one journal. Move these entries into {JOURNAL} at the root."
             is_new = not _is_journal(path, baseline.text(path))
             yield Problem("second-journal", severity(is_new), path, 1, advice)
 
 
-def _secrets(root: str, path: str, kind: Format) -> Iterator[Problem]:
+def _secrets(path: str, kind: Format, baseline: Baseline) -> Iterator[Problem]:
     remedy = "Run `whyso redact`" if kind.redactable else "Take it out"
     if kind.layer in LONG_TERM_LAYERS:  # GenericAgent keeps credentials there on purpose
         remedy = "Have git ignore this file"
-    for line, sort in leaks_in(_text(root, path)):
+    for line, sort in leaks_in(baseline.current_text(path)):
         yield Problem("secret", "error", path, line, f"A secret ({sort}). {remedy}, and rotate the secret.")
 
 
-def _conflicts(root: str, path: str, baseline: Baseline) -> Iterator[Problem]:
-    if lines := conflict_lines(_text(root, path)):
+def _conflicts(path: str, baseline: Baseline) -> Iterator[Problem]:
+    if lines := conflict_lines(baseline.current_text(path)):
         level = severity(len(lines) > len(conflict_lines(baseline.text(path))))
         advice = "A conflict marker. `whyso merge` mends a conflict that git still has open."
         yield from (Problem("conflict-marker", level, path, line, advice) for line in lines)
-
-
-def _text(root: str, path: str) -> str:
-    try:
-        return files.read(root, path, limits.FILE_BYTES)
-    except UnreadableError:
-        return ""  # the index names it
 
 
 def _is_in_package(path: str) -> bool:

@@ -114,12 +114,13 @@ class Joining:
                 self._versions[one] = joined
             return
         side = _newer(old.content if old else None, one.content, other.content)
-        if side is None:
-            side = 1 if _completes(other, one) else 0 if _completes(one, other) else None
+        for whole, torn in ((other, one), (one, other)):
+            if side is None and torn.is_torn and whole.content.startswith(torn.content[:-1]):
+                side = 1 if whole is other else 0
         ref_line = _newer_ref(old, one, other)
         if side is None or ref_line is None:
             self._conflict(one, one.body, other.body)
-        elif side or ref_line != _ref_line(one):
+        elif side or ref_line != one.ref_line:
             self._versions[one] = _Version((one, other)[side], ref_line)
 
     def _conflict(self, slot: Block, ours: str, theirs: str) -> None:
@@ -161,22 +162,14 @@ def _newer(old: str | None, ours: str, theirs: str) -> int | None:
     return 0 if is_redaction(theirs, ours) else None
 
 
-def _completes(whole: Block, torn: Block) -> bool:
-    return torn.is_torn and whole.content.startswith(torn.content[:-1])
-
-
-def _ref_line(block: Block) -> str:
-    return block.body[block.ref_span[0] : block.ref_span[2]]
-
-
 def _newer_ref(old: Block | None, one: Block, other: Block) -> str | None:
     side = _newer(old.ref if old else "", one.ref, other.ref)
     if side is None and not old:
         # Two copies of one entry, as after a cherry-pick. Nothing tells which is newer, so both stay.
         side = 0 if other.ref in one.ref else 1 if one.ref in other.ref else None
         if side is None:
-            return f"{_ref_line(one)}, {other.ref}"
-    return None if side is None else _ref_line((one, other)[side])
+            return f"{one.ref_line}, {other.ref}"
+    return None if side is None else (one, other)[side].ref_line
 
 
 def _joined_prose(old: str, ours: str, theirs: str) -> str | None:
