@@ -191,3 +191,11 @@ def test_a_repositorys_own_settings_start_no_program(repository, tmp_path):
     repository.run("check", "--base", "other")
     repository.run("handoff")
     assert not (tmp_path / "started").exists()
+
+
+def test_a_missing_file_of_revisions_to_ignore_does_not_stop_blame(repository):
+    repository.write("cache.py", CODE)
+    decide(repository, "ttl")
+    repository.commit()
+    repository.git("config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
+    assert list(links(repository, "cache.py:1")) == ["Which ttl?"]

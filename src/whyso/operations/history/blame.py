@@ -2,10 +2,12 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from whyso.base import files, git, limits, secrets
@@ -13,6 +15,7 @@ from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats import kinds
 from whyso.formats.format import Format
 from whyso.index import git_cache
+from whyso.operations.history import appends
 from whyso.operations.workspace import Workspace
 
 # A commit that brings more, such as an import, says nothing about any one line.
@@ -39,25 +42,39 @@ def history(workspace: Workspace, path: str, lines: str) -> tuple[dict[str, list
         return _entries_brought(workspace, commits), names.result()
 
 
-def blame(root: str, path: str, lines: str = "") -> list[Run]:
-    """Blame that sees through changes of spacing and line endings. Nothing for a file that git lacks."""
-    try:
-        output = git.run(root, "blame", "--incremental", "-w", *(["-L", lines] if lines else []), "--", path)
-    except git.GitError:
-        return []
+def blame(root: str, path: str, lines: str = "", skipped: Mapping[str, appends.Stretch] = {}) -> list[Run]:
+    """Blame that sees through changes of spacing and line endings. Nothing for a file that git lacks.
+
+    Git is told that each of the `skipped` stretches is one commit, and their lines are shared out here.
+    """
+    options = ["--incremental", "-w", *(["-L", lines] if lines else [])]
+    with TemporaryDirectory() as folder:
+        grafts = "".join(f"{last} {stretch.versions[0].commit}\n" for last, stretch in skipped.items())
+        Path(folder, "grafts").write_bytes(grafts.encode())
+        output = _run_blame(root, *options, "-S", os.path.join(folder, "grafts"), "--", path)
     runs, dates = [], {}
-    commit, first, seconds = "", 0, 0
+    commit, original, first, count, seconds = "", 0, 0, 0, 0
     for line in output.decode(errors="replace").split("\n"):
         key, _, value = line.partition(" ")
         if len(key) in (40, 64):
-            commit, first = key, int(value.split()[1])
+            commit, (original, first, count) = key, map(int, value.split())
         elif key == "author-time":
             seconds = int(value)
         elif key == "author-tz":
             dates[commit] = _day(seconds, value)
         elif key == "filename":
-            runs.append(Run(first, commit if commit.strip("0") else "", dates.get(commit, "")))
+            shares = skipped[commit].origins(original, count) if commit in skipped else ()
+            shared = [Run(first + offset, version.commit, version.date) for offset, version in shares]
+            runs += shared or [Run(first, commit if commit.strip("0") else "", dates.get(commit, ""))]
     return runs
+
+
+def _run_blame(root: str, *arguments: str) -> bytes:
+    # `blame.ignoreRevsFile` is often set for all of a person's repositories, and git stops where it is missing.
+    for options in ((), ("--no-ignore-revs-file",)):
+        with suppress(git.GitError):
+            return git.run(root, "blame", *options, *arguments)
+    return b""
 
 
 def earlier_names(root: str, path: str) -> list[str]:
@@ -122,8 +139,7 @@ class _Additions:
     def __init__(self, root: str, changes: list[_Change]) -> None:
         self._root = root
         blobs = [blob for change in changes for blob in (change.old_blob, change.blob) if blob]
-        sizes = git.run(root, "cat-file", "--batch-check=%(objectsize)", stdin=_listed(blobs)).splitlines()
-        self._sizes = {"": 0} | {b: int(n) if n.isdigit() else 0 for b, n in zip(blobs, sizes, strict=True)}
+        self._sizes = {"": 0} | appends.blob_sizes(root, blobs)
         self._current = cache(partial(files.readable_bytes, root))
         self._is_start = cache(
             lambda path, blob: git.starts_with_blob(self._current(path), blob, self._sizes[blob])

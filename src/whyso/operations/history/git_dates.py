@@ -89,14 +89,15 @@ def _current(workspace: Workspace, path: str, known: _Blamed, last_line: int) ->
 
 def _blame(workspace: Workspace, path: str, first_line: int, last_change: str) -> list[tuple[int, str, str]]:
     from whyso.base import git
-    from whyso.operations.history.blame import blame
+    from whyso.operations.history import appends, blame
 
     try:
         cut_off = git.cut_off_commits(workspace.root)
+        skipped = appends.stretches(workspace.root, path) if first_line == 1 else {}
     except git.GitError:
         return [(first_line, "", "")]
     runs = [
         (run.first, run.commit, "" if run.commit in cut_off else run.date if run.commit else last_change)
-        for run in blame(workspace.root, path, f"{first_line},")
+        for run in blame.blame(workspace.root, path, f"{first_line},", skipped)
     ]
     return sorted(runs) or [(first_line, "", last_change)]
