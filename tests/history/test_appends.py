@@ -21,7 +21,9 @@ def test_origins_are_those_of_blame(repository, seed):
             lines[chance.randrange(len(lines))] = f"edited in {number}{'!' * chance.randrange(40)}\n"
         lines += [f"line {n} of {number}{'.' * chance.randrange(30)}\n" for n in range(chance.randint(1, 4))]
         text = "".join(lines)
-        script += f"commit refs/heads/long\ncommitter T <t@example.com> {1_700_000_000 + number * 50_000} -0800\n"
+        script += (
+            f"commit refs/heads/long\ncommitter T <t@example.com> {1_700_000_000 + number * 50_000} -0800\n"
+        )
         script += f"data 1\nc\nM 644 inline DECISIONS.md\ndata {len(text)}\n{text}\n"
     subprocess.run(["git", "fast-import", "--quiet"], cwd=repository.root, input=script.encode(), check=True)
     repository.git("checkout", "-q", "long")

@@ -70,7 +70,7 @@ def blame(root: str, path: str, lines: str = "", skipped: Mapping[str, appends.S
 
 
 def _run_blame(root: str, *arguments: str) -> bytes:
-    # `blame.ignoreRevsFile` is often set for all of a person's repositories, and git stops where it is missing.
+    # `blame.ignoreRevsFile` is often set for every repository, and git stops where that file is missing.
     for options in ((), ("--no-ignore-revs-file",)):
         with suppress(git.GitError):
             return git.run(root, "blame", *options, *arguments)
