@@ -8,9 +8,9 @@ import codecs
 import os
 import stat
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
-from whyso.base import limits, secrets
+from whyso.base import limits, secrets, sparse
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.git_state import wait_for_git
 from whyso.base.layout import inside, state_file
@@ -30,7 +30,9 @@ def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Lock:
 
 def fingerprint(status: os.stat_result) -> int:
     """Differs whenever a file's content does. A copy or a clone never has the original's."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    # On Windows `st_ctime` is the time of creation from `stat`, but of the last change from `fstat`.
+    identity = status.st_ino if os.name == "nt" else status.st_ctime_ns
+    return hash((status.st_size, status.st_mtime_ns, identity))
 
 
 def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
@@ -42,6 +44,12 @@ def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
         except OSError:
             continue
     return found
+
+
+def signs(paths: Iterable[str]) -> dict[str, int]:
+    """The same for absolute paths, with 0 for a file that does not exist."""
+    absent = dict.fromkeys(paths, 0)
+    return absent | fingerprints("", absent)
 
 
 def decode(data: bytes, name: str, first_line: int = 1) -> str:
@@ -111,7 +119,7 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
     """
     secrets.screen({"text": text})
     with write_lock(root):
-        if not known_readable:
+        if _check_out(root, relative) or not known_readable:
             decode(read_bytes(root, relative), relative)
         path = inside(root, relative)
         try:
@@ -125,6 +133,17 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
         except OSError as error:
             raise _unwritable(relative, error) from error
     raise RefusedError(f"Another program keeps replacing {relative}. Try again when it is done.")
+
+
+def _check_out(root: str, relative: str) -> bool:
+    """Put a file in place that a sparse checkout leaves out, or a write would replace what git has of it."""
+    if data := sparse.withheld(root, relative):
+        try:
+            replace(inside(root, relative), data)
+        except OSError as error:
+            raise _unwritable(relative, error) from error
+        sparse.reveal(root, relative)
+    return bool(data)
 
 
 def _append_once(path: str, header: str, text: str) -> tuple[int, int]:
@@ -154,6 +173,7 @@ def rewrite(
     above the project, `relative` starts from the folder `boundary`.
     """
     with write_lock(root):
+        _check_out(boundary or root, relative)
         data = read_bytes(boundary or root, relative)
         old = as_text(data, relative)
         new = change(old)

@@ -6,7 +6,7 @@ An unpacked repository brings its own configuration, which must neither start a 
 import hashlib
 import os
 import subprocess
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from whyso.base.errors import RefusedError
 from whyso.base.programs import on_path
@@ -83,6 +83,13 @@ def contents(root: str, names: Sequence[str]) -> list[bytes]:
         at = end + 1 + (int(size) + 1 if size.isdigit() else 0)
         found.append(output[end + 1 : at - 1] if kind == b"blob" and size.isdigit() else b"")
     return found
+
+
+def blobs(root: str, names: Iterable[str]) -> list[str]:
+    """The hash of each, such as `commit:path`; empty for one that this clone does not have."""
+    request = os.fsencode("".join(f"{name}\n" for name in names))
+    answers = run(root, "cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=request).split(b"\n")
+    return [answer[:-5].decode() if answer.endswith(b" blob") else "" for answer in answers[:-1]]
 
 
 def starts_with_blob(data: bytes, blob: str, size: int) -> bool:

@@ -3,6 +3,8 @@
 import os
 import sys
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from threading import get_ident
 
 from whyso.base.errors import BusyError
@@ -22,7 +24,14 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+# Whether the caller has given up. It then gets no lock, and so writes nothing.
+is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
 _held: set[tuple[str, int]] = set()
+
+
+def _refuse_if_cancelled() -> None:
+    if is_cancelled.get()():
+        raise BusyError("The call was cancelled.")
 
 
 class Lock:
@@ -34,14 +43,18 @@ class Lock:
         self._descriptor: int | None = None
 
     def __enter__(self) -> None:
+        _refuse_if_cancelled()
         holder = (self._path, get_ident())
         if holder in _held:
             return
         deadline = time.monotonic() + self._timeout
         while (descriptor := self._take()) is None:
             if time.monotonic() >= deadline:
-                raise BusyError(f"Another whyso process still holds {self._path}. Try again when it is done.")
+                raise BusyError(
+                    "Another whyso process still holds {path}. Try again when it is done.", path=self._path
+                )
             time.sleep(0.002)
+            _refuse_if_cancelled()
         self._descriptor = descriptor
         _held.add(holder)
 

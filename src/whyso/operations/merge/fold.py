@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from whyso.base import files, git, git_state, limits, secrets
 from whyso.base.errors import RefusedError
-from whyso.base.layout import DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name, unlinked
+from whyso.base.layout import ANNOTATIONS, DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name, unlinked
+from whyso.base.vocabulary import Layer
 from whyso.formats import journal, kinds
 from whyso.operations import staging
 from whyso.operations.append_only.ledger import Block, Ledger, conflict_lines
 from whyso.operations.merge import driver
 from whyso.operations.merge.join import Joining
+from whyso.operations.second_copy import keeping
 from whyso.operations.setup import merge_driver
 from whyso.operations.workspace import Workspace
 
@@ -53,7 +55,7 @@ def merge(workspace: Workspace) -> Report:
         own_file, team_files = staging.team_file(workspace), _team_files(root)
         paths = [*(() if own_file else team_files), STAGED_JOURNAL]
         sources = {path: text for path in paths if (text := _staged_text(root, path))}
-        folded = _fold(root, sources, own_file)
+        folded = _fold(workspace, sources, own_file)
         # Git would take a vanished folder for renamed, and other branches' files would conflict.
         if sources.keys() & team_files and not os.path.lexists(os.path.join(root, _KEEPER)):
             files.append(root, _KEEPER, "")
@@ -86,7 +88,8 @@ def _without_conflict(text: str, path: str) -> str:
     return text
 
 
-def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
+def _fold(workspace: Workspace, sources: dict[str, str], own_file: str) -> list[Folded]:
+    root = workspace.root
     by_branch: dict[str, list[str]] = {}
     for path in sources:
         by_branch.setdefault(staging.branch_of(path), []).append(path)
@@ -99,8 +102,7 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
             ledger.journal = earlier
             for block in ledger.blocks:
                 if block.section.level == 2:
-                    day_log = block.is_daily and f"{DAILY_LOGS}/{block.section.title[:10]}.md"
-                    batches.setdefault(own_file or day_log or journal_name(root), []).append(block)
+                    batches.setdefault(own_file or _home_of(root, block), []).append(block)
         for destination, blocks in batches.items():
             destinations.setdefault(destination, []).append(blocks)
     for path in destinations if any(path != STAGED_JOURNAL for path in sources) else ():
@@ -108,10 +110,17 @@ def _fold(root: str, sources: dict[str, str], own_file: str) -> list[Folded]:
             raise RefusedError(
                 f"Git ignores {path}, so entries folded into it would be lost. Stop ignoring it."
             )
-    return [each for path, batches in destinations.items() for each in _fold_into(root, path, batches)]
+    return [each for path, batches in destinations.items() for each in fold_into(workspace, path, batches)]
 
 
-def _fold_into(root: str, path: str, batches: list[list[Block]]) -> list[Folded]:
+def _home_of(root: str, block: Block) -> str:
+    if block.is_daily:
+        return f"{DAILY_LOGS}/{block.section.title[:10]}.md"
+    return ANNOTATIONS if block.entry and block.entry.layer == Layer.ANNOTATION else journal_name(root)
+
+
+def fold_into(workspace: Workspace, path: str, batches: list[list[Block]]) -> list[Folded]:
+    """Add entries to a file in one write, renumbering those that collide and skipping those that it has."""
     is_daily, folded = kinds.format_of(path) is kinds.DAILY, list[Folded]()
 
     def with_entries(text: str) -> str:
@@ -135,7 +144,8 @@ def _fold_into(root: str, path: str, batches: list[list[Block]]) -> list[Folded]
             folded.append(Folded(block.entry.id if block.entry else "", path, *labels))
         return joined
 
-    files.rewrite(root, path, with_entries)
+    files.rewrite(workspace.root, path, with_entries)
+    keeping.note_move(workspace, path, {each.id for each in folded})
     return folded
 
 

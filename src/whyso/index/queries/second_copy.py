@@ -1,0 +1,23 @@
+"""What the search for lost entries asks of the catalog."""
+
+from collections.abc import Collection
+
+from whyso.base.entries import SUPERSEDES
+from whyso.index.catalog import Catalog, quoted
+
+
+def absent(catalog: Catalog, ids: Collection[str]) -> set[str]:
+    """Those that no entry has."""
+    query = f"SELECT id FROM entries WHERE id IN ({_listed(ids)})"
+    return set(ids).difference(identity for (identity,) in catalog.database.execute(query)) if ids else set()
+
+
+def superseded(catalog: Catalog, ids: Collection[str]) -> set[str]:
+    """Those that a person's entry says it replaces."""
+    rows = f"SELECT row FROM links WHERE kind = '{SUPERSEDES}' AND name IN ({_listed(ids)})"
+    rulings = [entry for entry in catalog.select(f"row IN ({rows})") if entry.by_person]
+    return {link.name for entry in rulings for link in entry.links if link.kind == SUPERSEDES}
+
+
+def _listed(ids: Collection[str]) -> str:
+    return quoted(filter(str.isalnum, ids))

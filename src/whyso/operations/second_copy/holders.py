@@ -1,0 +1,106 @@
+"""Looking for entries, by id, in the places that this worktree's index does not cover."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from whyso.base import files, git, git_state
+from whyso.base.layout import ANNOTATIONS, STAGED_JOURNAL, TEAM_STAGING, Layout, journal_name, names_in
+from whyso.operations.second_copy.store import OWN_ID
+
+_BLOBS_AT_ONCE = 8
+_AUTOSTASHES = ("MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash")
+
+
+class Holder(NamedTuple):
+    """Has the entries `ids` for as long as the files in `signs` keep their fingerprints, or stay absent."""
+
+    ids: set[str]
+    signs: dict[str, int]
+
+
+class Search:
+    """Takes ids out of `missing` as it finds them. `paths` gives, by id, the files that may have each."""
+
+    def __init__(self, layout: Layout, paths: Mapping[str, Sequence[str]]) -> None:
+        self.missing = set(paths)
+        self.holders: list[Holder] = []
+        self._layout, self._paths = layout, paths
+
+    def in_worktrees(self) -> None:
+        where = self._layout
+        for root in dict.fromkeys([where.root, where.main_root, *git_state.linked_worktrees(where.git_dir)]):
+            staged = [f"{TEAM_STAGING}/{name}" for name in names_in(os.path.join(root, TEAM_STAGING))]
+            # Staged files first: an entry that is folded meanwhile is then seen in one file or the other.
+            for path in (*staged, *self._likely_paths(root)) if os.path.isdir(root) else ():
+                if self.missing:
+                    signs = files.signs([os.path.join(root, path)])
+                    self._note(_ids_in(files.readable_bytes(root, path)), signs)
+
+    def in_git(self, known: Mapping[str, set[str]], wanted: set[str]) -> dict[str, set[str]]:
+        """Search the index, the branches and the stashes. Gives the ids in each blob that was read, of those
+        `wanted`; pass that as `known` the next time."""
+        git_dir = self._layout.git_dir
+        common = git_state.common_dir(git_dir)
+        # A branch stops counting once HEAD has merged it, so every answer lasts only until HEAD moves.
+        shared = [f"{git_dir}/{name}" for name in ("HEAD", "logs/HEAD", "reftable/tables.list")]
+        shared += [f"{common}/packed-refs", f"{common}/reftable/tables.list"]
+        revisions = {"HEAD": f"{common}/refs/heads/{git_state.branch(git_dir)}", "": f"{git_dir}/index"}
+        revisions |= {name: f"{common}/{name}" for name in self.branches()} | self._stashes(common)
+        signs = {name: files.signs([*shared, file]) for name, file in revisions.items()}
+        return self.in_revisions(signs, known, wanted)
+
+    def in_revisions(
+        self, signs: Mapping[str, dict[str, int]], known: Mapping[str, set[str]], wanted: set[str]
+    ) -> dict[str, set[str]]:
+        root, paths = self._layout.root, self._likely_paths(self._layout.root)
+        places = [(revision, path) for revision in signs for path in paths]
+        blobs: dict[str, str] = {}
+        for (revision, _), blob in zip(places, git.blobs(root, map(":".join, places)), strict=True):
+            if blob:
+                blobs.setdefault(blob, revision)
+        ids = {blob: known[blob] for blob in blobs if blob in known}
+        for blob, found in ids.items():
+            self._note(found, signs[blobs[blob]])
+        unread = [blob for blob in blobs if blob not in known]
+        while unread and self.missing:
+            batch, unread = unread[:_BLOBS_AT_ONCE], unread[_BLOBS_AT_ONCE:]
+            for blob, data in zip(batch, git.contents(root, batch), strict=True):
+                ids[blob] = _ids_in(data) & wanted
+                self._note(ids[blob], signs[blobs[blob]])
+        return ids
+
+    def branches(self) -> list[str]:
+        """Newest first. What only a branch behind HEAD has was taken out since, as by `git revert`."""
+        listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname)")
+        root, refs = self._layout.root, ("refs/heads", "refs/remotes")
+        try:
+            return git.ask(root, *listing, "--no-merged=HEAD", *refs).split()
+        except git.GitError:  # HEAD has no commit yet
+            return git.ask(root, *listing, *refs).split()
+
+    def _stashes(self, common: str) -> dict[str, str]:
+        """Each stash's trees (the work tree, the index and untracked files), with the file that lists it."""
+        root, git_dir = self._layout.root, self._layout.git_dir
+        listed = git.lines(root, "rev-list", "--walk-reflogs", "refs/stash", "--")
+        commits = dict.fromkeys(listed, f"{common}/logs/refs/stash")
+        for path in (f"{git_dir}/{name}" for name in _AUTOSTASHES):
+            if (commit := files.readable_bytes(*os.path.split(path)).strip()).isalnum():
+                commits[commit.decode()] = path
+        return {commit + part: path for commit, path in commits.items() for part in ("", "^2", "^3")}
+
+    def _likely_paths(self, root: str) -> list[str]:
+        own = sorted(
+            {path for identity in self.missing for path in self._paths[identity] if "\n" not in path}
+        )
+        return list(dict.fromkeys([STAGED_JOURNAL, *own, ANNOTATIONS, journal_name(root)]))
+
+    def _note(self, ids: set[str], signs: dict[str, int]) -> None:
+        if found := ids & self.missing:
+            self.holders.append(Holder(found, signs))
+            self.missing -= found
+
+
+def _ids_in(data: bytes) -> set[str]:
+    return {identity.decode() for identity in re.findall(OWN_ID.encode(), data)}

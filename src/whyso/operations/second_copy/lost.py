@@ -1,0 +1,93 @@
+"""The acknowledged entries that no worktree, branch or stash holds any more.
+
+Nearly always the index has every entry of which there is a copy. Where the others were found is cached with
+the fingerprints of the files that vouch for it, so git is asked again only after one of those has changed.
+"""
+
+import os
+import time
+from contextlib import suppress
+
+from whyso.base import files, secrets
+from whyso.base.entries import SUPERSEDES, Entry
+from whyso.base.errors import WhysoError
+from whyso.base.vocabulary import Layer, State
+from whyso.formats import kinds
+from whyso.index.catalog import Catalog
+from whyso.index.queries import second_copy as queries
+from whyso.operations.second_copy.store import ENTRIES, PENDING, SESSIONS, Store, session_path
+from whyso.operations.workspace import Workspace
+
+_CACHE = "second-copy"
+_PENDING_SECONDS = 3600
+# Each holder's ids with the fingerprints that vouch for them, and the ids in each blob that was read.
+_Cached = tuple[list[tuple[set[str], dict[str, int]]], dict[str, set[str]]]
+
+
+def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
+    """Oldest first, each as its copy has it: the catalog knows nothing of them."""
+    store = Store(workspace.layout, ENTRIES)
+    names = _settled(store, catalog)
+    absent = queries.absent(catalog, names)
+    missing = _held_nowhere(workspace, store, absent, names) if absent else set()
+    entries = [entry for name in sorted(missing, key=store.written_at) for entry in _parsed(store, name)]
+    replaced = queries.superseded(catalog, missing) if missing else set()
+    replaced |= {
+        link.name
+        for entry in entries
+        for link in entry.links
+        if link.kind == SUPERSEDES and entry.by_person and entry.layer != Layer.ANNOTATION
+    }
+    entries = [each._replace(state=State.SUPERSEDED) if each.id in replaced else each for each in entries]
+    return entries + _lost_sessions(workspace)
+
+
+def _settled(store: Store, catalog: Catalog) -> set[str]:
+    """The ids that have copies. A killed writer's pending copy counts if its entry was written."""
+    names = store.names()
+    pending = {name.removesuffix(PENDING) for name in names if name.endswith(PENDING)}
+    unwritten = queries.absent(catalog, pending)
+    for identity in pending:
+        names.remove(name := identity + PENDING)
+        if identity not in unwritten:
+            store.rename(name, identity)
+        elif time.time() - store.written_at(name) / 1e9 > _PENDING_SECONDS:
+            with suppress(WhysoError):
+                store.remove(name)
+    return names
+
+
+def _held_nowhere(workspace: Workspace, store: Store, absent: set[str], names: set[str]) -> set[str]:
+    cached: _Cached = workspace.index.catalog.cached(_CACHE) or ([], {})
+    holders = [(ids, signs) for ids, signs in cached[0] if ids & absent and files.signs(signs) == signs]
+    blobs = cached[1]
+    if unexplained := absent.difference(*(ids for ids, _ in holders)):
+        from whyso.operations.second_copy.holders import Search
+
+        search = Search(workspace.layout, {name: store.likely_paths(name) for name in unexplained})
+        search.in_worktrees()
+        if search.missing and workspace.layout.git_dir:
+            with suppress(WhysoError):  # without git, doubt reads as a loss
+                blobs = search.in_git(blobs, names)
+        holders += [(holder.ids, holder.signs) for holder in search.holders]
+        if (holders, blobs) != cached:
+            workspace.index.cache(_CACHE, (holders, blobs))
+        return search.missing
+    return set()
+
+
+def _parsed(store: Store, name: str) -> list[Entry]:
+    path, text = store.read(name)
+    entries = kinds.STAGED.parse(secrets.safe(text), secrets.safe(path), 1)
+    return [entry for entry in entries if entry.id == name and entry.state != State.INCOMPLETE]
+
+
+def _lost_sessions(workspace: Workspace) -> list[Entry]:
+    where, store = workspace.layout, Store(workspace.layout, SESSIONS)
+    entries: list[Entry] = []
+    for name in sorted(store.names()):
+        absolute = f"{where.main_root}/{session_path(name)}"
+        if not os.path.lexists(absolute) and "/tasks/" in absolute:
+            text = secrets.safe(store.read(name)[1])
+            entries += kinds.SESSION.parse(text, where.relative(os.path.normpath(absolute)), 1)
+    return [entry for entry in entries if entry.listed]
