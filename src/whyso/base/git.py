@@ -150,8 +150,14 @@ def _without_programs(root: str) -> dict[str, str]:
     return environment
 
 
-def is_ignored(root: str, path: str) -> bool:
+def ignored(root: str, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that git ignores and does not track."""
+    request = os.fsencode("".join(f"{path}\0" for path in paths))
     try:
-        return bool(run(root, "check-ignore", path))
-    except GitError:  # its way of saying no
-        return False
+        return set(os.fsdecode(run(root, "check-ignore", "--stdin", "-z", stdin=request)).split("\0")[:-1])
+    except GitError:  # its way of saying none
+        return set()
+
+
+def is_ignored(root: str, path: str) -> bool:
+    return bool(ignored(root, [path]))
