@@ -18,6 +18,7 @@ SECONDS = 240
 # Install scripts are off, so a native program is taken from its platform's package.
 PROGRAMS = {
     "claude-code": ["@anthropic-ai/claude-code-*/claude"],
+    "copilot": ["@github/copilot-*/copilot"],
     "opencode": ["opencode-*-arm64/bin/opencode", "opencode-*-x64-baseline/bin/opencode"],
 }
 
@@ -89,12 +90,15 @@ class ClaudeCode(Client):
     def shell(self, command):
         return Call("Bash", {"command": command})
 
+    def read(self, path):
+        return Call("Read", {"file_path": str(self.root / path)})
+
     def write(self, path, text):
         return Call("Write", {"file_path": str(self.root / path), "content": text})
 
     def edit(self, path, old, new):
-        where = {"file_path": str(self.root / path)}
-        return [Call("Read", where), Call("Edit", {**where, "old_string": old, "new_string": new})]
+        change = {"file_path": str(self.root / path), "old_string": old, "new_string": new}
+        return [self.read(path), Call("Edit", change)]
 
     def mcp(self, tool, **arguments):
         return Call(f"{self.tool_prefix}__{tool}", arguments)
@@ -167,6 +171,9 @@ class Gemini(Client):
     def shell(self, command):
         return Call("run_shell_command", {"command": command})
 
+    def read(self, path):
+        return Call("read_file", {"file_path": path})
+
     def write(self, path, text):
         return Call("write_file", {"file_path": path, "content": text})
 
@@ -231,15 +238,98 @@ class OpenCode(Client):
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run"})
 
+    def read(self, path):
+        return Call("read", {"filePath": str(self.root / path)})
+
     def write(self, path, text):
         return Call("write", {"filePath": str(self.root / path), "content": text})
 
     def edit(self, path, old, new):
-        where = {"filePath": str(self.root / path)}
-        return [Call("read", where), Call("edit", {**where, "oldString": old, "newString": new})]
+        change = {"filePath": str(self.root / path), "oldString": old, "newString": new}
+        return [self.read(path), Call("edit", change)]
 
     def mcp(self, tool, **arguments):
         return Call(f"whyso_{tool}", arguments)
+
+
+class Copilot(Client):
+    name = "copilot"
+
+    def configure(self):
+        return {
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "m1",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_ALLOW_ALL": "true",  # which also trusts the folder
+        }
+
+    def converse(self, prompt):
+        self.run("--no-auto-update", "-p", prompt)
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def read(self, path):
+        return Call("view", {"path": str(self.root / path)})
+
+    def write(self, path, text):
+        return Call("create", {"path": str(self.root / path), "file_text": text})
+
+    def edit(self, path, old, new):
+        return [Call("edit", {"path": str(self.root / path), "old_str": old, "new_str": new})]
+
+    def mcp(self, tool, **arguments):
+        return Call(f"whyso-{tool}", arguments)
+
+
+class Qwen(Client):
+    name = "qwen"
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+            "memory": {"enableManagedAutoMemory": False},
+        }
+        self.home.write(".qwen/settings.json", json.dumps(settings))
+        return {"OPENAI_BASE_URL": f"{self.model.url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "m1"}
+
+    def converse(self, prompt):
+        self.run("--approval-mode", "yolo", "-p", prompt)
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def read(self, path):
+        return Call("read_file", {"file_path": str(self.root / path)})
+
+    def write(self, path, text):
+        return Call("write_file", {"file_path": str(self.root / path), "content": text})
+
+    def edit(self, path, old, new):
+        change = {"file_path": str(self.root / path), "old_string": old, "new_string": new}
+        return [self.read(path), Call("edit", change)]
+
+    def mcp(self, tool, **arguments):
+        return Call(f"mcp__whyso__{tool}", arguments)
+
+
+class CodeBuddy(ClaudeCode):
+    name = "codebuddy"
+
+    def configure(self):
+        self.home.write(".codebuddy/settings.json", json.dumps({"enabledMcpjsonServers": ["whyso"]}))
+        return {
+            "CODEBUDDY_BASE_URL": f"{self.model.url}/v1",
+            "CODEBUDDY_API_KEY": "dummy",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def converse(self, prompt):
+        self.run("-p", prompt, "-y")
 
 
 def _ask(url, body=None):
@@ -254,7 +344,7 @@ def _wait_until(is_so):
         time.sleep(0.1)
 
 
-CLIENTS = {client.name: client for client in (ClaudeCode, Codex, Gemini, OpenCode)}
+CLIENTS = {client.name: client for client in (ClaudeCode, Codex, Gemini, OpenCode, Copilot, Qwen, CodeBuddy)}
 
 if __name__ == "__main__":  # `run` asks whether the client that it has just installed starts
     with tempfile.TemporaryDirectory() as scratch:

@@ -6,6 +6,7 @@ import shutil
 from datetime import datetime
 
 import pytest
+from support.hook_host import codex_approvals
 
 from whyso.operations.setup import executable
 from whyso.operations.setup.doctor import doctor
@@ -115,13 +116,35 @@ def test_a_hosts_own_switches_and_approvals_are_read(ready, home):
     ready.write(".claude/settings.local.json", '{"disableAllHooks": true}')
     assert [fault.name for fault in faults(ready)] == ["claude-code", "codex", "codex", "gemini"]
     user.write(
-        ".codex/config.toml",
-        f'[projects."{ready.root}"]\ntrust_level = "trusted"\n'
-        f'[hooks.state."{ready.root}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:0"\n',
+        ".codex/config.toml", f'[projects."{ready.root}"]\ntrust_level = "trusted"\n{codex_approvals(ready)}'
     )
     user.write(".gemini/trustedFolders.json", json.dumps({str(ready.root.parent): "TRUST_FOLDER"}))
     ready.write(".claude/settings.local.json", "{}")
     assert faults(ready) == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("Read|", ""), ('"timeout": 3', '"timeout": 2')])
+def test_a_codex_hook_that_changed_since_its_approval_is_named(ready, home, old, new):
+    trust = f'[projects."{ready.root}"]\ntrust_level = "trusted"\n'
+    ready.at(home).write(".codex/config.toml", trust + codex_approvals(ready))
+    ready.write(".codex/hooks.json", ready.read(".codex/hooks.json").replace(old, new))
+    (fault,) = faults(ready)
+    assert fault.message.endswith(": SessionEnd." if new else ": PreToolUse.")
+
+
+def test_a_set_up_that_git_ignores_is_named_by_init_and_doctor(repository):
+    repository.write(".gitignore", ".claude/\n")
+    said = repository.run("init", "--host", "claude-code").stdout
+    (fault,) = faults(repository)
+    for text in (said, fault.message):
+        assert "Git ignores .claude/settings.json, .claude/skills/" in text
+    repository.git("add", "-f", ".claude")
+    assert faults(repository) == []
+
+
+def test_in_a_subfolder_it_names_the_hosts_that_would_skip_the_hooks(ready):
+    (ready.root / "web").mkdir()
+    assert [fault.name for fault in faults(ready.at(ready.root / "web"))] == ["claude-code", "gemini"]
 
 
 def test_a_failed_hook_is_reported(ready):

@@ -15,7 +15,7 @@ from whyso.operations.setup.init import init
 from whyso.operations.setup.plan import Plan
 from whyso.operations.workspace import Workspace
 
-CODING_HOSTS = ["claude-code", "codex", "cursor", "gemini", "opencode"]
+CODING_HOSTS = ["claude-code", "codex", "cursor", "gemini", "opencode", "qwen", "codebuddy", "copilot"]
 RECORDS = {"DECISIONS.md", "memory", "memory/daily_logs", "memory/daily_logs/README.md"}
 USERS_FILES = {
     ".claude/settings.json": (
@@ -83,19 +83,29 @@ def test_it_says_what_changed_and_what_the_host_will_ask(repository, home):
 
 
 @pytest.mark.parametrize(
-    ("host", "path", "events"),
+    ("host", "path", "events", "more"),
     [
-        ("claude-code", ".claude/settings.json", "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop"),
-        ("codex", ".codex/hooks.json", "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop"),
-        ("gemini", ".gemini/settings.json", "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent"),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop",
+            ["PostToolUseFailure", "SubagentStart"],
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop",
+            ["SubagentStart"],
+        ),
+        ("gemini", ".gemini/settings.json", "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent", []),
     ],
 )
-def test_each_event_is_registered_once(scratch, host, path, events):
+def test_each_event_is_registered_once(scratch, host, path, events, more):
     set_up(scratch, host)
     set_up(scratch, host)
     hooks = json.loads(scratch.read(path))["hooks"]
-    assert list(hooks) == [*events.split(), "SessionEnd"]
-    assert [len(groups) for groups in hooks.values()] == [1] * 6
+    assert list(hooks) == [*events.split(), "SessionEnd", *more]
+    assert {len(groups) for groups in hooks.values()} == {1}
 
 
 def test_the_index_is_ready_for_the_first_hook(scratch):
@@ -165,7 +175,7 @@ def test_removing_one_host_keeps_what_the_others_read(repository):
     set_up(repository, "codex")
     only_codex = snapshot(repository)
     set_up(repository, *CODING_HOSTS, team=True)
-    assert set_up(repository, "claude-code", "cursor", "gemini", "opencode", remove=True).hosts
+    assert set_up(repository, *set(CODING_HOSTS) - {"codex"}, remove=True).hosts
     assert Workspace(repository.root).settings.team
     set_up(repository, team=True, remove=True)
     assert snapshot(repository) == only_codex

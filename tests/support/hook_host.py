@@ -3,12 +3,15 @@
 import json
 
 from whyso.formats import journal
+from whyso.hosts import codex
 
+_CLAUDE = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd")
 NAMES = {
-    "claude-code": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
-    "codex": ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"),
+    "claude-code": _CLAUDE,
+    "codex": _CLAUDE,
     "gemini": ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"),
     "cursor": ("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "stop", "sessionEnd"),
+    **dict.fromkeys(("qwen", "codebuddy", "copilot"), _CLAUDE),
     "opencode": ("start", "prompt", "before", "after", "stop", "end"),
     "generic-agent": ("start", "prompt", "before", "after", "stop", "end"),
 }
@@ -16,6 +19,9 @@ EDIT_TOOLS = {
     "claude-code": ("Edit", "file_path", "old_string", "new_string"),
     "gemini": ("replace", "file_path", "old_string", "new_string"),
     "cursor": ("Write", "file_path", "old_string", "new_string"),
+    "qwen": ("edit", "file_path", "old_string", "new_string"),
+    "codebuddy": ("Edit", "file_path", "old_string", "new_string"),
+    "copilot": ("Edit", "path", "old_str", "new_str"),
     "opencode": ("edit", "filePath", "oldString", "newString"),
     "generic-agent": ("file_patch", "path", "old_content", "new_content"),
 }
@@ -62,11 +68,11 @@ class Host:
         reasons = (inner.get("permissionDecisionReason"), reply.get("reason"), reply.get("agent_message"))
         return next(filter(None, reasons), reply.get("deny", ""))
 
-    def edit(self, path):
+    def edit(self, path, lines=10):
         """Change a file as the agent would, and give what the hooks said meanwhile."""
-        call = self.tool_call(path, "a", "b")
+        call = self.tool_call(path, "a", "b\n" * lines)
         before = self.send("before", **call)
-        self.scratch.write(path, "b")
+        self.scratch.write(path, "b\n" * lines)
         return _context(before) + self.context("after", **call)
 
     def stop(self, **details):
@@ -87,3 +93,12 @@ def many_entries(count):
         fields |= {"Chosen": "先按默认方式处理" * 9, "Outcome": outcome, "Recorded": "2026-01-01T10:00:00Z"}
         entries.append(journal.render(f"2026-01-01 — {fields['Question']}", fields))
     return "\n".join(entries)
+
+
+def codex_approvals(scratch):
+    """What Codex adds to the user's settings when they approve the project's hooks."""
+    path = ".codex/hooks.json"
+    return "".join(
+        f"[hooks.state.'{scratch.root / path}:{':'.join(key)}']\ntrusted_hash = '{digest}'\n"
+        for _, key, digest in codex.hook_hashes(json.loads(scratch.read(path)))
+    )

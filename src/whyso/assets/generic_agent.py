@@ -19,7 +19,7 @@ from plugins.hooks import register  # type: ignore[import-not-found]
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 PROGRAM = shutil.which("whyso", path=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
-WATCHED_TOOLS = ("file_write", "file_patch", "code_run", "whyso")
+WATCHED_TOOLS = ("file_read", "file_write", "file_patch", "code_run", "whyso")
 GUIDE = (
     "Run whyso's commands with the `whyso` tool. The skills log-decisions, daily-log and summary, each in "
     f"{os.path.join(ROOT, '.agents', 'skills', '<name>', 'SKILL.md')}, say what to record and when."

@@ -17,6 +17,9 @@ MODULES = {
     "cursor": "whyso.hosts.cursor",
     "gemini": "whyso.hosts.gemini",
     "opencode": "whyso.hosts.opencode",
+    "qwen": "whyso.hosts.qwen",
+    "codebuddy": "whyso.hosts.codebuddy",
+    "copilot": "whyso.hosts.copilot",  # after those whose payloads also have a timestamp
     "generic-agent": "whyso.hosts.generic_agent",
 }
 
@@ -39,6 +42,11 @@ def session_ids() -> list[str]:
     """The ids that hosts have left in the environment for the conversation that this process serves."""
     names = ["WHYSO_SESSION", *(name for host in every() for name in host.session_variables)]
     return [os.environ[name] for name in names if os.environ.get(name)]
+
+
+def is_agent_shell() -> bool:
+    """Whether this process was started by an agent, even if it has a terminal."""
+    return bool(session_ids()) or any(name in os.environ for host in every() for name in host.shell_variables)
 
 
 def sources(scope: Scope) -> list[Source]:

@@ -1,30 +1,18 @@
-"""Claude Code. Transcripts: `projects/<slug>/<session>.jsonl`. Paths share slugs, so `cwd` decides."""
+"""Claude Code. Transcripts: `projects/<slug>/<session>.jsonl`."""
 
 import os
-import re
 from collections.abc import Iterator
 
-from whyso.base.layout import names_in
-from whyso.hosts.common import jsonl, protocols
-from whyso.hosts.common.host import MCP_SERVER, Files, Host, Wiring
-from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import ROLES, USER, Place, Source, Turn, file_source, host_folder
+from whyso.base.layout import ancestors
+from whyso.base.messages import tr, translatable
+from whyso.hosts.common import jsonl, protocols, questions
+from whyso.hosts.common.host import SHARED_SERVER, SHARED_SERVER_FILE, Files, Host, Wiring
+from whyso.hosts.common.transcript import ANSWER, PLAN, ROLES, USER, Place, Source, Turn, host_folder
 
 NAME = "claude-code"
+_EVENTS = protocols.CLAUDE_EVENTS | protocols.FAILURE_EVENT | protocols.SUBAGENT_EVENT
+_OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md")
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
-_LONGEST_SLUG = 200
-
-
-def sources(scope: Scope) -> Iterator[Source]:
-    projects = _projects_folder()
-    ours = tuple(_letters(root[:_LONGEST_SLUG]) for root in scope.roots)
-    for slug in names_in(projects):
-        if _letters(slug).startswith(ours):
-            top = os.path.join(projects, slug)
-            for path in scope.started_here(top, ("cwd",), depth=4):
-                folder, name = os.path.split(path)
-                is_subagent = folder != top or name.startswith("agent-")
-                yield from file_source(NAME, path, name.removesuffix(".jsonl"), is_subagent=is_subagent)
 
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
@@ -32,6 +20,10 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
         speaker, content = ROLES.get(jsonl.string(row, "type")), jsonl.dig(row, "message", "content")
         if _is_typed_meanwhile(row.get("attachment")):
             speaker, content = USER, row["attachment"].get("prompt")
+        elif answers := questions.answered(result := row.get("toolUseResult"), result):
+            speaker, content = ANSWER, answers
+        elif plan := jsonl.string(result, "plan"):
+            speaker, content = PLAN, plan
         if not speaker or any(map(row.get, _NOT_SAID)) or jsonl.dig(row, "message", "model") == "<synthetic>":
             continue
         if text := jsonl.text_of(content):
@@ -48,9 +40,15 @@ def _is_typed_meanwhile(attachment: object) -> bool:
     )
 
 
-def _letters(path: str) -> str:
-    """What a path and its slug have in common."""
-    return re.sub("[^a-zA-Z0-9]+", "", path).lower()
+def _importer(files: Files) -> str:
+    """Any of Claude Code's own files, here or in a folder above, keeps it from reading AGENTS.md."""
+    names = (*_OWN_INSTRUCTIONS, "CLAUDE.local.md")
+    paths = {
+        os.path.normpath(os.path.join(folder, name)) for folder in ancestors(files.root) for name in names
+    }
+    users_own = os.path.realpath(os.path.join(_projects_folder(), "..", "CLAUDE.md"))
+    is_hidden = any(map(os.path.isfile, paths - {users_own}))
+    return "CLAUDE.md" if is_hidden and not files.first(*_OWN_INSTRUCTIONS) else ""
 
 
 def _projects_folder() -> str:
@@ -61,36 +59,47 @@ def _outstanding_approvals(files: Files) -> Iterator[tuple[str, str]]:
     for path in (".claude/settings.json", ".claude/settings.local.json"):
         settings = files.settings(path)
         if settings.get("disableAllHooks"):
-            yield f"{path} turns all hooks off.", "Remove disableAllHooks from it."
+            yield tr("{path} turns all hooks off.", path=path), tr("Remove disableAllHooks from it.")
         if "whyso" in str(settings.get("disabledMcpjsonServers")):
-            yield f"{path} turns the MCP server off.", "Remove whyso from disabledMcpjsonServers."
+            yield (
+                tr("{path} turns the MCP server off.", path=path),
+                tr("Remove whyso from disabledMcpjsonServers."),
+            )
 
 
 HOST = Host(
     NAME,
     Wiring(
         "Claude Code",
-        "Start it in the project's root. It asks you to trust the folder, to use the MCP server whyso, "
-        "and to allow each tool; `/permissions` with the rule mcp__whyso allows them all.",
+        translatable(
+            "Start it in the project's root. It asks you to trust the folder, to use the MCP server whyso, "
+            "and to allow each tool; `/permissions` with the rule mcp__whyso allows them all."
+        ),
         signs=(".claude", "CLAUDE.md"),
         programs=("claude",),
         user_folder="~/.claude",
+        needs_root=True,
         skills=".claude/skills",
-        instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+        instruction_files=_OWN_INSTRUCTIONS,
+        importer=_importer,
         hooks_file=".claude/settings.json",
-        hooks=protocols.claude_hooks(NAME),
-        server_files=(".mcp.json",),
-        server={**MCP_SERVER, "alwaysLoad": True},  # or the model has to search for the tools first
+        hooks=protocols.claude_hooks(NAME, _EVENTS),
+        former_matchers=protocols.FORMER_CLAUDE_MATCHERS,
+        server_files=(SHARED_SERVER_FILE,),
+        server=SHARED_SERVER,
         outstanding_approvals=_outstanding_approvals,
     ),
-    protocols.CLAUDE_EVENTS,
+    _EVENTS,
     protocols.claude_reply,
+    lends_hooks=True,
     recognises=lambda payload: jsonl.string(payload, "transcript_path").startswith(_projects_folder()),
+    asks_on=("PreToolUse",),
     mcp_client_name="claude",
     session_variables=("CLAUDE_CODE_SESSION_ID",),
     injected_tags="(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|user-prompt-submit-hook"
     "|task-notification|ide_[a-z_]{1,20}",
     injected_openings=("Stop hook feedback:", "[Request interrupted by user"),
-    sources=sources,
+    shell_variables=("CLAUDECODE",),
+    sources=lambda scope: scope.filed_by_slug(NAME, _projects_folder()),
     turns=turns,
 )

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from whyso.base.layout import ancestors, names_in
+from whyso.base.messages import translatable
 from whyso.hosts.common import jsonl, protocols
 from whyso.hosts.common.events import Answer, Kind, Payload
 from whyso.hosts.common.host import HOOK_SECONDS, Host, Wiring
@@ -15,12 +16,21 @@ from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import ROLES, USER, Place, Source, Turn, file_source
 
 NAME = "cursor"
-_EVENTS: dict[str, Kind] = {
-    "beforesubmitprompt": "prompt",
-    "beforeshellexecution": "before",
-    "afterfileedit": "after",
-    "afteragentresponse": "reply",
-    "precompact": "compacting",
+_EVENTS = protocols.events("sessionStart beforeSubmitPrompt preToolUse postToolUse stop sessionEnd")
+_MORE_EVENTS: dict[str, Kind] = {
+    "beforeShellExecution": "before",
+    "beforeMCPExecution": "before",
+    "postToolUseFailure": "after",
+    "afterFileEdit": "after",
+    "afterAgentResponse": "reply",
+    "preCompact": "compacting",
+}
+_MATCHERS = {
+    "preToolUse": {
+        "matcher": "Write|Delete"
+    },  # commands and MCP calls have events of their own, which can ask
+    "postToolUse": {"matcher": "Shell|Read|Write|Delete|MCP:.*"},
+    "postToolUseFailure": {"matcher": "Shell"},
 }
 # No `exit 0`: Cursor lets a tool run after a hook that fails, but may block it after a silent one.
 _HOOK = {"command": "whyso hook cursor", "timeout": HOOK_SECONDS}
@@ -72,10 +82,32 @@ def _with_slug(folder: str, slug: str) -> Iterator[str]:
             yield from _with_slug(os.path.join(folder, name), slug)
 
 
+def _normalised(payload: Payload) -> Payload:
+    event, tool = jsonl.string(payload, "hook_event_name"), jsonl.string(payload, "tool_name")
+    arguments = payload.get("tool_input")
+    if event == "beforeMCPExecution":
+        tool = f"whyso_{tool}" if "whyso" in jsonl.string(payload, "command") else ""
+    elif not tool and event in _MORE_EVENTS:  # these carry the arguments at the top
+        tool, arguments = "edit" if "file_path" in payload else "shell", {**payload, "cwd": ""}
+    # A file's folder tells which of several roots it is in.
+    path = jsonl.first_string(arguments, "file_path", "path")
+    folder = os.path.dirname(path) if os.path.isabs(path) else _native(jsonl.string(payload, "cwd"))
+    return {**payload, "tool_name": tool.replace("MCP:", "whyso_"), "tool_input": arguments, "cwd": folder}
+
+
+def _native(path: str) -> str:
+    """On Windows, Cursor gives the path of a URL: `/c:/work`."""
+    return re.sub(r"^/(?=[a-zA-Z]:)", "", path)
+
+
 def _reply(event_name: str, answer: Answer) -> Payload:
-    if answer.deny:
-        return {"permission": "deny", "agent_message": answer.deny, "user_message": answer.deny}
-    is_prompt = HOST.events.get(event_name.lower()) == "prompt"
+    if reason := answer.deny or answer.ask:
+        return {
+            "permission": "deny" if answer.deny else "ask",
+            "agent_message": reason,
+            "user_message": reason,
+        }
+    is_prompt = HOST.events.get(event_name) == "prompt"
     said = {"continue": is_prompt, "additional_context": answer.context, "followup_message": answer.followup}
     return {key: value for key, value in said.items() if value}
 
@@ -84,30 +116,28 @@ HOST: Host = Host(
     NAME,
     Wiring(
         "Cursor",
-        "Trust the workspace and turn on the MCP server whyso. It asks before each tool call.",
+        translatable("Trust the workspace and turn on the MCP server whyso. It asks before each tool call."),
         signs=(".cursor", ".cursorrules"),
         programs=("cursor", "cursor-agent"),
         user_folder="~/.cursor",
         hooks_file=".cursor/hooks.json",
-        hooks={
-            **dict.fromkeys(("sessionStart", "beforeSubmitPrompt"), _HOOK),
-            "preToolUse": {**_HOOK, "matcher": "Shell|Write|Delete|MCP:save"},
-            "postToolUse": {**_HOOK, "matcher": "Shell|Write|Delete|MCP:.*"},
-            **dict.fromkeys(
-                ("afterFileEdit", "afterAgentResponse", "preCompact", "stop", "sessionEnd"), _HOOK
-            ),
-        },
+        hooks={event: {**_HOOK, **_MATCHERS.get(event, {})} for event in _EVENTS | _MORE_EVENTS},
+        former_matchers=("Shell|Write|Delete|MCP:save", "Shell|Write|Delete|MCP:.*"),
         server_files=(".cursor/mcp.json",),
         server={"type": "stdio", "command": "whyso", "args": ["-C", "${workspaceFolder}", "mcp"]},
         skeletons={".cursor/hooks.json": {"version": 1}},
     ),
-    protocols.CLAUDE_EVENTS | _EVENTS,
+    protocols.CLAUDE_EVENTS | _EVENTS | _MORE_EVENTS,
     _reply,
     shell_tools=("shell", "bash"),
     recognises=lambda payload: "cursor_version" in payload if payload else "CURSOR_VERSION" in os.environ,
+    normalised=_normalised,
+    roots=lambda payload: [_native(jsonl.string(root)) for root in jsonl.items(payload, "workspace_roots")],
+    asks_on=("beforeShellExecution", "beforeMCPExecution"),
     needs_reply=True,
     hears_before_tools=False,
     mcp_client_name="cursor",
+    shell_variables=("CURSOR_AGENT",),
     sources=sources,
     turns=turns,
 )

@@ -6,12 +6,15 @@ from typing import Any
 
 from whyso.base import limits
 from whyso.base.layout import ancestors, names_in
-from whyso.hosts.common import jsonl, protocols
+from whyso.base.messages import tr, translatable
+from whyso.hosts.common import jsonl, protocols, questions
 from whyso.hosts.common.events import Answer, Payload
 from whyso.hosts.common.host import AGENTS_FILE, HOOK_SECONDS, Files, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import (
     AGENT,
+    ANSWER,
+    PLAN,
     USER,
     Place,
     Source,
@@ -29,9 +32,11 @@ _CONTEXT_PARTS = ("<session_context>", "<loaded_context>")
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _SETTINGS = ".gemini/settings.json"
 _EVENTS = protocols.events("SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd")
-_COMMAND = "whyso hook gemini ; exit 0"
-_HOOK = {"hooks": [{"name": "whyso", "type": "command", "command": _COMMAND, "timeout": HOOK_SECONDS * 1000}]}
-_TOOLS = "run_shell_command|replace|write_file"
+_CHANGING_TOOLS = "run_shell_command|replace|write_file"
+_MATCHERS = {
+    "BeforeTool": f"^({_CHANGING_TOOLS}|ask_user|mcp_whyso_.*)$",
+    "AfterTool": f"^({_CHANGING_TOOLS}|read_file|ask_user|exit_plan_mode|mcp_whyso_.*)$",
+}
 
 
 def sources(scope: Scope) -> Iterator[Source]:
@@ -67,19 +72,34 @@ def _settled(found: Iterable[tuple[Place, Any]]) -> Iterator[Turn]:
         is_replaying = is_replaying and not (jsonl.dig(row, "$patch") or jsonl.dig(row, "$set"))
         speaker = _SPEAKERS.get(jsonl.string(row, "type"))
         text = _text(jsonl.dig(row, "content"))
-        if is_replaying or not speaker or not text:
+        if is_replaying or not speaker:
             continue
+        time = jsonl.string(row, "timestamp")
         identity = jsonl.string(row, "id") or count
         if speaker == AGENT and text == _AFTER_SUMMARY:
             held, is_replaying = dict(list(held.items())[:-1]), place.offset > 0
-        elif identity in held:
+        elif text and identity in held:
             held[identity] = held[identity]._replace(text=text)
-        else:
+        elif text:
             if speaker == USER:
                 yield from held.values()
                 held = {}
-            held[identity] = Turn(speaker, text, jsonl.string(row, "timestamp"), place)
+            held[identity] = Turn(speaker, text, time, place)
+        for call in jsonl.items(row, "toolCalls"):
+            if said := _from_the_person(call):
+                held[identity, jsonl.string(call, "id")] = Turn(*said, time, place)
     yield from held.values()
+
+
+def _from_the_person(call: Any) -> tuple[str, str] | None:
+    if jsonl.string(call, "name") == "ask_user":
+        results = (jsonl.dig(each, "functionResponse", "response") for each in jsonl.items(call, "result"))
+        text = questions.answered(call.get("args"), next(results, None))
+        return (ANSWER, text) if text else None
+    before, _, path = jsonl.string(call, "resultDisplay").partition("Plan approved: ")
+    if jsonl.string(call, "name") == "exit_plan_mode" and not before and path.endswith(".md"):
+        return PLAN, _read(*os.path.split(path)).decode(errors="replace")
+    return None
 
 
 def _text(content: Any) -> str:
@@ -138,37 +158,40 @@ def _outstanding_approvals(project: Files) -> Iterator[tuple[str, str]]:
         if rule != "DO_NOT_TRUST"
     }
     if trusted.isdisjoint(ancestors(same_path(project.root))):
-        yield "Gemini CLI has not been told to trust this folder.", "Start `gemini` here, and accept."
+        yield tr("Gemini CLI has not been told to trust this folder."), tr("Start `gemini` here, and accept.")
 
 
 HOST: Host = Host(
     NAME,
     Wiring(
         "Gemini CLI",
-        "Start it in the project's root and trust the folder. It warns once of new hooks, and asks "
-        "before a skill or an MCP tool.",
+        translatable(
+            "Start it in the project's root and trust the folder. It warns once of new hooks, and asks "
+            "before a skill or an MCP tool."
+        ),
         signs=(".gemini", "GEMINI.md"),
         programs=("gemini",),
         user_folder="~/.gemini",
+        needs_root=True,
         instruction_files=(AGENTS_FILE, "GEMINI.md"),
         choose_instructions=_instructions,
         hooks_file=_SETTINGS,
-        hooks={
-            **dict.fromkeys(("SessionStart", "BeforeAgent"), _HOOK),
-            "BeforeTool": {"matcher": f"^({_TOOLS}|mcp_whyso_save)$", **_HOOK},
-            "AfterTool": {"matcher": f"^({_TOOLS}|mcp_whyso_.*)$", **_HOOK},
-            **dict.fromkeys(("AfterAgent", "SessionEnd"), _HOOK),
-        },
+        hooks=protocols.groups(
+            _EVENTS, _MATCHERS, {"name": "whyso", **protocols.handler(NAME, HOOK_SECONDS * 1000)}
+        ),
+        former_matchers=(f"^({_CHANGING_TOOLS}|mcp_whyso_save)$", f"^({_CHANGING_TOOLS}|mcp_whyso_.*)$"),
         server_files=(_SETTINGS,),
         outstanding_approvals=_outstanding_approvals,
     ),
     _EVENTS,
     _reply,
     shell_tools=("run_shell_command",),
+    asks_on=(),  # it can, but a headless run then waits for ever, and no payload says which kind this is
     hears_before_tools=False,
     mcp_client_name="gemini",
     session_variables=("GEMINI_SESSION_ID",),
     injected_tags="(?:session|loaded|untrusted)_context|state_snapshot",
+    shell_variables=("GEMINI_CLI",),
     sources=sources,
     turns=turns,
 )

@@ -11,10 +11,10 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from whyso.base.errors import UnreadableError
-from whyso.hosts.common import jsonl, protocols
+from whyso.hosts.common import jsonl, protocols, questions
 from whyso.hosts.common.host import AGENTS_FILE, Host, Wiring
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import ROLES, Place, Source, Turn, host_folder
+from whyso.hosts.common.transcript import ANSWER, ROLES, Place, Source, Turn, host_folder
 
 if TYPE_CHECKING:
     import sqlite3
@@ -36,13 +36,15 @@ FROM message WHERE session_id = ? ORDER BY time_created, id
 _TEXTS = """
 SELECT message_id, CAST(part.data AS BLOB) FROM part JOIN message ON message.id = message_id
 WHERE part.session_id = ? AND message.session_id = part.session_id AND length(part.data) < ?
-    AND CASE WHEN json_valid(part.data) THEN json_extract(part.data, '$.type') = 'text' END
+    AND CASE WHEN json_valid(part.data) THEN
+        json_extract(part.data, '$.type') = 'text' OR json_extract(part.data, '$.tool') = 'question' END
 ORDER BY message.time_created, message.id, part.id
 """
 
 
 def sources(scope: Scope) -> Iterator[Source]:
-    path = os.path.join(host_folder("XDG_DATA_HOME", "~/.local/share"), "opencode", "opencode.db")
+    folder = os.path.join(host_folder("XDG_DATA_HOME", "~/.local/share"), "opencode")
+    path = os.path.join(folder, os.environ.get("OPENCODE_DB") or "opencode.db")
     if not os.path.isfile(path):
         return
     try:
@@ -70,6 +72,9 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
             if text and role in ROLES and not is_summary:
                 text = re.sub(r'\A"([^"]*)"\Z', r"\1", text)  # `opencode run` quotes its argument
                 yield Turn(ROLES[role], text, time or "", Place(0, number))
+            for state in (part.get("state") for part in parts):
+                if answers := questions.answered(jsonl.dig(state, "input"), state):
+                    yield Turn(ANSWER, answers, time or "", Place(0, number))
 
 
 @contextmanager
@@ -81,8 +86,11 @@ def _opened(path: str) -> Iterator["sqlite3.Connection"]:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as database:
             yield database
     except sqlite3.Error as error:
-        message = "Cannot read {path}: {error}. OpenCode's sessions are left out until it can be read."
-        raise UnreadableError(message, path=path, error=error) from error
+        raise UnreadableError(
+            "Cannot read {path}: {error}. OpenCode's sessions are left out until it can be read.",
+            path=path,
+            error=error,
+        ) from error
 
 
 HOST = Host(
@@ -102,6 +110,7 @@ HOST = Host(
     protocols.PLUGIN_EVENTS,
     protocols.plugin_reply,
     mcp_client_name="opencode",
+    shell_variables=("OPENCODE",),
     sources=sources,
     turns=turns,
 )

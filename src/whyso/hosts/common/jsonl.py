@@ -9,6 +9,7 @@ from whyso.hosts.common.transcript import Place
 
 LINE_BYTES = 8 * limits.MB
 _HEAD_BYTES = 4 * limits.MB
+_TEXT_BLOCKS = ("", "text", "input_text", "output_text")
 
 
 def lines(file: IO[bytes], start: Place) -> Iterator[tuple[int, int, bytes]]:
@@ -73,6 +74,22 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def items(value: Any, *keys: str) -> list[Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []
+
+
+def first_string(value: Any, *keys: str) -> str:
+    """Under the first of these keys that holds any text."""
+    return next(filter(None, (string(value, key) for key in keys)), "")
+
+
+def decoded(value: Any) -> Any:
+    """A value that some hosts give as an object, and others as that object's JSON."""
+    is_json = isinstance(value, str) and value.startswith("{")
+    return (parsed(value.encode(errors="replace")) or value) if is_json else value
+
+
 def text_of(content: Any) -> str:
     """What a message says, given as a string or as blocks. Tools, images and thoughts are left out."""
     if not isinstance(content, list):
@@ -80,6 +97,6 @@ def text_of(content: Any) -> str:
     spoken = [
         block if isinstance(block, str) else string(block, "text")
         for block in content
-        if string(block, "type").lower() in ("", "text") and not dig(block, "thought")
+        if string(block, "type").lower() in _TEXT_BLOCKS and not dig(block, "thought")
     ]
     return "\n".join(filter(None, spoken))

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -9,11 +10,13 @@ from contextlib import suppress
 from whyso.base import git_state, layout
 from whyso.base.layout import names_in
 from whyso.hosts.common import jsonl
+from whyso.hosts.common.transcript import Source, file_source
 
 # By a host's folder: its fingerprint, its subfolders, and its transcripts by where they were started.
 _Listing = tuple[int, list[str], dict[str, list[str]]]
 _WORTH_REMEMBERING = 20
 _SETTLED_SECONDS = 2
+_LONGEST_SLUG = 200
 
 
 class Scope:
@@ -36,7 +39,7 @@ class Scope:
         return self._verdicts[folder]
 
     def started_here(self, top: str, keys: Sequence[str], depth: int) -> Iterator[str]:
-        """The project's `.jsonl` files, to `depth` folders below `top`. A row has their folder under `keys`."""
+        """The project's `.jsonl` files, to `depth` folders below `top`. `keys` lead to a row's folder."""
         try:
             status = os.stat(top)
         except OSError:
@@ -47,6 +50,18 @@ class Scope:
                 yield from (os.path.join(top, name) for name in names)
         for name in subfolders if depth else ():
             yield from self.started_here(top + os.sep + name, keys, depth - 1)
+
+    def filed_by_slug(self, host: str, projects: str) -> Iterator[Source]:
+        """The transcripts of a host that keeps a folder for each project, named after its path."""
+        ours = tuple(_letters(root[:_LONGEST_SLUG]) for root in self.roots)
+        for slug in names_in(projects):
+            if _letters(slug).startswith(ours):  # many paths share a slug, so the rows decide
+                for path in self.started_here(os.path.join(projects, slug), ("cwd",), depth=4):
+                    below = path[len(projects) :].split(os.sep)[2:]
+                    is_subagent = "subagents" in below or below[-1].startswith("agent-")
+                    yield from file_source(
+                        host, path, below[-1].removesuffix(".jsonl"), is_subagent=is_subagent
+                    )
 
     def remember(self) -> None:
         """Keep the listings, in one file for all of the user's projects, once they are costly to make."""
@@ -106,6 +121,11 @@ class Scope:
             )
         except OSError:
             return ""
+
+
+def _letters(path: str) -> str:
+    """What a path and its slug have in common."""
+    return re.sub("[^a-zA-Z0-9]+", "", path).lower()
 
 
 def _real(folder: str) -> str:

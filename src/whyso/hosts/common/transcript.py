@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 USER = "User"
 AGENT = "Agent"
+ANSWER = "Answer from the user"  # to the agent's question tool, as "question → answer"
+PLAN = "Approved plan"
 ROLES = {"user": USER, "assistant": AGENT}
 
 

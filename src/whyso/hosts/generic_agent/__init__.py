@@ -39,7 +39,9 @@ def turns(source: Source, start: Place) -> Iterator[Turn]:
                 for turn in logs.log_turns(member, Place()):
                     yield turn._replace(place=Place(offset, turn.place.line), member=name)
         except archives.DAMAGE as error:
-            raise UnreadableError(f"{source.path} is a damaged zip. Restore it, or move it away.") from error
+            raise UnreadableError(
+                "{path} is a damaged zip. Restore it, or move it away.", path=source.path
+            ) from error
         return
     with open(source.path, "rb") as file:
         yield from logs.log_turns(file, start) if source.is_lines else logs.digest_turns(file, source)

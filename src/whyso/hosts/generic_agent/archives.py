@@ -9,6 +9,7 @@ from typing import IO
 
 from whyso.base import limits
 from whyso.base.errors import UnreadableError
+from whyso.base.messages import tr
 
 MOST_RATIO = 100
 ALWAYS_ALLOWED_BYTES = 2 * limits.MB
@@ -43,7 +44,7 @@ def _check_directory(path: str) -> None:
     end = tail.rfind(b"PK\x05\x06")
     is_zip64 = tail[end - 20 : end - 16] == b"PK\x06\x07"
     if end >= 0 and (is_zip64 or int.from_bytes(tail[end + 12 : end + 16], "little") > DIRECTORY_BYTES):
-        raise _refused(path, "it lists too many files")
+        raise _refused(path, tr("it lists too many files"))
 
 
 def _check_members(path: str, listed: list[zipfile.ZipInfo]) -> None:
@@ -53,12 +54,14 @@ def _check_members(path: str, listed: list[zipfile.ZipInfo]) -> None:
     sizes = [(unpacked, os.path.getsize(path)), *((info.file_size, info.compress_size) for info in listed)]
     is_bomb = any(size > max(ALWAYS_ALLOWED_BYTES, MOST_RATIO * packed) for size, packed in sizes)
     if is_bomb or unpacked > UNPACKED_BYTES:
-        raise _refused(path, f"it would unpack to {unpacked // limits.MB:,} MB")
+        raise _refused(path, tr("it would unpack to {size:,} MB", size=unpacked // limits.MB))
     if any(info.compress_type not in _METHODS or info.flag_bits & 0x61 for info in listed):
-        raise _refused(path, "it is encrypted, or packed by another method than deflate")
+        raise _refused(path, tr("it is encrypted, or packed by another method than deflate"))
 
 
 def _refused(path: str, cause: str) -> UnreadableError:
     return UnreadableError(
-        f"{path} is not read: {cause}. Pack its logs again in smaller zips, or move it away."
+        "{path} is not read: {cause}. Pack its logs again in smaller zips, or move it away.",
+        path=path,
+        cause=cause,
     )

@@ -11,13 +11,18 @@ examples:
 
 from textwrap import indent
 
+from whyso.base.messages import tr, translatable
 from whyso.hosts import MODULES
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
 from whyso.operations.setup.init import Setup, init
 from whyso.operations.workspace import Workspace
 
-_STYLES = {"created": "green", "updated": "yellow", "removed": "red"}
+_STYLES = {
+    translatable("created"): "green",
+    translatable("updated"): "yellow",
+    translatable("removed"): "red",
+}
 
 
 def arguments(parser: Parser) -> None:
@@ -35,22 +40,28 @@ def run(workspace: Workspace, options: Options) -> Reply:
     paragraphs = [_changes(setup, options["remove"])]
     if setup.approvals:
         lines = (f"  {styled(host, 'bold')}: {steps}" for host, steps in setup.approvals.items())
-        paragraphs.append("\n".join(["What each host will ask for:", *lines]))
+        paragraphs.append("\n".join([tr("What each host will ask for:"), *lines]))
     paragraphs += [_with_diff(note.message, note.diff) for note in setup.notes]
     if setup.changes and not options["remove"]:
-        paragraphs.append("`whyso doctor` tests the set-up. Commit these files to share it.")
+        paragraphs.append(tr("`whyso doctor` tests the set-up. Commit these files to share it."))
     return Reply(setup.to_json(), "\n\n".join(paragraphs))
 
 
 def _changes(setup: Setup, is_removal: bool) -> str:
-    hosts = f" for {', '.join(setup.hosts)}" if setup.hosts else ""
+    hosts = ", ".join(setup.hosts) or tr("any agent")
     if not setup.changes:
-        return "Nothing to remove." if is_removal else f"Nothing changed: whyso is already set up{hosts}."
+        unchanged = tr("Nothing changed: whyso is already set up for {hosts}.", hosts=hosts)
+        return tr("Nothing to remove.") if is_removal else unchanged
+    if not is_removal:
+        lines = [tr("Set up whyso for {hosts}.", hosts=hosts)]
+    elif setup.hosts:
+        lines = [tr("Removed the set-up for {hosts}. The records stay.", hosts=hosts)]
+    else:
+        lines = [tr("Removed the set-up. The records stay.")]
     width = max(len(change.path) for change in setup.changes)
-    lines = [f"Removed the set-up{hosts}. The records stay." if is_removal else f"Set up whyso{hosts}."]
     shown = {""}
     for path, action, what, diff in setup.changes:
-        line = f"  {styled(action, _STYLES[action])}  {path:<{width}}  {styled(what, 'dim')}"
+        line = f"  {styled(tr(action), _STYLES[action])}  {path:<{width}}  {styled(what, 'dim')}"
         lines.append(line if diff in shown else _with_diff(line, diff))
         shown.add(diff)
     return "\n".join(lines)

@@ -12,8 +12,8 @@ from contextlib import suppress
 from whyso import hosts
 from whyso.base import layout, limits
 from whyso.base.errors import WhysoError
-from whyso.hosts.common import payloads
-from whyso.hosts.common.events import Answer, Payload
+from whyso.hosts.common import jsonl, payloads
+from whyso.hosts.common.events import Answer, Event, Payload
 from whyso.hosts.common.host import Host
 
 _TIMEOUT_SECONDS = 0.5
@@ -31,8 +31,15 @@ def answer(folder: str, arguments: list[str]) -> None:
 
             return warm_up(Workspace(folder))
         payload = _payload()
-        folder = _start_folder(folder, payloads.folder_of(payload))
-        reply = _reply(folder, label, payload)
+        if label not in hosts.MODULES:
+            raise ValueError(f"the host must be one of {', '.join(hosts.MODULES)}")
+        host = _sender(label, payload)
+        payload = host.normalised(payload)
+        said = Answer()
+        if event := payloads.read(label, host, payload):
+            folder = payloads.project_folder(folder, host.roots(payload), jsonl.string(payload, "cwd"))
+            said = _respond(folder, label, event)
+        reply = host.reply(payloads.event_name(payload), said)
     except BaseException as error:
         _report(folder, label, error)
     if reply or (label in hosts.MODULES and _sender(label, payload).needs_reply):
@@ -44,37 +51,26 @@ def _payload() -> Payload:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     if len(data) > limits.HOOK_INPUT_BYTES:
         raise ValueError(f"the event is over {limits.HOOK_INPUT_BYTES // limits.MB} MB")
-    payload = json.loads(data)
+    # Cursor on Windows may send two byte-order marks, and text in the wrong code page.
+    payload = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
     if not isinstance(payload, dict):
         raise ValueError("the event is not a JSON object")
     return payload
 
 
-def _start_folder(pinned: str, given: str) -> str:
-    """The agent's own folder, which its paths start from, unless that is outside the project named by -C."""
-    is_within = not pinned or layout.is_within(os.path.realpath(pinned), os.path.realpath(given))
-    return given if given and is_within else pinned
-
-
 def _sender(label: str, payload: Payload) -> Host:
-    """Several hosts run the hooks that were installed for Claude Code."""
     named = hosts.named(label)
-    if not named.recognises or named.recognises(payload):
+    if not named.lends_hooks or named.recognises(payload):
         return named
-    return next((host for host in hosts.every() if host.recognises and host.recognises(payload)), named)
+    return next((host for host in hosts.every() if host.recognises(payload)), named)
 
 
-def _reply(folder: str, label: str, payload: Payload) -> Payload:
-    if label not in hosts.MODULES:
-        raise ValueError(f"the host must be one of {', '.join(hosts.MODULES)}")
-    host, said = _sender(label, payload), Answer()
-    if event := payloads.read(label, host, payload):
-        from whyso.operations.hooks.dispatch import respond
-        from whyso.operations.workspace import Workspace
+def _respond(folder: str, label: str, event: Event) -> Answer:
+    from whyso.operations.hooks.dispatch import respond
+    from whyso.operations.workspace import Workspace
 
-        workspace = Workspace(folder or ".", timeout=_TIMEOUT_SECONDS)
-        said = respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
-    return host.reply(payloads.event_name(payload), said)
+    workspace = Workspace(folder or ".", timeout=_TIMEOUT_SECONDS)
+    return respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
 
 
 def _report(folder: str, doing: str, error: BaseException) -> None:

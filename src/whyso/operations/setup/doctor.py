@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from whyso import hosts
 from whyso.base import files, git, layout, secrets
 from whyso.base.errors import WhysoError
+from whyso.base.messages import tr
 from whyso.base.programs import on_path
 from whyso.base.text import shorten
 from whyso.hosts.common.host import Host
@@ -35,7 +35,7 @@ Findings = Iterator[tuple[str, str] | tuple[str, str, str]]
 
 def doctor(workspace: Workspace) -> list[Check]:
     """One failure never hides another: each subject is tested by itself."""
-    present = [host for host in hosts.every() if wiring.is_set_up(host.wiring, workspace.root)]
+    present = wiring.set_up_hosts(workspace.root)
     subjects: dict[str, Callable[[Workspace], Findings]] = {
         "program": partial(_program, present),
         "settings": _settings,
@@ -63,14 +63,19 @@ def _program(present: list[Host], workspace: Workspace) -> Findings:
         is_needed = any(not host.wiring.own_file for host in present)
         yield ERROR if is_needed and not found else WARNING, cause, remedy
     if found and (fault := executable.fault_of(found)):
-        yield ERROR, f"{found} {fault}", "Install whyso again, or put a working one first on the PATH."
+        yield ERROR, fault, tr("Install whyso again, or put a working one first on the PATH.")
     elif found:
-        yield OK, f"{found} answers a hook and serves MCP."
+        yield OK, tr("{program} answers a hook and serves MCP.", program=found)
 
 
 def _settings(workspace: Workspace) -> Findings:
     turned_off = ", ".join(sorted(workspace.settings.hooks_off))
-    yield OK, f"Hook behaviours turned off: {turned_off}." if turned_off else "The settings are valid."
+    yield (
+        OK,
+        tr("Hook behaviours turned off: {names}.", names=turned_off)
+        if turned_off
+        else tr("The settings are valid."),
+    )
 
 
 def _records(workspace: Workspace) -> Findings:
@@ -80,26 +85,42 @@ def _records(workspace: Workspace) -> Findings:
     yield from ((ERROR, problem) for problem in problems)
     paths = [layout.inside(workspace.root, name) for name in (".", ".whyso/state", layout.JOURNAL)]
     if locked := [path for path in paths if os.path.exists(path) and not os.access(path, os.W_OK)]:
-        yield ERROR, f"{locked[0]} is read-only, so nothing can be recorded.", "Give yourself write access."
+        yield (
+            ERROR,
+            tr("{path} is read-only, so nothing can be recorded.", path=locked[0]),
+            tr("Give yourself write access."),
+        )
     elif not problems:
-        yield OK, "The records are readable, and the index is up to date."
+        yield OK, tr("The records are readable, and the index is up to date.")
 
 
 def _no_host(workspace: Workspace) -> Findings:
-    yield WARNING, "No agent host is set up in this project.", "Run `whyso init`, unless you use the plugin."
+    yield (
+        WARNING,
+        tr("No agent host is set up in this project."),
+        tr("Run `whyso init`, unless you use the plugin."),
+    )
 
 
 def _host(host: Host, workspace: Workspace) -> Findings:
     plan = Plan(workspace.root)
-    remedy = f"Run `whyso init --host {host.name}`."
+    remedy = tr("Run `whyso init --host {host}`.", host=host.name)
     vital = wiring.connections(host.wiring, plan)
     faults = [
         (ERROR if piece in vital else WARNING, lack, remedy)
         for piece in wiring.pieces(host.wiring, plan)
         for lack in _lacks(plan.root, piece, is_vital=piece in vital)
     ]
+    paths = [piece.path for piece in wiring.pieces(host.wiring, plan)]
+    if any(ignored := wiring.ignored_by_git(workspace, paths)):
+        faults.append((WARNING, *ignored))
+    if host.wiring.needs_root and os.path.realpath(workspace.folder) != plan.root:
+        cause = tr(
+            "Started in this subfolder, {host} would run none of whyso's hooks.", host=host.wiring.title
+        )
+        faults.append((WARNING, cause, tr("Start it in {root}.", root=plan.root)))
     faults += [(WARNING, *each) for each in host.wiring.outstanding_approvals(plan)]
-    yield from faults or [(OK, "Everything that `init` adds is in place.", "")]
+    yield from faults or [(OK, tr("Everything that `init` adds is in place."), "")]
 
 
 def _lacks(root: str, piece: Piece, *, is_vital: bool = False) -> Iterator[str]:
@@ -107,9 +128,9 @@ def _lacks(root: str, piece: Piece, *, is_vital: bool = False) -> Iterator[str]:
     plan = Plan(root)
     piece.add(plan)
     for change in plan.changes():
-        yield f"{change.path}: {change.what} missing or out of date."
+        yield tr("{path}: {what} missing or out of date.", path=change.path, what=change.what)
     if is_vital and plan.notes and not wiring.is_present(root, piece):
-        yield f"{piece.path} is not whyso's. Move it away first."
+        yield tr("{path} is not whyso's. Move it away first.", path=piece.path)
 
 
 def _git(workspace: Workspace) -> Findings:
@@ -118,27 +139,27 @@ def _git(workspace: Workspace) -> Findings:
     root = workspace.root
     lacks = [*_lacks(root, merge_driver.ATTRIBUTES)]
     if not merge_driver.registered(root):
-        lacks.append("This clone has no merge driver, so entries will conflict.")
-    faults = [(WARNING, lack, "Run `whyso init`.") for lack in lacks]
+        lacks.append(tr("This clone has no merge driver, so entries will conflict."))
+    faults = [(WARNING, lack, tr("Run `whyso init`.")) for lack in lacks]
     if not layout.is_generic_agent(root):
-        staged = (
-            [f"{layout.TEAM_STAGING}/branch.md"] if os.path.isdir(f"{root}/{layout.TEAM_STAGING}") else []
-        )
-        for path in (layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md", *staged):
+        paths = [layout.JOURNAL, f"{layout.DAILY_LOGS}/{datetime.now():%Y-%m-%d}.md", layout.ANNOTATIONS]
+        if os.path.isdir(os.path.join(root, layout.TEAM_STAGING)):
+            paths.append(f"{layout.TEAM_STAGING}/branch.md")
+        for path in paths:
             if git.is_ignored(root, path):
-                remedy = f"`git check-ignore -v {path}` names the rule."
-                faults.append((WARNING, f"Git ignores {path}, so it is not shared.", remedy))
-    yield from faults or [(OK, "The merge driver is registered.", "")]
+                remedy = tr("`git check-ignore -v {path}` names the rule.", path=path)
+                faults.append((WARNING, tr("Git ignores {path}, so it is not shared.", path=path), remedy))
+    yield from faults or [(OK, tr("The merge driver is registered."), "")]
 
 
 def _team(workspace: Workspace) -> Findings:
     if not workspace.settings.team:
         return
     if os.path.exists(os.path.join(workspace.root, team.WORKFLOW)):
-        yield OK, f"Entries are staged on branches, and {team.WORKFLOW} folds them."
+        yield OK, tr("Entries are staged on branches, and {path} folds them.", path=team.WORKFLOW)
     else:
-        remedy = "Run `whyso init --team`, or `whyso merge` on the default branch after each merge."
-        yield WARNING, f"{team.WORKFLOW} is missing, so nothing folds staged entries.", remedy
+        remedy = tr("Run `whyso init --team`, or `whyso merge` on the default branch after each merge.")
+        yield WARNING, tr("{path} is missing, so nothing folds staged entries.", path=team.WORKFLOW), remedy
 
 
 def _hook_failures(workspace: Workspace) -> Findings:
@@ -147,7 +168,11 @@ def _hook_failures(workspace: Workspace) -> Findings:
     failures = [line for line in logged.splitlines() if line.strip() and line[:10] >= oldest]
     if failures:
         latest = shorten(secrets.safe(failures[-1]), 300)
-        message = f"Hook failures in the last week: {len(failures)}. The latest: {latest}"
-        yield WARNING, message, f"Mend the cause, then delete {_FAILURES}."
+        message = tr(
+            "Hook failures in the last week: {count}. The latest: {latest}",
+            count=len(failures),
+            latest=latest,
+        )
+        yield WARNING, message, tr("Mend the cause, then delete {path}.", path=_FAILURES)
     else:
-        yield OK, "No hook has failed in the last week."
+        yield OK, tr("No hook has failed in the last week.")

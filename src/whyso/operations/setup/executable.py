@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from whyso.base import secrets
+from whyso.base.messages import tr
 from whyso.base.programs import on_path
 from whyso.base.version import VERSION
 
@@ -36,11 +37,12 @@ def reach_problem() -> tuple[str, str]:
     found = on_path("whyso")
     folder = os.path.dirname(found or own())
     if not found:
-        cause = "`whyso` is not on the PATH, so the hooks do nothing and the MCP server cannot start."
+        cause = tr("`whyso` is not on the PATH, so the hooks do nothing and the MCP server cannot start.")
     elif os.path.exists(os.path.join(os.path.dirname(folder), "pyvenv.cfg")):
-        cause = (
-            f"`whyso` is in a virtual environment ({folder}). A host that starts without it, as an editor "
-            "does, will not find whyso."
+        cause = tr(
+            "`whyso` is in a virtual environment ({folder}). A host that starts without it, as an editor "
+            "does, will not find whyso.",
+            folder=folder,
         )
     else:
         return "", ""
@@ -48,8 +50,9 @@ def reach_problem() -> tuple[str, str]:
     source = shlex.quote(
         remote_source() or (url2pathname(url.path) if url.scheme == "file" else "./path/to/whyso")
     )
-    start = f"Start the host with {folder} on its PATH, or install" if folder else "Install"
-    return cause, f"{start} whyso for your user: `uv tool install {source}` (or `pipx install`)."
+    remedy = tr("Install whyso for your user: `uv tool install {source}` (or `pipx install`).", source=source)
+    instead = tr("Or start the host with {folder} on its PATH.", folder=folder)
+    return cause, f"{remedy} {instead}" if folder else remedy
 
 
 def remote_source() -> str:
@@ -73,7 +76,7 @@ def _origin() -> Any:
 
 
 def fault_of(program: str) -> str:
-    """What goes wrong when it is run as a host runs it, as the rest of a sentence; empty if nothing."""
+    """What goes wrong when it is run as a host runs it; empty if nothing does."""
     client = {"name": "whyso-doctor", "version": VERSION}
     params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     greeting = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
@@ -82,15 +85,19 @@ def fault_of(program: str) -> str:
         start = {"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": folder}
         try:
             if _first_line(folder, [program, "--version"], "").strip() != f"whyso {VERSION}":
-                return f"does not run, or is another version than this one ({VERSION})."
+                return tr(
+                    "{program} does not run, or is another version than this one ({version}).",
+                    program=program,
+                    version=VERSION,
+                )
             if "additionalContext" not in _first_line(folder, [program, "hook", "claude-code"], start):
-                return "gives no briefing when a session starts."
+                return tr("{program} gives no briefing when a session starts.", program=program)
             if "serverInfo" not in _first_line(folder, [program, "mcp"], greeting, stays_open=True):
-                return "does not answer as an MCP server."
+                return tr("{program} does not answer as an MCP server.", program=program)
         except TimeoutError:
-            return f"gave no answer in {_SECONDS} seconds."
+            return tr("{program} gave no answer in {seconds} seconds.", program=program, seconds=_SECONDS)
         except OSError as error:
-            return f"does not run: {error.strerror}."
+            return tr("{program} does not run: {cause}.", program=program, cause=error.strerror)
     return ""
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from whyso.base import layout
 from whyso.base.errors import RefusedError, UsageError
+from whyso.base.messages import tr, translatable
 from whyso.formats import daily, journal
 from whyso.hosts import MODULES, every
 from whyso.hosts.common.host import AGENTS_FILE, SHARED_SKILLS, Host
@@ -17,8 +18,10 @@ from whyso.operations.hooks.background_index import warm_up
 from whyso.operations.setup import executable, merge_driver, wiring
 from whyso.operations.setup import team as team_mode
 from whyso.operations.setup.plan import Change, Note, Plan
-from whyso.operations.setup.text_edits import Piece, difference
+from whyso.operations.setup.text_edits import Piece, checksum, difference
 from whyso.operations.workspace import Workspace
+
+_RELEASED_RULES_PAGES = ("391813e3",)  # by checksum: these are whyso's to replace
 
 
 class Setup(NamedTuple):
@@ -56,26 +59,28 @@ def _named(root: str, names: Sequence[str]) -> list[Host]:
     hosts = [host for host in every() if host.name in wanted]
     for host in hosts:
         if host.wiring.own_file and not _lives_in(host, root):
-            message = "{host} loads plugins only from its own folder. Run `whyso init` where {file} is."
-            raise RefusedError(message, host=host.wiring.title, file=host.wiring.own_file)
+            raise RefusedError(
+                "{host} loads plugins only from its own folder. Run `whyso init` where {file} is.",
+                host=host.wiring.title,
+                file=host.wiring.own_file,
+            )
     return hosts
 
 
 def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
-    branch = team_mode.default_branch(workspace) if team else ""
     root, in_git = workspace.root, bool(workspace.layout.git_dir)
     plan = Plan(root)
+    team_pieces = team_mode.wanted(workspace, plan, is_asked=team)
     hosts = named or _in_use(plan)
     _add_records(plan)
     approvals = _add_hosts(plan, hosts)
-    if in_git:
-        merge_driver.ATTRIBUTES.add(plan)
-    for piece in team_mode.pieces(plan, branch) if team else ():
+    for piece in [merge_driver.ATTRIBUTES, *team_pieces] if in_git else []:
         piece.add(plan)
-    plan.carry_out()
-    changes = plan.changes() + (merge_driver.register(root) if in_git else [])
-    for advice in team_mode.advice(plan, branch) if team else ():
+    changes = plan.carry_out(lambda: merge_driver.register(root) if in_git else [])
+    for advice in team_mode.advice(plan) if team else ():
         plan.note(advice)
+    if any(ignored := wiring.ignored_by_git(workspace, [change.path for change in plan.changes()])):
+        plan.note(" ".join(ignored))
     if hosts and any(problem := executable.reach_problem()):
         plan.note(" ".join(problem))
     warm_up(workspace)  # no hook waits for a first index
@@ -84,16 +89,15 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
 
 def _in_use(plan: Plan) -> list[Host]:
     """Once a project has its hosts, a teammate's own are only offered."""
-    root = plan.root
     found = [host for host in every() if plan.first(*host.wiring.signs) or host.wiring.is_installed()]
-    hosts = [
-        host for host in every() if wiring.is_set_up(host.wiring, root) or _lives_in(host, root)
-    ] or found
+    present = wiring.set_up_hosts(plan.root)
+    hosts = [host for host in every() if host in present or _lives_in(host, plan.root)] or found
     for host in found:
         if host not in hosts:
-            plan.note(f"{host.name} is not set up here. `whyso init --host {host.name}` adds it.")
+            plan.note(tr("{host} is not set up here. `whyso init --host {host}` adds it.", host=host.name))
     if not hosts:
-        plan.note(f"Found no agent host. For hooks and MCP, name yours with --host: {', '.join(MODULES)}.")
+        names = ", ".join(MODULES)
+        plan.note(tr("Found no agent host. For hooks and MCP, name yours with --host: {names}.", names=names))
     return hosts
 
 
@@ -103,15 +107,22 @@ def _lives_in(host: Host, root: str) -> bool:
 
 def _add_records(plan: Plan) -> None:
     if not os.path.lexists(os.path.join(plan.root, layout.journal_name(plan.root))):
-        plan.write(layout.JOURNAL, journal.HEADER + "\n", "empty journal")
-    if not plan.exists(layout.DAILY_RULES_PAGE):
-        plan.write(layout.DAILY_RULES_PAGE, daily.RULES_PAGE, "rules of the daily log")
-    elif diff := difference(plan.read(layout.DAILY_RULES_PAGE), daily.RULES_PAGE):
-        plan.note(
-            f"Kept {layout.DAILY_RULES_PAGE}, whose rules differ from this version's. "
+        plan.write(layout.JOURNAL, journal.HEADER + "\n", translatable("empty journal"))
+    path = layout.DAILY_RULES_PAGE
+    present = plan.read(path)
+    if checksum(present) == checksum(daily.RULES_PAGE):
+        return
+    diff = difference(present, daily.RULES_PAGE) if plan.exists(path) else ""
+    if not plan.exists(path) or checksum(present) in _RELEASED_RULES_PAGES:
+        text = daily.RULES_PAGE.replace("\n", plan.newline(path))
+        plan.write(path, text, translatable("rules of the daily log"), diff)
+    else:
+        message = tr(
+            "Kept {path}, whose rules differ from this version's. "
             "To take the new ones, delete it and run `whyso init` again.",
-            diff,
+            path=path,
         )
+        plan.note(message, diff)
 
 
 def _add_hosts(plan: Plan, hosts: list[Host]) -> dict[str, str]:
@@ -122,14 +133,20 @@ def _add_hosts(plan: Plan, hosts: list[Host]) -> dict[str, str]:
             piece.add(plan)
         changed = {change.path for change in plan.changes()}
         if any(piece.path in changed for piece in wiring.connections(host.wiring, plan)):
-            approvals[host.name] = host.wiring.approvals
+            approvals[host.name] = tr(host.wiring.approvals)
     for piece in () if hosts else [*wiring.skills(SHARED_SKILLS), wiring.note(AGENTS_FILE)]:
         piece.add(plan)
-    for host in every():
-        if host in hosts or wiring.is_set_up(host.wiring, plan.root):
-            old, new = host.wiring.instructions(before), host.wiring.instructions(plan)
-            if old != new and before.exists(old):
-                plan.note(f"{host.wiring.title} now reads {new} in place of {old}. Move what it needs there.")
+    for host in [*hosts, *wiring.set_up_hosts(plan.root)]:
+        old, new = host.wiring.instructions(before), host.wiring.instructions(plan)
+        if old != new and before.exists(old):
+            plan.note(
+                tr(
+                    "{host} now reads {new} in place of {old}. Move what it needs there.",
+                    host=host.wiring.title,
+                    new=new,
+                    old=old,
+                )
+            )
     return approvals
 
 
@@ -137,19 +154,23 @@ def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     root, is_all = workspace.root, not named and not team
     hosts = every() if is_all else named
     plan = Plan(root)
-    present = [host for host in every() if wiring.is_set_up(host.wiring, root)]
+    present = wiring.set_up_hosts(root)
     pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
     pieces += team_mode.pieces(plan) if team or is_all else []
     pieces += [merge_driver.ATTRIBUTES] if is_all else []
     for piece in pieces:
         if wiring.is_present(root, piece):
             piece.remove(plan)
-    plan.carry_out()
-    changes = plan.changes() + (merge_driver.unregister(root) if is_all and workspace.layout.git_dir else [])
+    changes = plan.carry_out(
+        lambda: merge_driver.unregister(root) if is_all and workspace.layout.git_dir else []
+    )
     staging = os.path.join(root, layout.TEAM_STAGING)
     if (team or is_all) and glob.glob("*.md", root_dir=staging):
         plan.note(
-            f"{layout.TEAM_STAGING} still holds entries. `whyso merge` on the default branch folds them."
+            tr(
+                "{folder} still holds entries. `whyso merge` on the default branch folds them.",
+                folder=layout.TEAM_STAGING,
+            )
         )
     return Setup([host.name for host in present if host in hosts], changes, {}, plan.notes)
 
@@ -162,6 +183,6 @@ def _host_pieces(plan: Plan, leaving: list[Host], staying: list[Host]) -> list[P
     for host in leaving:
         pieces += [*reversed(wiring.connections(host.wiring, plan)), *wiring.skills(host.wiring.skills)]
     pieces += [wiring.note(path) for host in every() for path in host.wiring.instruction_files]
-
     needed = {plan.real(piece.path) for host in staying for piece in wiring.pieces(host.wiring, plan)}
+    needed |= {plan.real(plan.first(*host.wiring.instruction_files)) for host in staying}
     return [piece for piece in pieces if plan.real(piece.path) not in needed]

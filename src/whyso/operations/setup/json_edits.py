@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from whyso.base.messages import tr, translatable
 from whyso.operations.setup import jsonc
 from whyso.operations.setup.plan import Plan, parse_json, unusable
 
 Object = dict[str, Any]
+SERVER, _HOOKS = translatable("MCP server"), translatable("hooks")
+OWN_SERVER = translatable("Kept the MCP server `whyso` in {path}: its command is your own.")
 
 
 class Document:
@@ -44,6 +47,10 @@ class Document:
         self._text = jsonc.append(self._text, path, value, key, self._newline)
         self._plan.write(self._path, self._text, self._what)
 
+    def replace(self, path: jsonc.Path, value: object) -> None:
+        self._text = jsonc.replace(self._text, path, value)
+        self._plan.write(self._path, self._text, self._what)
+
     def remove(self, path: jsonc.Path) -> None:
         self._text, parent = jsonc.remove(self._text, path), path[:-1]
         is_skeleton = not parent and self.get((), dict) == self._skeleton
@@ -63,13 +70,21 @@ class Document:
         return f"{self._path}#{'/'.join(map(str, path))}"
 
     def _expect(self, value: object, kind: type, path: jsonc.Path) -> None:
+        place = ".".join(map(str, path))
+        if kind is dict and not isinstance(value, dict):
+            raise unusable(self._path, tr("{place} is not an object", place=place))
         if not isinstance(value, kind):
-            place = ".".join(map(str, path)) or "it"
-            raise unusable(self._path, f"{place} is not {'an object' if kind is dict else 'a list'}")
+            raise unusable(self._path, tr("{place} is not a list", place=place))
+
+
+def missing_settings(present: Any, wanted: Object) -> Object:
+    """What an earlier release's server entry lacks. One with another command is the user's own."""
+    is_ours = isinstance(present, dict) and present.get("command") == wanted["command"]
+    return {key: value for key, value in wanted.items() if key not in present} if is_ours else {}
 
 
 class Server(NamedTuple):
-    """The MCP server. An entry that is there already is the user's to tune."""
+    """The MCP server. What its entry sets already is the user's to tune."""
 
     path: str
     skeleton: Object  # what the host wants in every such file
@@ -77,17 +92,20 @@ class Server(NamedTuple):
     entry: Object
 
     def add(self, plan: Plan) -> None:
-        document = Document(plan, self.path, self.skeleton, "MCP server")
-        if document.get((self.table, "whyso"), dict) is None:
+        document = Document(plan, self.path, self.skeleton, SERVER)
+        present = document.get((self.table, "whyso"), dict)
+        if present is None:
             document.add((self.table,), self.entry, "whyso")
+        for key, value in missing_settings(present, self.entry).items():
+            document.add((self.table, "whyso"), value, key)
 
     def remove(self, plan: Plan) -> None:
-        document = Document(plan, self.path, self.skeleton, "MCP server")
+        document = Document(plan, self.path, self.skeleton, SERVER)
         entry = document.get((self.table, "whyso"), dict)
         if entry and entry.get("command") == self.entry["command"]:
             document.remove((self.table, "whyso"))
         elif entry:
-            plan.note(f"Kept the MCP server `whyso` in {self.path}: its command is your own.")
+            plan.note(tr(OWN_SERVER, path=self.path))
 
 
 class Hooks(NamedTuple):
@@ -96,25 +114,31 @@ class Hooks(NamedTuple):
     path: str
     skeleton: Object
     entries: Mapping[str, Object]
+    former_matchers: tuple[str, ...]
 
     def add(self, plan: Plan) -> None:
-        document = Document(plan, self.path, self.skeleton, "hooks")
+        document = Document(plan, self.path, self.skeleton, _HOOKS)
         for event, entry in self.entries.items():
-            if not any(
-                _runs_whyso(command) for _, command in _commands(document.get(("hooks", event), list))
-            ):
+            groups = document.get(("hooks", event), list) or []
+            ours = next((at for at, command in _commands(groups) if _runs_whyso(command)), None)
+            if ours is None:
                 document.add(("hooks", event), entry)
+            elif "matcher" in entry and groups[ours[0]].get("matcher") in self.former_matchers:
+                if _is_alone(groups, ours):
+                    document.replace(("hooks", event, ours[0], "matcher"), entry["matcher"])
+                else:  # the user's handlers in that group keep their matcher
+                    document.remove(("hooks", event, *ours))
+                    document.add(("hooks", event), entry)
 
     def remove(self, plan: Plan) -> None:
-        document = Document(plan, self.path, self.skeleton, "hooks")
+        document = Document(plan, self.path, self.skeleton, _HOOKS)
         own = [command for _, command in _commands(list(self.entries.values()))]
         for event, groups in reversed((document.get(("hooks",), dict) or {}).items()):
             for at, command in reversed([*_commands(groups)]):
                 if command in own:
-                    is_alone = len(groups[at[0]].get("hooks", ())) < 2
-                    document.remove(("hooks", event, *(at[:1] if is_alone else at)))
+                    document.remove(("hooks", event, *(at[:1] if _is_alone(groups, at) else at)))
                 elif _runs_whyso(command):
-                    plan.note(f"Kept the whyso hooks in {self.path} whose command is your own.")
+                    plan.note(tr("Kept the whyso hooks in {path} whose command is your own.", path=self.path))
 
 
 def _commands(groups: Any) -> Iterator[tuple[tuple[Any, ...], object]]:
@@ -124,6 +148,10 @@ def _commands(groups: Any) -> Iterator[tuple[tuple[Any, ...], object]]:
             yield from (((position, "hooks", *at), command) for at, command in _commands(group["hooks"]))
         elif isinstance(group, dict):
             yield (position,), group.get("command")
+
+
+def _is_alone(groups: list[Any], at: tuple[Any, ...]) -> bool:
+    return len(groups[at[0]].get("hooks", ())) < 2
 
 
 def _runs_whyso(command: object) -> bool:

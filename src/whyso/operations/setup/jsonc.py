@@ -10,6 +10,7 @@ _STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 _COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
 _TOKEN = re.compile(r"[^\s,:]")
+_PLAIN_LIST = re.compile(r'\[\n(?:\s*"[^\n]*",?\n)+\s*\]')
 _DECODER = json.JSONDecoder()
 
 
@@ -35,7 +36,7 @@ def append(text: str, path: Path, value: object, key: str | None = None, newline
     unit = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
     outer = _indent_at(text, container.start)
     indent = _indent_at(text, items[-1].start) if items else outer + unit
-    added = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", newline + indent)
+    added = f"\n{label}{_dumps(value, unit)}".replace("\n", newline + indent)
     if not items:
         is_bare = at == container.value + 1
         return text[:at] + added + (newline + outer + text[closer:] if is_bare else text[at:])
@@ -63,6 +64,11 @@ def remove(text: str, path: Path) -> str:
     return before + after
 
 
+def replace(text: str, path: Path, value: object) -> str:
+    item = _find(_plain(text), path)
+    return text[: item.value] + json.dumps(value) + text[item.end :]
+
+
 def inner(text: str, path: Path) -> str:
     """What stands between the brackets at `path`."""
     item = _find(_plain(text), path)
@@ -72,6 +78,11 @@ def inner(text: str, path: Path) -> str:
 def with_inner(text: str, path: Path, content: str) -> str:
     item = _find(_plain(text), path)
     return text[: item.value + 1] + content + text[item.end - 1 :]
+
+
+def _dumps(value: object, unit: str) -> str:
+    """As Prettier would leave it: a list of plain values stays on one line."""
+    return _PLAIN_LIST.sub(lambda found: json.dumps(json.loads(found[0])), json.dumps(value, indent=unit))
 
 
 def _plain(text: str) -> str:

@@ -4,14 +4,23 @@ import os
 import shlex
 
 from whyso.base import git
-from whyso.base.layout import DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
+from whyso.base.layout import ANNOTATIONS, DAILY_LOGS, JOURNAL, STAGED_JOURNAL, TEAM_STAGING
+from whyso.base.messages import tr, translatable
 from whyso.operations.setup import executable
 from whyso.operations.setup.plan import Change
 from whyso.operations.setup.text_edits import Block
 
-_PATTERNS = (JOURNAL, JOURNAL.lower(), STAGED_JOURNAL, f"{DAILY_LOGS}/????-??-??*.md", f"{TEAM_STAGING}/*.md")
+_WHAT = translatable("merge driver")
+_PATTERNS = (
+    JOURNAL,
+    JOURNAL.lower(),
+    STAGED_JOURNAL,
+    f"{DAILY_LOGS}/????-??-??*.md",
+    f"{TEAM_STAGING}/*.md",
+    ANNOTATIONS,
+)
 _LINES = "".join(f"/{each} merge=whyso\n" for each in _PATTERNS)
-ATTRIBUTES = Block(".gitattributes", "merge driver", _LINES)
+ATTRIBUTES = Block(".gitattributes", _WHAT, _LINES)
 
 
 def driver_command() -> str:
@@ -35,7 +44,7 @@ def register(root: str) -> list[Change]:
         return []
     _config(root, "--replace-all", "merge.whyso.name", "whyso: join appended entries")
     _config(root, "--replace-all", "merge.whyso.driver", command)
-    return [Change(".git/config", "updated", "merge driver")]
+    return [Change(".git/config", "updated", tr(_WHAT))]
 
 
 def register_for_clone(root: str) -> bool:
@@ -53,7 +62,7 @@ def unregister(root: str) -> list[Change]:
     if not registered(root):
         return []
     _config(root, "--remove-section", "merge.whyso")
-    return [Change(".git/config", "updated", "merge driver")]
+    return [Change(".git/config", "updated", tr(_WHAT))]
 
 
 def _config(root: str, *arguments: str) -> str:

@@ -4,11 +4,13 @@ import codecs
 import json
 import os
 import tomllib
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from whyso.base import files, layout, limits
 from whyso.base.errors import RefusedError
+from whyso.base.messages import tr
 from whyso.operations.setup import jsonc
 
 # Which empty things were the user's, so that `--remove` keeps them. It never holds a setting's value.
@@ -28,17 +30,20 @@ class Note(NamedTuple):
 
 
 def unusable(path: str, cause: str) -> RefusedError:
-    return RefusedError(f"Cannot use {path}: {cause}. Nothing was changed; mend the file.")
+    return RefusedError(
+        "Cannot use {path}: {cause}. Nothing was changed; mend the file.", path=path, cause=cause
+    )
 
 
 def parse_json(path: str, text: str) -> dict[str, Any]:
     try:
         value = jsonc.loads(text if text.strip() else "{}")
     except (ValueError, RecursionError) as error:
-        line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise unusable(path, f"it is not valid JSON{line}") from None
+        raise unusable(
+            path, tr("it is not valid JSON (line {line})", line=getattr(error, "lineno", 1))
+        ) from None
     if not isinstance(value, dict):
-        raise unusable(path, "it is not an object")
+        raise unusable(path, tr("it is not an object"))
     return value
 
 
@@ -104,28 +109,28 @@ class Plan:
         for path in self._changed():
             before, after, reasons = self._before[path], self._after[path], self._reasons[path]
             action = "created" if before is None else "removed" if after is None else "updated"
-            what = ", ".join(dict.fromkeys(reason.what for reason in reasons))
+            what = ", ".join(dict.fromkeys(tr(reason.what) for reason in reasons))
             changes.append(Change(reasons[0].path, action, what, "".join(each.diff for each in reasons)))
         return changes
 
-    def carry_out(self) -> None:
+    def carry_out(self, last_step: Callable[[], list[Change]] = list) -> list[Change]:
+        """Write every file and take the last step, or leave all as it was."""
         if not (paths := self._changed()):
-            return
-        with files.write_lock(self.root):
+            return last_step()
+        with files.write_lock(self.root), ExitStack() as undo:
             for path in paths:
                 name = self._reasons[path][0].path
                 if files.read_bytes(self.root, name) != (self._before[path] or b""):
-                    raise RefusedError(f"{name} changed meanwhile, so nothing was written. Run it again.")
-            for path in paths:
-                try:
-                    self._store(path)
-                except OSError as error:
                     raise RefusedError(
-                        f"Cannot write {self._reasons[path][0].path}: {error.strerror}. "
-                        "Mend that and run the command again; it goes on where it stopped."
-                    ) from error
-                if self.found != _load_found(self.root):
-                    files.replace(layout.state_file(self.root, _FOUND), json.dumps(self.found).encode())
+                        "{name} changed meanwhile, so nothing was written. Run it again.", name=name
+                    )
+            for path in paths:
+                self._store(path, undo)
+            changes = self.changes() + last_step()
+            if self.found != _load_found(self.root):
+                files.replace(layout.state_file(self.root, _FOUND), json.dumps(self.found).encode())
+            undo.pop_all()
+        return changes
 
     def _changed(self) -> list[str]:
         return [path for path in self._reasons if self._bytes(path) != self._before[path]]
@@ -135,14 +140,31 @@ class Plan:
         mark = codecs.BOM_UTF8 if (self._before[path] or b"").startswith(codecs.BOM_UTF8) else b""
         return None if text is None else mark + text.encode()
 
-    def _store(self, path: str) -> None:
+    def _store(self, path: str, undo: ExitStack) -> None:
+        name, before = self._reasons[path][0].path, self._before[path]
         folders = [each for each in layout.ancestors(path)[1:] if len(each) > len(self.root)]
-        if (data := self._bytes(path)) is not None:
-            for folder in folders:
-                if os.path.isdir(folder) and not os.listdir(folder):
-                    self.found[folder[len(self.root) :]] = ""
-            files.replace(path, data)
-            return
+        if blocking := next(filter(os.path.isfile, folders), ""):
+            raise unusable(
+                name, tr("{path} is a file, not a folder", path=os.path.relpath(blocking, self.root))
+            )
+        try:
+            if (data := self._bytes(path)) is None:
+                self._delete(path, folders)
+            else:
+                for folder in reversed(folders):
+                    if not os.path.isdir(folder):
+                        os.mkdir(folder)
+                        undo.callback(os.rmdir, folder)
+                    elif not os.listdir(folder):
+                        self.found[folder[len(self.root) :]] = ""
+                files.replace(path, data)
+        except OSError as error:
+            raise RefusedError(
+                "Cannot write {name}: {cause}. Nothing was changed.", name=name, cause=error.strerror
+            ) from error
+        undo.callback(lambda: os.unlink(path) if before is None else files.replace(path, before))
+
+    def _delete(self, path: str, folders: list[str]) -> None:
         os.unlink(path)
         for folder in folders:
             if os.listdir(folder) or self.found.pop(folder[len(self.root) :], None) is not None:

@@ -7,7 +7,8 @@ import re
 from whyso.base import git, git_state
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS, TEAM_STAGING, names_in
-from whyso.operations.setup import executable
+from whyso.base.messages import tr, translatable
+from whyso.operations.setup import executable, wiring
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Block, OwnFile, Piece, asset
 from whyso.operations.setup.toml_edits import TeamSettings
@@ -28,20 +29,34 @@ def pieces(plan: Plan, branch: str = "") -> list[Piece]:
     )
     return [
         TeamSettings(SETTINGS, branch),
-        OwnFile(WORKFLOW, "workflow that checks and folds", workflow),
+        OwnFile(WORKFLOW, translatable("workflow that checks and folds"), workflow),
         # Git would take a folder that a fold has emptied for a renamed one, and report a conflict.
-        OwnFile(f"{TEAM_STAGING}/.gitkeep", "folder for branches' entries", _KEEP),
-        Block(_template(plan.root), "checkbox for assumptions", asset("pull_request.md")),
+        OwnFile(f"{TEAM_STAGING}/.gitkeep", translatable("folder for branches' entries"), _KEEP),
+        Block(_template(plan.root), translatable("checkbox for assumptions"), asset("pull_request.md")),
     ]
 
 
-def advice(plan: Plan, branch: str) -> list[str]:
-    lines = [f"The workflow pushes to {branch}. If that branch is protected, let GitHub Actions push to it."]
+def wanted(workspace: Workspace, plan: Plan, *, is_asked: bool) -> list[Piece]:
+    """All of them if they are asked for; else, to be brought up to date, the files that the project has."""
+    if is_asked:
+        return pieces(plan, default_branch(workspace))
+    if not (workspace.layout.git_dir and plan.exists(WORKFLOW) and workspace.settings.team):
+        return []
+    _settings, *files = pieces(plan, default_branch(workspace))
+    return [piece for piece in files if wiring.is_present(plan.root, piece)]
+
+
+def advice(plan: Plan) -> list[str]:
+    lines = [
+        tr("The workflow pushes to the default branch. If that is protected, let GitHub Actions push to it.")
+    ]
     if not _source(plan):
         lines.append(
-            "Set the repository variable WHYSO_SOURCE to an address that pip can install whyso from "
-            "(`gh variable set WHYSO_SOURCE --body git+https://HOST/OWNER/whyso@COMMIT`). "
-            "The workflow fails until you do."
+            tr(
+                "Set the repository variable WHYSO_SOURCE to an address that pip can install whyso from "
+                "(`gh variable set WHYSO_SOURCE --body git+https://HOST/OWNER/whyso@COMMIT`). "
+                "The workflow fails until you do."
+            )
         )
     return lines
 
@@ -52,8 +67,9 @@ def default_branch(workspace: Workspace) -> str:
         raise RefusedError("Team mode works with branches, and this is no git repository. Run `git init`.")
     if git.is_ignored(workspace.root, f"{TEAM_STAGING}/branch.md"):
         raise RefusedError(
-            f"Git ignores {TEAM_STAGING}, so a branch's entries would never reach its pull request."
-            " Take .whyso out of .gitignore; its cache and state ignore themselves."
+            "Git ignores {folder}, so a branch's entries would never reach its pull request."
+            " Take .whyso out of .gitignore; its cache and state ignore themselves.",
+            folder=TEAM_STAGING,
         )
     if len(names := default_branches(workspace)) == 1:
         return names[0]
@@ -64,7 +80,9 @@ def default_branch(workspace: Workspace) -> str:
                 return name
     if current := git_state.branch(workspace.layout.git_dir):
         return current
-    raise RefusedError(f'Cannot tell the default branch. Write default_branch = "NAME" in {SETTINGS}.')
+    raise RefusedError(
+        'Cannot tell the default branch. Write default_branch = "NAME" in {path}.', path=SETTINGS
+    )
 
 
 def _source(plan: Plan) -> str:

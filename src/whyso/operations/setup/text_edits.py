@@ -9,10 +9,15 @@ from typing import NamedTuple, Protocol
 from whyso.base import secrets
 from whyso.base.errors import RefusedError
 from whyso.base.files import plain_newlines
+from whyso.base.messages import tr
 from whyso.operations.setup.plan import Plan
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _STAMP = "Written by `whyso init`, which updates this file until you edit it."
+_LAYOUT = re.compile(r"""[\s;,'"()*_\\|-]+""")  # what a formatter may add, remove or exchange
+# Hosts cut their instructions short (Codex at 32 KiB in all), so in a longer file a block goes first.
+_LONG_FILE_BYTES = 16 * 1024
+_OPENING = re.compile(r"(?:---\r?\n(?s:.*?)\n---(?=\r?\n))?(?:\s*# [^\r\n]*)?")  # front matter and title
 
 
 class Piece(Protocol):
@@ -26,12 +31,20 @@ class Piece(Protocol):
     def remove(self, plan: Plan) -> None: ...
 
 
-def asset(name: str) -> str:
+def asset_path(name: str) -> str:
     path = os.path.join(_PACKAGE, "assets", name)
-    if not os.path.exists(path):  # a checkout has `skills/` at its top, where skill installers look
-        path = os.path.join(_PACKAGE, "..", "..", name)
-    with open(path, encoding="utf-8") as file:
+    # A checkout has `skills/` at its top, where skill installers look.
+    return path if os.path.exists(path) else os.path.join(_PACKAGE, "..", "..", name)
+
+
+def asset(name: str) -> str:
+    with open(asset_path(name), encoding="utf-8") as file:
         return file.read()
+
+
+def checksum(text: str) -> str:
+    """The same however a formatter lays the text out."""
+    return f"{zlib.crc32(_LAYOUT.sub('', text).encode()):08x}"
 
 
 def difference(old: str, new: str) -> str:
@@ -54,7 +67,7 @@ class OwnFile(NamedTuple):
 
     def add(self, plan: Plan) -> None:
         body, is_untouched = self._present(plan)
-        if body == self.text:
+        if checksum(body) == checksum(self.text):
             return
         if not plan.exists(self.path):
             plan.write(self.path, self._stamped(self.text), self.what)
@@ -64,7 +77,9 @@ class OwnFile(NamedTuple):
             plan.write(self.path, text, self.what, difference(body, self.text) if is_rules else "")
         else:
             plan.note(
-                f"Kept your own {self.path}. For whyso's, delete it and run `whyso init` again.",
+                tr(
+                    "Kept your own {path}. For whyso's, delete it and run `whyso init` again.", path=self.path
+                ),
                 difference(body, self.text) if _STAMP in plan.read(self.path) else "",
             )
 
@@ -72,41 +87,52 @@ class OwnFile(NamedTuple):
         if self._present(plan)[1]:
             plan.write(self.path, None, self.what)
         elif _STAMP in plan.read(self.path):
-            plan.note(f"Kept {self.path}, which was edited. Delete it if you do not need it.")
+            plan.note(tr("Kept {path}, which was edited. Delete it if you do not need it.", path=self.path))
 
     def _present(self, plan: Plan) -> tuple[str, bool]:
         text = plain_newlines(plan.read(self.path))
         body = "".join(line for line in text.splitlines(keepends=True) if _STAMP not in line)
         body = body.rstrip("\n") + "\n"
-        return body, text.rstrip("\n") == self._stamped(body).rstrip("\n")
+        stamp = re.search(rf"{re.escape(_STAMP)}\s+(\w+)", text)
+        exact = f"{zlib.crc32(body.encode()):08x}"  # as 0.1.0 stamped it
+        return body, stamp is not None and stamp[1] in (checksum(body), exact)
 
     def _stamped(self, body: str) -> str:
-        return f"{body}\n{_comment(self.path, f'{_STAMP} {zlib.crc32(body.encode()):08x}')}\n"
+        return f"{body}\n{_comment(self.path, f'{_STAMP} {checksum(body)}')}\n"
 
 
 class Block(NamedTuple):
-    """Lines between two markers, at the end of a file that is the user's."""
+    """Lines between two markers, in a file that is the user's."""
 
     path: str
     what: str
     text: str
+    is_for_agents: bool = False
 
     def add(self, plan: Plan) -> None:
         text, newline = plan.read(self.path), plan.newline(self.path)
         begin, end = self._markers()
-        block = f"{begin}\n{self.text}{end}"
+        gap = "\n" if self.path.lower().endswith(".md") else ""  # as formatters leave it
+        block, diff = f"{begin}\n{gap}{self.text}{gap}{end}", ""
         if span := self._span(text):
-            old = plain_newlines(text[span[0] : span[1]])
-            if old != block:
-                new = text[: span[0]] + block.replace("\n", newline) + text[span[1] :]
-                plan.write(self.path, new, self.what, difference(old, block))
-            return
-        plan.write(self.path, with_paragraph(text, block, newline), self.what)
+            old = text[span[0] : span[1]]
+            diff = difference(old, block) if checksum(old) != checksum(block) else ""
+            if not self._is_too_late(text[: span[0]]):
+                if diff:
+                    new = text[: span[0]] + block.replace("\n", newline) + text[span[1] :]
+                    plan.write(self.path, new, self.what, diff)
+                return
+            text = without_paragraph(text, *span)
+        add = _with_first_paragraph if self._is_too_late(text) else with_paragraph
+        plan.write(self.path, add(text, block, newline), self.what, diff)
 
     def remove(self, plan: Plan) -> None:
         text = plan.read(self.path)
         if span := self._span(text):
             plan.write(self.path, without_paragraph(text, *span), self.what)
+
+    def _is_too_late(self, before: str) -> bool:
+        return self.is_for_agents and len(before.encode()) > _LONG_FILE_BYTES
 
     def _markers(self) -> tuple[str, str]:
         return _comment(self.path, "whyso:begin"), _comment(self.path, "whyso:end")
@@ -119,8 +145,9 @@ class Block(NamedTuple):
             return None
         if len(begins) != 1 or len(ends) != 1 or begins[0].start() > ends[0].start():
             raise RefusedError(
-                f"The lines whyso:begin and whyso:end in {self.path} do not make one pair, so nothing was "
-                "changed. Delete whyso's lines there and run the command again."
+                "The lines whyso:begin and whyso:end in {path} do not make one pair, so nothing was "
+                "changed. Delete whyso's lines there and run the command again.",
+                path=self.path,
             )
         return begins[0].start(), ends[0].end()
 
@@ -134,7 +161,14 @@ def with_paragraph(text: str, paragraph: str, newline: str) -> str:
     return body + newline * 2 + paragraph + text[len(body) :]
 
 
+def _with_first_paragraph(text: str, paragraph: str, newline: str) -> str:
+    paragraph, opening = paragraph.replace("\n", newline), _OPENING.match(text[:2000])
+    if opening and opening[0] and text[opening.end()] in "\r\n":
+        return opening[0] + newline * 2 + paragraph + text[opening.end() :]
+    return paragraph + newline * 2 + text
+
+
 def without_paragraph(text: str, start: int, end: int) -> str:
     if not start:
-        return re.sub(r"\A\r?\n", "", text[end:])
+        return re.sub(r"\A(?:\r?\n){1,2}", "", text[end:])
     return re.sub(r"(?:\r?\n){1,2}\Z", "", text[:start]) + text[end:]
