@@ -109,11 +109,11 @@ def test_a_tear_at_any_byte_spoils_neither_the_entry_before_nor_the_next(scratch
     whole = scratch.read("DECISIONS.md").encode()
     for cut in range(start + 5, len(whole) - 1, 2):
         scratch.write("DECISIONS.md", whole[:cut])
-        assert [entry.state for entry in project.list()] == ["incomplete", "assumed"], whole[start:cut]
+        torn = "assumed" if b"(assum" in whole[start:cut] else "incomplete"  # it may be open, so it waits
+        assert [entry.state for entry in project.list()] == [torn, "assumed"], whole[start:cut]
+        assert journal.is_cut_short(project.list()[0])
         project.record("第三个问题？", **CALL)
-        assert [entry.state for entry in project.list()] == ["assumed", "incomplete", "assumed"], whole[
-            start:cut
-        ]
+        assert [entry.state for entry in project.list()] == ["assumed", torn, "assumed"], whole[start:cut]
         assert scratch.read("DECISIONS.md").encode().startswith(whole[:cut])
 
 

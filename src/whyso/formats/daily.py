@@ -7,9 +7,10 @@ import re
 from typing import NamedTuple
 
 from whyso.base.entries import ACCEPTS, DISMISSES, SUPERSEDES, Entry, Link, derived_id
-from whyso.base.text import folded, one_line
+from whyso.base.text import one_line
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
+from whyso.formats.escaping import decode, encode, id_text
 
 UPGRADES = ("none", "L2", "L3", "L1")
 SECTIONS = {
@@ -24,13 +25,14 @@ SECTIONS = {
 _SPELLINGS = {label: name for name, chinese in SECTIONS.items() for label in (name, chinese)}
 _META_FIELDS = {
     key: key.capitalize()
-    for key in "id topic tags status upgrade supersedes accepts dismisses source".split()
+    for key in "id topic tags status upgrade supersedes accepts dismisses source cues".split()
 }
 _LINKS = {"Supersedes": SUPERSEDES, "Accepts": ACCEPTS, "Dismisses": DISMISSES}
 _EMPTY = "—"
 _HEADING = re.compile(r"(?:(\d{4}-\d\d-\d\d)[ T]+)?(\d\d[:：]\d\d(?:[:：]\d\d)?)\s*[|｜]?\s*")
 _META = re.compile(r"\n(?i:meta) ?[:：]")
 _META_LINE = re.compile(r"\n[ \t-]*([A-Za-z]+) ?[:：][ \t]*([^\n]*)")
+_META_KEY = rf"\s(type|date|{'|'.join(_META_FIELDS)}):(?:\s|$)"
 
 RULES_PAGE = """\
 # Daily decision logs
@@ -42,13 +44,14 @@ trustworthy than a transcript and lighter than a rule. Add one with `whyso note`
   environment is confirmed, a pitfall is understood, or a route is ruled out.
 - **Not for this layer:** chat, pasted dialogue or tool output, guesses, one-off errors, exploration without a
   conclusion, volatile state, secrets. Cite an open assumption by its id; do not restate it as fact.
-- **Length:** 150 to 500 Chinese characters or words is usual.
+- **Length:** 150 to 500 Chinese characters or words is usual, and even a complex task stays within 1,000.
 - **Append only.** A correction is a new entry with `supersedes: <id>` in its `meta`.
 - **Promotion:** seen once, it stays here. A fact that holds across sessions is a candidate for L2; a reusable
   procedure, or a conclusion reached twice, for an L3 SOP; a frequent red line for one L1 rule.
 
 每天一个文件，每个已完成的任务或明确的决定写一条。只追加，不改写；更正请新写一条并注明 `supersedes`。
 闲聊、对话原文、工具输出、猜测、临时状态和机密不写在这里。
+每条通常 150–500 字，复杂任务也不超过 1,000 字。
 """
 
 
@@ -115,8 +118,9 @@ def note_of(entry: Entry) -> Note:
 
 def bullets_in(value: str) -> tuple[str, ...]:
     items = re.split(r"(?:^|\n)(?:[-*+]|\d+[.)]) +", value)
-    bullets = (markdown.unescape(one_line(item), first_line=True) for item in items)
-    return tuple(bullet for bullet in bullets if bullet.lower() not in ("", "none", "无", "暂无", "n/a"))
+    return tuple(
+        bullet for bullet in map(one_line, items) if bullet.lower() not in ("", "none", "无", "暂无", "n/a")
+    )
 
 
 def parse(text: str, path: str, first_line: int, layer: Layer) -> list[Entry]:
@@ -139,11 +143,11 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.DAILY
         time = f"{heading[2].replace('：', ':')}:00"[:8]
     else:
         _, date, time, title = labels.marks(section.title)
-    date = date or labels.date_in(path.rpartition("/")[2])
+    title, date = decode(title), date or labels.date_in(path.rpartition("/")[2])
     title = title or fields.get("Topic") or section.body.strip().partition("\n")[0][:200]
     identity = fields.get("Id", "").lower()
     if len(identity) < 8:
-        identity = derived_id(folded(title), date, time, folded(fields.get("Conclusion", "")))
+        identity = derived_id(id_text(title), date, time, id_text(fields.get("Conclusion", "")))
     links = tuple(
         Link(kind, name)
         for field, kind in _LINKS.items()
@@ -157,23 +161,34 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.DAILY
 
 
 def _opening(topic: str, moment: str, meta: dict[str, str]) -> str:
-    lines = "".join(f"  {key}: {one_line(value)}\n" for key, value in meta.items() if value)
-    return f"## {moment} ｜{markdown.heading_text(topic)}\n\nmeta:\n{lines}"
+    lines = "".join(f"  {key}: {encode(one_line(value))}\n" for key, value in meta.items() if value)
+    return f"## {moment} ｜{markdown.heading_text(encode(one_line(topic)))}\n\nmeta:\n{lines}"
 
 
 def _paragraph(text: str) -> str:
-    return markdown.escape(text, first_line=True)
+    return encode(text, first_line=True)
 
 
 def _bullets(items: tuple[str, ...]) -> str:
     return "\n".join(f"- {_paragraph(item)}" for item in items)
 
 
+def _meta(opening: str) -> list[tuple[str, str]]:
+    if not (meta := _META.search(opening, 0, 1000)):
+        return []
+    block = opening[meta.end() :]
+    if not block.partition("\n")[0].strip():
+        return [(key.lower(), value.strip()) for key, value in _META_LINE.findall(block)]
+    # A formatter ran the lines together. The topic is free text, which ends only at the tags.
+    block = " " + one_line(block.partition("\n\n")[0])
+    topic = re.search(r" topic: (.*)(?= tags: )", block)
+    _, *parts = re.split(_META_KEY, block.replace(topic[0], "", 1) if topic else block)
+    return [*([("topic", topic[1])] if topic else []), *zip(parts[::2], parts[1::2], strict=True)]
+
+
 def _fields(text: str) -> dict[str, str]:
     opening, *parts = text.split("\n### ")
-    meta = _META.search(opening, 0, 1000)
-    pairs = _META_LINE.findall(opening, meta.end()) if meta else []
-    fields = {_META_FIELDS[key.lower()]: value.strip() for key, value in pairs if key.lower() in _META_FIELDS}
+    fields = {_META_FIELDS[key]: decode(value) for key, value in _meta(opening) if key in _META_FIELDS}
     if "Tags" in fields:
         fields["Tags"] = fields["Tags"].strip("[]")
     bodies: dict[str, list[str]] = {}
@@ -187,7 +202,7 @@ def _fields(text: str) -> dict[str, str]:
             body.append(part)
     for name, pieces in bodies.items():
         if (value := "\n### ".join(pieces).strip()) and value != _EMPTY:
-            fields[name] = markdown.unescape(value, first_line=True) if "\\" in value else value
+            fields[name] = decode(value)
     said = (fields.get("Upgrade candidate", "").strip("-`* ")[:2].upper(), fields.get("Upgrade", "").upper())
     if said[0] in UPGRADES or said[1]:
         fields["Upgrade"] = said[0] if said[0] in UPGRADES else said[1] if said[1] in UPGRADES else "none"

@@ -4,13 +4,15 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from whyso.base.entries import AMENDS, FOLLOWS, SUPERSEDES, Entry, Link, derived_id
-from whyso.base.text import folded, shorten
+from whyso.base import limits
+from whyso.base.entries import AMENDS, ANNOTATES, FOLLOWS, RETRACTS, SUPERSEDES, Entry, Link, derived_id
+from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
+from whyso.formats.escaping import decode, encode, id_text
 
 HEADER = "<!-- AI-maintained, append-only -->"
 CATEGORIES = ("gate-resolution", "irreversible-action", "deviation", "tradeoff")
@@ -27,68 +29,130 @@ class Field(NamedTuple):
 # In the order in which they are written.
 FIELDS = (
     Field("Id"),
+    Field("Annotates"),
     Field("Question", ("问题",)),
     Field("Context", is_detail=True, is_carried=True),
     Field("Category"),
     Field("Options considered", ("options", "options-considered", "选项"), is_carried=True),
     Field("Chosen"),
     Field("Proposed"),
+    Field("Ruled out", ("ruled-out", "rejected", "否决")),
     Field("Decided-by", ("decided by", "决定者")),
+    Field("Ruled by"),
     Field("Justification"),
     Field("Evidence", is_detail=True),
-    Field("Risk", is_detail=True),
+    Field("Risk", is_detail=True, is_carried=True),
+    Field("Impact", is_detail=True),
     Field("Outcome"),
     Field("Result", is_detail=True),
     Field("Ref", ("refs",), is_detail=True, is_carried=True),
+    Field("Cues"),
+    Field("Pin"),
+    Field("Forbid"),
+    Field("Overrules", is_detail=True),
+    Field("Related", is_detail=True),
     Field("Supersedes"),
+    Field("Amends"),
     Field("Follows"),
+    Field("Retracts"),
     Field("Recorded"),
 )
 DETAIL_FIELDS = tuple(field.name for field in FIELDS if field.is_detail)
 CARRIED_FIELDS = tuple(field.name for field in FIELDS if field.is_carried)
 _SPELLINGS = {each: field.name for field in FIELDS for each in (field.name.lower(), *field.spellings)}
-_FIELD = re.compile(r"\n(?:[-*+] +)?\*\*([^*\n:：]{2,18}?) ?(?:[:：] ?\*\*|\*\* ?[:：])[ \t\u3000]*")
+# An entry with one of these only says something of another, and is not listed.
+_REMARKS = {"Follows": FOLLOWS, "Retracts": RETRACTS, "Annotates": ANNOTATES}
+_LINKS = {"Supersedes": SUPERSEDES, "Amends": AMENDS, **_REMARKS}
+_LABEL = r"(?:\*\*|__)([^*_:：]{2,18}?) ?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__) ?[:：])[ \t\u3000]*"
+_LABEL_OPENING_A_LINE = re.compile(rf"\n[ \t>]*(?:[-*+] +)?{_LABEL}")
+_LABEL_WITHIN_A_LINE = rf" ?(?<![\\`]){_LABEL}"
+_ID_ON_ITS_OWN_LINE = re.compile(r"\n\*\*Id:\*\* \w+\n")
+_BULLET = r"(?:\A|\n+)(?:[-*+]|\d{1,3}[.)]) "
 _OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
 _CLOSING_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 _TARGET = (
-    r"(?i)[\s,，、&/+`*\[]{0,9}(?:and |和|与)?[`*\[]{0,3}(?:(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)"
+    r"(?i)[\s,，、&/+`*\[]{0,9}(?:and\s|和|与)?[`*\[]{0,3}(?:(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)"
     r"|(?:([a-z]{1,3}-?)(\d{1,6})(?:(?:(?:[–~-]|\.\.)\2?| ?(?:[–~至到-]|through|to) ?\2)(\d{1,6}))?"
-    r"(?: ?\((\d[a-z\d]{7})\))?|([a-z\d]{8}))(?![a-z\d]))[`*]{0,3}(?:\](?:\([^)\n]{0,200}\))?)?"
+    r"(?:\s?\((\d[a-z\d]{7})\))?|([a-z\d]{8}))(?![a-z\d]))[`*]{0,3}(?:\](?:\([^)\n]{0,200}\))?)?"
     r"(?: ?\((?!only|in part|part)[^)\n]{1,80}\))?"
 )
-_CLAUSE = r"(?:^|[;；。]|\. |\n[-* ]*)((?:[^;；。.\n]|\.(?! ))*)"
-_THEN_A_REASON = r"\s*(?:[—–:：(（.-]|$|(?i:only|in part)|仅)"
-_MOST_TARGETS = 10_000
-_IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in part|partial|partly|仅|只|部分)"
+# A line that is only wrapped goes on with its clause.
+_NEW_LINE = r"(?<![,、&])(?<!and)\n(?= *[-*] | *[\w-]+(?: \(\w+\))? [—–])"
+_CLAUSE = rf"(?:^|[;；。]|\.\s|{_NEW_LINE}[-* ]*)((?:[^;；。.\n]|\.(?!\s)|(?!{_NEW_LINE})\n)*)"
+_THEN_A_REASON = r"\s*(?:[—–:：(（.-]|$|(?i:only|in\spart)|仅)"
+_IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in\spart|partial|partly|仅|只|部分)"
 
 
 def render(heading: str, fields: dict[str, str]) -> str:
-    lines = [f"**{name}:** {markdown.escape(fields[name])}" for name, *_ in FIELDS if fields.get(name)]
-    return f"## {markdown.heading_text(heading)}\n\n" + "\n".join(lines) + "\n"
+    lines = []
+    for name, *_ in FIELDS:
+        if value := encode(fields.get(name, "")):
+            lead = "\n\n" if value.startswith("- ") else " "
+            # Without a blank line, the next field would be part of a list that ends this value.
+            lines.append(f"**{name}:**{lead}{value}" + ("\n" if "\n" in lead + value else ""))
+    return f"## {markdown.heading_text(encode(one_line(heading)))}\n\n" + "\n".join(lines).rstrip() + "\n"
+
+
+def as_list(values: Sequence[str]) -> str:
+    """Several values as one field: `a / b`, or bullets where that would not give them back."""
+    joined = " / ".join(values)
+    if items_of(joined) == list(values):
+        return joined
+    return "\n".join("- " + re.sub(r"\n(?=.)", "\n  ", value) for value in values)
+
+
+def items_of(value: str) -> list[str]:
+    """The values that `as_list` was given, or the items of a list that a person wrote."""
+    if re.match(_BULLET, value):
+        return [item.replace("\n  ", "\n").strip() for item in re.split(_BULLET, value)[1:]]
+    return [one_line(item) for item in re.split(r"\s/\s", value) if item]
 
 
 def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.JOURNAL) -> Entry | None:
     """The entry in a section, or None if the section is free-form."""
     text = markdown.trimmed(section.text)
-    fields = _fields(text) if "**" in text else {}
-    if not _is_journal(fields):
+    fields = _fields(text) if "**" in text or "__" in text else {}
+    if not _is_journal(fields) or labels.is_placeholder(section.title):
         return None
-    label, date, time, title = _marks(section.title, fields)
-    names = _names(label, "" if "Id" in fields or not date else section.title.split()[0].strip("[]"))
-    closed = _CLOSING_TIME.match(fields.get("Recorded", ""))
+    label, date, time, title = _marks(decode(section.title), fields)
+    names = _names(label, "" if "Id" in fields or not date else section.title.split()[0].strip("\\[]"))
     identity = _own_id(fields) or derived_id(
-        folded(fields.get("Question", title)), date, folded(fields.get("Chosen", ""))
+        id_text(fields.get("Question", title)), date, id_text(fields.get("Chosen", ""))
     )
-    if closed:
+    if closed := _CLOSING_TIME.match(fields.get("Recorded", "")):
         date, time = date or closed[1], closed[2]
-    links = (*_supersessions(fields["Supersedes"]),) if "Supersedes" in fields else ()
-    if "Follows" in fields:
-        links += tuple(link._replace(kind=FOLLOWS) for link in _supersessions(fields["Follows"]))
-    state = State.INCOMPLETE if "Id" in fields and not closed else _claimed_state(fields)
-    listed = "Follows" not in fields or not closed
     title = title or fields.get("Question", section.title)
-    place = (path, section.line)
-    return Entry(identity, label, layer, state, title, date, *place, text, fields, links, names, time, listed)
+    entry = Entry(identity, label, layer, State.APPLIED, title, date, path, section.line, text, fields)
+    if "Annotates" in fields:
+        entry = entry._replace(layer=Layer.ANNOTATION)
+    if "Id" in fields and not closed:
+        return entry._replace(state=_state_of_damaged(entry), names=names, listed="Annotates" not in fields)
+    listed = "Annotates" not in fields and (not closed or _REMARKS.keys().isdisjoint(fields))
+    return entry._replace(
+        state=_claimed_state(entry), links=_links(fields), names=names, time=time, listed=listed
+    )
+
+
+def is_cut_short(entry: Entry) -> bool:
+    """Whether whyso's entry lacks its end. It has no links, and is `incomplete` unless it may be open."""
+    is_unclosed = "Id" in entry.fields and not _CLOSING_TIME.match(entry.fields.get("Recorded", ""))
+    return entry.state == State.INCOMPLETE or (entry.layer == Layer.JOURNAL and is_unclosed)
+
+
+def split_at_lost_headings(section: markdown.Section) -> list[markdown.Section]:
+    """An entry whose heading was damaged would otherwise pass for remarks under the one before it."""
+    text = section.text
+    starts = [0]
+    for found in re.finditer(r"(?:[^\n*_][^\n]*\n+)?(?:\*\*|__)Id:(?:\*\*|__) \d[a-z\d]{7}\b", text):
+        if text[found.start() - 1] == "\n" and "Recorded" in field_spans(text[starts[-1] : found.start()]):
+            starts.append(found.start())
+    pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+    line, found_sections = section.line, []
+    for piece in pieces:
+        title = "" if piece.startswith(("**", "__")) else piece.partition("\n")[0].lstrip("\\# ")
+        found_sections.append(markdown.Section(2, title, piece, line))
+        line += piece.count("\n")
+    return found_sections
 
 
 def is_torn_opening(section: markdown.Section) -> bool:
@@ -112,30 +176,40 @@ def _marks(heading: str, fields: dict[str, str]) -> labels.Marks:
 
 
 def field_spans(text: str) -> dict[str, tuple[int, int, int]]:
-    """For each field: the offset of the newline before its label, and where its value starts and ends."""
-    spans: dict[str, tuple[int, int, int]] = {}
-    name, label, start = "", 0, 0
-    for found in _FIELD.finditer(text):
-        following = _SPELLINGS.get(found[1].lower())
-        # A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
-        if following and following != name and following not in spans:
-            if name:
-                spans[name] = (label, start, found.start())
-            name, (label, start) = following, found.span()
-    if name:
-        spans[name] = (label, start, len(text))
-    return spans
+    """For each field: the offset of the line break before its label, and where its value starts and ends.
+
+    A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
+    """
+    found = _first_labels(_LABEL_OPENING_A_LINE, text)
+    if not _ID_ON_ITS_OWN_LINE.search(text):  # a formatter may have run the lines together
+        anywhere = _first_labels(re.compile(_LABEL_WITHIN_A_LINE), text) | found
+        found = dict(sorted(anywhere.items(), key=lambda item: item[1]))
+    ends = [*(start for start, _ in found.values()), len(text)][1:]
+    return {name: (*label, end) for (name, label), end in zip(found.items(), ends, strict=False)}
+
+
+def _first_labels(pattern: re.Pattern[str], text: str) -> dict[str, tuple[int, int]]:
+    found: dict[str, tuple[int, int]] = {}
+    for label in pattern.finditer(text, text.find("\n") if text[:1] == "#" else 0):
+        name = _SPELLINGS.get(label[1].lower()) or _SPELLINGS.get(one_line(label[1].lower()))
+        if name and name not in found:
+            found[name] = label.span()
+    return found
 
 
 def _fields(text: str) -> dict[str, str]:
     fields = {name: text[start:end].strip() for name, (_, start, end) in field_spans(text).items()}
-    return {name: markdown.unescape(value) for name, value in fields.items()} if "\\" in text else fields
+    if "\\" not in text and "<" not in text:
+        return fields
+    # A backslash that ends a hand-written line is a line break.
+    line_break = "" if "Id" in fields else "\\"
+    return {name: decode(value.removesuffix(line_break)) for name, value in fields.items()}
 
 
 def _is_journal(fields: dict[str, str]) -> bool:
     if next(iter(fields), "") == "Id":
         opened_by_whyso = re.fullmatch(r"(?:\d(?:[a-z][a-z\d]{0,6})?)?(?:\n[^\n]*)?", fields["Id"])
-        if opened_by_whyso or "Recorded" in fields or "Follows" in fields:
+        if opened_by_whyso or not fields.keys().isdisjoint(("Recorded", *_REMARKS)):
             return True
     signs = [name in fields for name in ("Question", "Chosen", "Decided-by", "Outcome")]
     return sum(signs) >= 2 and (signs[0] or signs[1])
@@ -151,18 +225,42 @@ def _names(label: str, stamp: str) -> tuple[str, ...]:
     return (*names, stamp.lower()) if stamp else names
 
 
-def _claimed_state(fields: dict[str, str]) -> State:
-    """The vocabularies are open: the outcome's first word counts, and then the verdict beside the author."""
-    outcome = fields.get("Outcome", "").lower().lstrip("`*_ ⚠\ufe0f✅🟡🔴🟢⏳❗")
-    if outcome.startswith(("applied", "confirmed", "已采纳", "已应用")):
+def _claimed_state(entry: Entry) -> State:
+    """The outcome counts, and then the verdict beside the author. What is not understood goes to a person."""
+    outcome = entry.fields.get("Outcome", "").lower().lstrip("`*_ ⚠\ufe0f✅🟡🔴🟢⏳❗")
+    if outcome.startswith(("applied", "confirmed")):
         return State.APPLIED
-    author = fields.get("Decided-by", "").lower()
-    verdict = "" if author.startswith(("human", "user")) else author
+    verdict = "" if entry.by_person else entry.fields.get("Decided-by", "").lower()
     if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in verdict:
         return State.ESCALATED
     if outcome.startswith(("assum", "假设")) or "assum" in verdict:
         return State.ASSUMED
-    return State.APPLIED
+    if not outcome.strip(NO_CHOICE + "-"):
+        return State.ESCALATED if "Id" in entry.fields and entry.choice == NO_CHOICE else State.APPLIED
+    from whyso.formats import statuses  # whyso's own outcomes never need it
+
+    said = statuses.state_of(outcome)
+    if said in (State.SUPERSEDED, State.REJECTED):
+        return State.REJECTED
+    return State.APPLIED if said in (State.APPLIED, State.AMENDED) else State.ESCALATED
+
+
+def _state_of_damaged(entry: Entry) -> State:
+    said = entry.fields.get("Outcome", "") + entry.fields.get("Decided-by", "")
+    if entry.by_person or "Annotates" in entry.fields:
+        return State.INCOMPLETE
+    if "escalat" in said or entry.choice == NO_CHOICE:
+        return State.ESCALATED
+    return State.ASSUMED if "assum" in said else State.INCOMPLETE
+
+
+def _links(fields: dict[str, str]) -> tuple[Link, ...]:
+    return tuple(
+        link if kind == SUPERSEDES else link._replace(kind=kind)
+        for name, kind in _LINKS.items()
+        if name in fields
+        for link in _supersessions(fields[name])
+    )
 
 
 def target_matches(value: str) -> Iterator[tuple[re.Match[str], str]]:
@@ -191,7 +289,8 @@ def _supersessions(value: str) -> list[Link]:
     for found, kind in target_matches(value):
         stamp, prefix, number, last, cited_id, bare_id = (part.lower() for part in found.groups(""))
         if last:
-            numbers = range(int(number), int(last) + 1)[: max(0, _MOST_TARGETS - len(links))]
+            # One past the limit, so that the file is refused and no range is cut in silence.
+            numbers = range(int(number), int(last) + 1)[: max(0, limits.LINKS_IN_A_STRETCH + 1 - len(links))]
             links += [Link(kind, f"{prefix}{each}") for each in numbers]
         else:
             links.append(Link(kind, stamp or cited_id or bare_id or prefix + number))

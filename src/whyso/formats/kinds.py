@@ -13,9 +13,12 @@ from whyso.base.vocabulary import Layer
 from whyso.formats import places
 from whyso.formats.format import Format, Place
 
-_JOURNAL_TEMPLATE = r"\n\*\*(?:(?:Decided-by|Outcome|Recorded):[^\n]*|[A-Z][A-Za-z ]{1,20}:\*\*)"
+_JOURNAL_TEMPLATE = (
+    r"\n\*\*(?:(?:Decided-by|Ruled by|Impact|Outcome|Related|Recorded):[^\n]*|Cues:[^\n]*(?:\n+[- ][^\n]*)*"
+    r"|[A-Z][A-Za-z ]{1,20}:\*\*)"
+)
 _DAILY_TEMPLATE = (
-    r"\n(?:meta:|  (?:type|date|topic|status|upgrade): [^\n]*|  [a-z]{2,10}:"
+    r"\n(?:meta:|  (?:type|date|topic|status|upgrade|cues): [^\n]*|  [a-z]{2,10}:"
     r"|### (?:Upgrade candidate|候选升级)\n\w+"
     r"|### (?:Conclusion|Background|Key decisions|Rationale|Next steps|Future rules"
     r"|结论|背景|关键决策|决策理由|后续行动|未来规则)(?=\n))"
@@ -24,7 +27,8 @@ _SESSION_TEMPLATE = r"\n(?:- \*\*(?:时间|意图|状态)\*\*[^\n]*|\| 轮次 [^
 
 
 def _without(template: str, sign: str, text: str) -> str:
-    return re.sub(template, "\n", text) if sign in text[:300] else text
+    words = re.sub(template, "\n", text) if sign in text[:300] else text
+    return re.sub(r"\\(?=[_*])", "", words) if "\\" in words else words
 
 
 def _parse_log(text: str, path: str, line: int, layer: Layer = Layer.LOG) -> list[Entry]:
@@ -88,6 +92,9 @@ JOURNAL = Format(
     searchable_text=LOG.searchable_text,
 )
 STAGED = JOURNAL._replace(name="staged", matches=places.is_staged, parse=_parse_staged, resumable=None)
+ANNOTATIONS = JOURNAL._replace(
+    name="annotations", layer=Layer.ANNOTATION, matches=partial(places.is_at, layout.ANNOTATIONS)
+)
 DAILY = Format(
     *("daily", Layer.DAILY, places.is_daily, _parse_daily),
     append_only=True,
@@ -112,7 +119,7 @@ FACTS = Format("facts", Layer.FACTS, partial(places.is_at, layout.FACTS), _parse
 SOP = Format("sop", Layer.SOP, places.is_sop, _parse_long_term)
 
 # The first that matches a file is its format.
-FORMATS = [JOURNAL, STAGED, DAILY, DRAFT, DIARY, ADR, LOG, RULES, FACTS, SOP, SESSION]
+FORMATS = [JOURNAL, STAGED, ANNOTATIONS, DAILY, DRAFT, DIARY, ADR, LOG, RULES, FACTS, SOP, SESSION]
 
 
 def format_of(path: str, adr_folder: str = "") -> Format | None:

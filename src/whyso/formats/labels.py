@@ -68,6 +68,13 @@ def _stands_alone(label: re.Match[str]) -> bool:
     return is_spelled_out or (label[0][0] in "DQ" and label[0][1].isdigit() and not rest[0].islower())
 
 
+def is_placeholder(heading: str) -> bool:
+    """Whether a heading only shows the form of one, as `YYYY-MM-DD — <title>` does."""
+    return ("YY" in heading or "yy" in heading or "XX" in heading or "NN" in heading) and bool(
+        re.match(r"(?i:[\W_]*y{4}[-/.年]?mm)|\W*[A-Z]{1,5}[-_ ]?(?:X{2,4}|N{2,4})\b", heading)
+    )
+
+
 def date_in(text: str) -> str:
     """The first date in `text`, as YYYY-MM-DD or YYYY-MM."""
     found = _date_at(text[:_LONGEST], at_start=False)

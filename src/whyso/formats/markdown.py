@@ -125,14 +125,6 @@ def escape(value: str, *, first_line: bool = False) -> str:
     return re.sub(rf"(?m)(\n[ \t]*)(?={_STRUCTURE})", r"\1\\", value)
 
 
-def unescape(value: str, *, first_line: bool = False) -> str:
-    if "\\" not in value:
-        return value
-    if first_line:
-        return unescape("\n" + value)[1:]
-    return re.sub(rf"(?m)(\n[ \t]*)\\(?={_STRUCTURE})", r"\1", value)
-
-
 def heading_text(title: str) -> str:
     """A title on one line, safe from losing a closing `#`."""
     line = " ".join(title.split())
@@ -152,7 +144,10 @@ def is_table_rule(row: str) -> bool:
 def trimmed(text: str) -> str:
     """An entry's text without the blank lines and the rule that part it from the next."""
     text = text.rstrip()
-    return text[:-4].rstrip() if text.endswith(("\n---", "\n***", "\n___")) else text
+    if not text.endswith(("---", "***", "___")):
+        return text
+    above, newline, last = text.rpartition("\n")
+    return above.rstrip() if newline and not last.strip(last[-1]) else text
 
 
 def prose_of(text: str) -> str:

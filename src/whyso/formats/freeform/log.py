@@ -4,6 +4,8 @@ From the first dated or journal entry on, each second-level section is read by i
 the index read only the end of a file that has grown.
 """
 
+from collections.abc import Iterator
+
 from whyso.base import limits
 from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import UnreadableError
@@ -15,7 +17,7 @@ def parse(text: str, path: str, first_line: int, journal_layer: Layer) -> list[E
     entries: list[Entry] = []
     opening: list[markdown.Section] | None = []
     among_journal, links = text.startswith(journal.HEADER), 0
-    for section in markdown.sections(text, first_line, deepest=2):
+    for section in _sections(text, first_line):
         entry = journal.parse_entry(section, path, journal_layer) if section.level == 2 else None
         if not entry and among_journal and journal.is_torn_opening(section):
             entry = _torn(section, path, journal_layer)
@@ -40,9 +42,17 @@ def parse(text: str, path: str, first_line: int, journal_layer: Layer) -> list[E
 
 def can_resume_at(entry: Entry) -> bool:
     """Whether reading from this entry's first line gives what reading the whole file does."""
-    if not entry.text.startswith("## ") or entry.state == State.INCOMPLETE:
+    if not entry.text.startswith("## ") or journal.is_cut_short(entry):
         return False
-    return entry.layer == Layer.JOURNAL or _is_dated(entry.text[3:40])
+    return entry.layer in (Layer.JOURNAL, Layer.ANNOTATION) or _is_dated(entry.text[3:40])
+
+
+def _sections(text: str, first_line: int) -> Iterator[markdown.Section]:
+    for section in markdown.sections(text, first_line, deepest=2):
+        if section.text.count("Id:") > 1 and section.level == 2:
+            yield from journal.split_at_lost_headings(section)
+        else:
+            yield section
 
 
 def _is_dated(title: str) -> bool:

@@ -1,0 +1,65 @@
+"""A user's text inside Markdown: written so that it stays text, and read back after any formatter."""
+
+import re
+
+from whyso.base.text import folded, one_line
+
+_CODE_SPAN = r"(?<!`)(?P<ticks>``?)(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
+# What would be read as emphasis, code, HTML, an entity or a reversed link.
+_MARKUP = r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=\))\["
+# What opens a heading, quote, table, rule, definition or conflict marker.
+_BLOCK = r"[#<>|]|[-=][-= \t]*$|\[[^\n\]]*\]:"
+_ESCAPE = r"\\(?P<escaped>[-\\*_`\[\]<>&~#|=+!$\n]|(?<=\d\\)[.)])"
+_AUTOLINK = r"<(?P<address>https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>"
+_WIDE = "\u2e80-\ua4cf\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"  # scripts that are wrapped with no space
+_LAYOUT = (
+    r"(?m)^[ \t>]*(?:[-*_=|: \t]{3,}$|(?:```+|~~~+)|#{1,6}[ \t]+(?P<heading>.*)|(?P<bullet>[-*+])(?=\s))?"
+)
+
+
+def encode(text: str, *, first_line: bool = False) -> str:
+    """Markdown that shows as `text`, bar its code spans and lists. `first_line`: it starts a line."""
+    escaped = re.sub(
+        f"{_CODE_SPAN}|{_MARKUP}", lambda found: found[0] if found["ticks"] else "\\" + found[0], text
+    )
+    start = r"(?:\A|\n)" if first_line else r"\n"
+    return re.sub(rf"(?m)({start}[ \t]*)(?={_BLOCK})", r"\1\\", escaped)
+
+
+def decode(written: str) -> str:
+    """The text that `encode` was given."""
+    if "\\" not in written and "<" not in written:
+        return written
+    pattern = re.compile(rf"{_CODE_SPAN}|{_ESCAPE}|{_AUTOLINK}|(?P<bare>\\)")
+    if any(found["bare"] for found in pattern.finditer(written)):
+        # Nothing that escapes text leaves a bare backslash: this is a path or a pattern, as it was typed.
+        return re.sub(r"(\n[ \t]*)\\(?=[-\\#<>|`~*_=+\[])", r"\1", written)
+    return pattern.sub(lambda found: found["escaped"] or found["address"] or found[0], written)
+
+
+def id_text(text: str) -> str:
+    """Decoded text as an id is derived from it: the same in every style of emphasis, bullet and wrapping."""
+    if "_" in text:
+        emphasis = r"(?<![\w`])(__?)(?=\S)([^_]{1,300})\1(?![\w`])"
+        text = re.sub(emphasis, lambda found: found[2].join(["*" * len(found[1])] * 2), text)
+    if "\n" in text:
+        text = re.sub(r"(?m)^[ \t]*(?:[*+]|\d+[.)]) ", "- ", text)
+        text = re.sub(rf"(?<=[{_WIDE}])\n[ \t]*(?=[{_WIDE}])", "", text)
+    return folded(text).rstrip(":;,")
+
+
+def canonical(markdown: str) -> str:
+    """A form in which two layouts of the same Markdown are equal, and different words are not."""
+    import html
+
+    text = re.sub(_LAYOUT, _without_layout, markdown)
+    if numbered := re.search(r"(?m)(?:^1|(?<=\n\n)\d+)[.)] ", text):
+        text = text[: numbered.start()] + re.sub(r"(?m)^\d+[.)] ", "1. ", text[numbered.start() :])
+    text = re.sub(r"\\+(?=\W|_|$)|(?<=`)`|(?<=\\)\\", "", text)
+    text = one_line(re.sub(_AUTOLINK, r"\g<address>", html.unescape(text)).replace("_", "*"))
+    # Formatters pad cells, tighten emphasis and code, and break Chinese anywhere.
+    return re.sub(rf" (?=[*|`{_WIDE}])|(?<=[*|`{_WIDE}]) ", "", text)
+
+
+def _without_layout(found: re.Match[str]) -> str:
+    return "-" if found["bullet"] else (found["heading"] or "").rstrip(" #.,;:!。，；：！")
