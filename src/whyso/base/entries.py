@@ -78,8 +78,8 @@ class Entry(NamedTuple):
     @property
     def is_binding(self) -> bool:
         """Whether only a person may take it out of force."""
-        is_accepted_adr = self.layer == Layer.ADR and "Unknown status" not in self.fields
-        return self.state.is_in_force and (self.by_person or self.state == State.CONFIRMED or is_accepted_adr)
+        is_peoples = self.by_person or self.state == State.CONFIRMED or self.layer == Layer.ADR
+        return self.state.is_in_force and is_peoples
 
     def _first_of(self, *names: str) -> str:
         return next((self.fields[name] for name in names if self.fields.get(name)), "")

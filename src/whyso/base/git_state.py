@@ -40,6 +40,16 @@ def linked_worktrees(git_dir: str) -> list[str]:
     return sorted(top for own in own_dirs if (top := _worktree_of(own)) and git_dir_of(top) == own)
 
 
+def superprojects(root: str, git_dir: str) -> list[str]:
+    """The worktrees of which this one is a submodule, nearest first. Git keeps its data inside theirs."""
+    found, folder = [], root
+    while f"{os.sep}modules{os.sep}" in git_dir and folder != (folder := os.path.dirname(folder)):
+        if (above := git_dir_of(folder)) and git_dir.startswith(os.path.join(above, "modules", "")):
+            found.append(folder)
+            git_dir = above
+    return found
+
+
 def branch(git_dir: str) -> str:
     """The checked-out branch; empty when detached."""
     return _symbolic_ref(git_dir, git_dir, "HEAD").partition("refs/heads/")[2] if git_dir else ""

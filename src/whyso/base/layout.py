@@ -12,6 +12,7 @@ JOURNAL = "DECISIONS.md"
 STAGED_JOURNAL = "DECISIONS.staged.md"
 TEAM_STAGING = ".whyso/staged"
 ANNOTATIONS = ".whyso/annotations.md"
+CACHE = ".whyso/cache"
 SETTINGS = ".whyso/config.toml"
 MEMORY = "memory"
 DAILY_LOGS = "memory/daily_logs"
@@ -47,7 +48,7 @@ def locate(start: str) -> Layout:
     """The project that the folder `start` belongs to."""
     start = os.path.realpath(start)
     if not os.path.isdir(start):
-        raise UsageError(f"{start} is not a folder. Name the project's folder.")
+        raise UsageError("{path} is not a folder. Name the project's folder.", path=start)
     marked = ""
     for folder in ancestors(start):
         if git_dir := git_state.git_dir_of(folder):
@@ -95,7 +96,7 @@ def inside(root: str, relative: str) -> str:
     path = os.path.realpath(os.path.join(root, relative))
     if not is_within(root, path) or ".git" in path[len(root) :].lower().split(os.sep):
         raise UnreadableError(
-            f"{relative} leads out of the project, so whyso leaves it alone. Remove the link."
+            "{path} leads out of the project, so whyso leaves it alone. Remove the link.", path=relative
         )
     return path
 
@@ -105,7 +106,7 @@ def unlinked(root: str, relative: str) -> str:
     path = os.path.normpath(os.path.join(root, relative))
     if os.path.realpath(path) != path:
         raise UnreadableError(
-            f"{relative} is reached through a link, so whyso leaves it alone. Remove the link."
+            "{path} is reached through a link, so whyso leaves it alone. Remove the link.", path=relative
         )
     return path
 

@@ -1,7 +1,8 @@
 """What a person reads, in their language. The catalog is gettext's, and its keys are the English texts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,6 +14,15 @@ _LOCALES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
 
 # A function, since finding a project's language may read its records, and many calls say nothing.
 language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda: "en")
+
+
+@contextmanager
+def spoken(choose: Callable[[], str]) -> Iterator[None]:
+    token = language.set(choose)
+    try:
+        yield
+    finally:
+        language.reset(token)
 
 
 def tr(message: str, /, **values: object) -> str:

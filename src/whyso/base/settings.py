@@ -1,8 +1,8 @@
-"""`.whyso/config.toml`. It arrives with a clone, so no setting names a program, or a path outside the project."""
+"""`.whyso/config.toml`. It arrives with a clone, so it names no program and no path outside the project."""
 
 from typing import Any, NamedTuple
 
-from whyso.base import files, limits
+from whyso.base import files, limits, sparse
 from whyso.base.errors import RefusedError
 from whyso.base.layout import SETTINGS
 from whyso.base.messages import tr
@@ -25,7 +25,9 @@ class Settings(NamedTuple):
 
 
 def load(root: str) -> Settings:
-    text = files.read(root, SETTINGS, limits.SETTINGS_BYTES)
+    # Absent from a sparse checkout, they still hold.
+    data = files.read_bytes(root, SETTINGS, limits.SETTINGS_BYTES) or sparse.withheld(root, SETTINGS)
+    text = files.plain_newlines(files.decode(data, SETTINGS))
     # A file of comments alone is common, and the parser is slow to import.
     if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
         return Settings()

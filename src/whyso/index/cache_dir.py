@@ -8,12 +8,22 @@ The caller holds a lock for as long as it uses one.
 import os
 import sys
 
+from whyso.base import layout
 from whyso.base.files import fingerprint
 from whyso.base.version import VERSION
 
 # Raise this when a change alters what is stored for the same files.
-_REVISION = 13
+_REVISION = 14
 _MAKER = f"{VERSION}/{_REVISION}/{sys.implementation.cache_tag}"
+
+
+def stored_note(root: str, name: str) -> str:
+    """The note of a project's store, without the cost of opening that. It may be out of date."""
+    for folder in (os.path.join(root, layout.CACHE), os.path.join(layout.user_cache(root), "cache")):
+        sealed = Sealed(folder, name)
+        if sealed.is_intact():
+            return sealed.note
+    return ""
 
 
 class Sealed:

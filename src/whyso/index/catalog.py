@@ -1,59 +1,24 @@
 """Every entry with its computed state, in SQLite: the questions that need no ranking.
 
-A row number is never reused, and an entry whose text changes gets a new one, so the full-text index can
-follow by row numbers alone. `ingest` is the only writer.
-`database` and `select` are for the packages `index` and `search` alone.
+`ingest` is the only writer. `database` and `select` are for the packages `index` and `search` alone.
 """
 
 import marshal
 import zlib
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection, DatabaseError
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from whyso.base import secrets
 from whyso.base.entries import Entry, Link
 from whyso.base.errors import RefusedError
-from whyso.base.text import folded, shorten, tidy
-from whyso.base.vocabulary import Layer, State
+from whyso.base.text import folded, is_chinese, shorten, tidy
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 from whyso.formats import mentions
 
-SCHEMA = """
-CREATE TABLE memo (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
-CREATE TABLE files (
-    path TEXT PRIMARY KEY, kind TEXT, fingerprint INT, size INT, checksum INT,
-    resume_offset INT, resume_line INT, was_cleaned INT, problem TEXT
-) WITHOUT ROWID;
-CREATE TABLE entries (
-    row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, label TEXT COLLATE NOCASE, layer TEXT, claimed TEXT,
-    state TEXT, date TEXT, moment TEXT, path TEXT, line INT, listed INT, question INT, number INT,
-    digest INT, field_names TEXT, head INT, remarks BLOB, is_copy INT DEFAULT 0
-);
-CREATE TABLE bodies (row INTEGER PRIMARY KEY, title TEXT, text TEXT, details BLOB);
-CREATE TABLE names (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
-CREATE TABLE links (row INT, kind TEXT, name TEXT, scoped TEXT, fallback TEXT, target INT);
-CREATE TABLE mentions (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
-CREATE TABLE removed (sequence INTEGER PRIMARY KEY, row INT);
-CREATE INDEX files_with_problems ON files (problem) WHERE problem != '';
-CREATE INDEX files_by_kind ON files (kind, fingerprint);
-CREATE INDEX entries_by_id ON entries (id);
-CREATE INDEX entries_by_place ON entries (path, line);
-CREATE INDEX entries_by_age ON entries (moment, path, line);
-CREATE INDEX entries_by_state ON entries (state, layer, listed, is_copy);
-CREATE INDEX entries_by_layer ON entries (layer);
-CREATE INDEX entries_that_repeat ON entries (id) WHERE is_copy;
-CREATE INDEX entries_by_label ON entries (label) WHERE label != '';
-CREATE INDEX entries_by_question ON entries (question) WHERE question IS NOT NULL;
-CREATE INDEX entries_by_number ON entries (number) WHERE number IS NOT NULL;
-CREATE INDEX entries_by_head ON entries (head) WHERE head IS NOT NULL;
-CREATE INDEX mentions_by_row ON mentions (row);
-CREATE INDEX names_by_row ON names (row);
-CREATE INDEX links_by_row ON links (row);
-CREATE INDEX links_by_target ON links (target);
-CREATE INDEX links_restating ON links (target) WHERE kind = 'restates';
-CREATE INDEX links_by_name ON links (name);
-CREATE INDEX links_by_fallback ON links (fallback) WHERE fallback != '';
-"""
+if TYPE_CHECKING:
+    from whyso.formats.ruled_out import Match
+
 _SELECT = (
     "SELECT row, id, label, layer, {state}, title, date, path, line, text, details, listed, {remarks}"
     " FROM entries JOIN bodies USING (row)"
@@ -64,7 +29,13 @@ _OLDEST_FIRST = "ORDER BY moment, path, line"
 _NEWEST_FIRST = "ORDER BY moment DESC, path DESC, line DESC"
 _PRESENT_LAYERS = f"""SELECT column1 FROM (VALUES {",".join(f"('{layer}')" for layer in Layer)})
                       WHERE EXISTS (SELECT 1 FROM entries WHERE layer = column1)"""
+_OR_ANNOTATED = (
+    "coalesce((SELECT target FROM links WHERE links.row = entries.row AND kind = 'annotates'), row)"
+)
+ANY_GLOB = "*"  # what `naming` takes to find the entries with a glob among their refs
 _MANY = 2_000
+_GAP_LINES = 4  # the blank lines and the rule below an entry
+_RULING_OUT = ",".join(f"'{state}'" for state in State if state.is_current or state == State.REJECTED)
 _LAYERS = {layer.value: layer for layer in Layer}
 _STATES = {state.value: state for state in State}
 
@@ -96,7 +67,7 @@ def question_key(question: str) -> int:
 
 def unknown(name: str) -> RefusedError:
     shown = shorten(secrets.mask(name[:10_000]), 80)
-    return RefusedError(f"No entry has the id or label {shown!r}. `whyso list` shows the ids.")
+    return RefusedError("No entry has the id or label {name}. `whyso list` shows the ids.", name=repr(shown))
 
 
 class Catalog:
@@ -111,14 +82,29 @@ class Catalog:
         if not found:
             raise unknown(name)
         choices = ", ".join(f"{entry.id} ({entry.path}:{entry.line})" for entry in found[:5])
-        raise RefusedError(f"{len(found)} entries are called {name!r}. Give one of their ids: {choices}.")
+        raise RefusedError(
+            "{count} entries are called {name}. Give one of their ids: {choices}.",
+            count=len(found),
+            name=repr(name),
+            choices=choices,
+        )
 
     def named(self, name: str) -> list[Entry]:
         name = tidy(name)
         if name.endswith(")"):  # as cited: Q7 (3fv8w1tc)
             name = name[:-1].rpartition("(")[2]
         by_id = self.select("id IN (?, ?) AND NOT is_copy", name, name.lower())
-        return by_id or self.select("label = ? AND label != '' AND NOT is_copy", name) or self._numbered(name)
+        found = by_id or self.select("label = ? AND label != '' AND NOT is_copy", name)
+        return found or self._holding(name) or self._numbered(name)
+
+    def _holding(self, place: str) -> list[Entry]:
+        """The entry that holds `path:line`."""
+        path, _, line = place.replace("\\", "/").removeprefix("./").rpartition(":")
+        if not (path and line.isdecimal() and len(line) < 10):
+            return []
+        rows = "SELECT row FROM entries WHERE path = ? AND line <= ? ORDER BY line DESC, listed DESC LIMIT 1"
+        found = self.select(f"row IN ({rows})", path, int(line))
+        return [entry for entry in found if int(line) <= entry.line + entry.text.count("\n") + _GAP_LINES]
 
     def _numbered(self, name: str) -> list[Entry]:
         """`ADR-3` and `0003` find `ADR-0003`."""
@@ -179,9 +165,40 @@ class Catalog:
     def naming(self, path: str, limit: int = 200) -> list[Entry]:
         """The newest reviewed entries, in any state, that name a file by its path or the end of it."""
         names = mentions.spellings_of(path)[0]
-        rows = f"""SELECT row FROM mentions JOIN entries USING (row)
+        rows = f"""SELECT {_OR_ANNOTATED} FROM mentions JOIN entries USING (row)
                    WHERE name IN ({",".join("?" * len(names))}) AND NOT is_copy ORDER BY row DESC LIMIT ?"""
         return self.select(f"row IN ({rows})", *names, limit)
+
+    def ruling_out(self, text: str) -> "list[tuple[Entry, Match]]":
+        """The entries that ruled out a library, service or technique that `text` names, newest first."""
+        if not self.database.execute("SELECT 1 FROM options LIMIT 1").fetchone():
+            return []
+        from whyso.formats import phrases, ruled_out
+
+        query = f"""SELECT DISTINCT {_OR_ANNOTATED} FROM options JOIN entries USING (row)
+                    WHERE term IN (SELECT value FROM json_each(?)) AND NOT is_copy"""
+        terms = ",".join(f'"{term}"' for term in set(phrases.terms_of(text)))
+        rows = [row for (row,) in self.database.execute(query, (f"[{terms}]",))]
+        found: dict[str, tuple[Entry, Match]] = {}
+        for entry in reversed(self.select(f"row IN ({listed(rows)}) AND state IN ({_RULING_OUT})")):
+            if names := [match for match in ruled_out.named_in(entry, text) if match.is_name]:
+                found.setdefault(entry.fields.get("Confirmed by", entry.id), (entry, names[0]))
+        return list(found.values())
+
+    def pinned(self) -> list[Entry]:
+        """The key decisions in force, oldest first."""
+        return [entry for entry in self._annotated_with("Pin") if "Pinned" in entry.fields]
+
+    def forbidding(self) -> list[Entry]:
+        """The entries in force with names, in `Forbidden`, that a person has forbidden."""
+        return [entry for entry in self._annotated_with("Forbid") if "Forbidden" in entry.fields]
+
+    def _annotated_with(self, field: str) -> list[Entry]:
+        rows = """SELECT coalesce(annotated.head, annotated.row) FROM entries JOIN links USING (row)
+                  JOIN entries AS annotated ON annotated.row = target
+                  WHERE entries.layer = 'annotation' AND kind = 'annotates'
+                  AND instr(entries.field_names, ?)"""
+        return [entry for entry in self.select(f"row IN ({rows})", f"|{field}|") if entry.state.is_current]
 
     def in_force(self, entry: Entry) -> Entry:
         """The entry that stands for this one's chain."""
@@ -202,12 +219,20 @@ class Catalog:
 
     def chain(self, entry: Entry) -> list[Entry]:
         """Everything linked to an entry at any remove, itself included, oldest first."""
-        return list(self.by_rows(self.linked_rows([self.row_of(entry)])[0]).values())
+        rows = self.linked_rows([self.row_of(entry)], with_annotations=False)[0]
+        return list(self.by_rows(rows).values())
 
     def row_of(self, entry: Entry) -> int:
         return int(
             self.database.execute(f"SELECT row {_THIS}", (entry.path, entry.line, entry.id)).fetchone()[0]
         )
+
+    def language(self) -> str:
+        """Of most of the latest decisions; empty if there are none."""
+        query = f"""SELECT title FROM entries INDEXED BY entries_by_age JOIN bodies USING (row)
+                    WHERE listed AND +layer IN ({quoted(REVIEWED_LAYERS)}) ORDER BY moment DESC LIMIT 30"""
+        votes = [is_chinese(title) for (title,) in self.database.execute(query)]
+        return "zh" if sum(votes) * 2 > len(votes) else "en" if votes else ""
 
     def last_number(self) -> int | None:
         """The highest `Q<n>` in the journal; None if it does not number its entries."""
@@ -241,19 +266,20 @@ class Catalog:
         query = f"SELECT id FROM entries WHERE head = ? AND listed AND NOT is_copy {_OLDEST_FIRST}"
         return tuple(identity for (identity,) in self.database.execute(query, (head,)))
 
-    def linked_rows(self, rows: Iterable[int]) -> tuple[set[int], list[tuple[int, str, int]]]:
+    def linked_rows(
+        self, rows: Iterable[int], *, with_annotations: bool = True
+    ) -> tuple[set[int], list[tuple[int, str, int]]]:
         """The rows of the whole chains that these belong to, and the links among them."""
         reached = set(rows)
         edges: dict[int, tuple[int, str, int]] = {}
         frontier = reached.copy()
         while frontier:
             among = listed(frontier)
-            query = (
-                f"SELECT rowid, row, kind, target FROM links WHERE target IN ({among}) OR row IN ({among})"
-            )
-            found = {
-                key: (row, kind, target) for key, row, kind, target in self.database.execute(query) if target
-            }
+            query = f"""SELECT links.rowid, row, kind, target FROM links JOIN entries USING (row)
+                        WHERE (target IN ({among}) OR links.row IN ({among}))
+                        AND (? OR layer != 'annotation')"""
+            links = self.database.execute(query, (with_annotations,))
+            found = {key: (row, kind, target) for key, row, kind, target in links if target}
             edges |= found
             frontier = {end for row, _, target in found.values() for end in (row, target)} - reached
             reached |= frontier

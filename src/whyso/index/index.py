@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, Any
 from whyso.base import files, layout, limits
 from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
+from whyso.base.messages import tr
 from whyso.index.cache_dir import Sealed
-from whyso.index.catalog import SCHEMA, Catalog, quoted
+from whyso.index.catalog import Catalog, quoted
 from whyso.index.discovery import Memo, Sources, discover
+from whyso.index.schema import SCHEMA
 
 if TYPE_CHECKING:
     from whyso.index.fulltext import FullText
@@ -69,8 +71,9 @@ class Index:
                 if not _is_damage(error, self.folder):
                     raise
                 self._remove_stores()
-                message = "The index failed ({cause}) and has been removed. Run this again."
-                raise DamagedError(message, cause=error) from error
+                raise DamagedError(
+                    "The index failed ({cause}) and has been removed. Run this again.", cause=error
+                ) from error
 
     @property
     def catalog(self) -> Catalog:
@@ -107,7 +110,7 @@ class Index:
             with self.catalog.database as database:
                 database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, marshal.dumps(value)))
             if self._sealed:
-                self._sealed.seal()
+                self._sealed.seal(self._sealed.note)
         except (OSError, sqlite3.Error):
             self._discard()
 
@@ -231,7 +234,7 @@ class Index:
             if changed or gone:
                 from whyso.index.ingest import Ingest
 
-                advance = self.check_cost(sum(map(self._unread_bytes, changed)), "reading records")
+                advance = self.check_cost(sum(map(self._unread_bytes, changed)), tr("reading records"))
                 ingest = Ingest(self.catalog, self.layout.root, self._sources, advance)
                 for path in gone:
                     ingest.forget(path)
@@ -239,7 +242,7 @@ class Index:
                     ingest.read(path, only_appended=only_appended)
                 ingest.finish()
         if self._sealed:
-            self._sealed.seal()
+            self._sealed.seal(self.catalog.language())
 
     def _unread_bytes(self, path: str) -> int:
         """Exact for a new or grown file, and a guess for an edited one."""
@@ -263,7 +266,7 @@ def _is_damage(error: BaseException, folder: str) -> bool:
 
 
 def _in_project(root: str) -> tuple[str, str]:
-    folder = layout.private_folder(root, ".whyso/cache")
+    folder = layout.private_folder(root, layout.CACHE)
     if not os.access(folder, os.W_OK):
         raise PermissionError(folder)
     return folder, layout.state_file(root, "index.lock")

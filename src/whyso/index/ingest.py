@@ -1,19 +1,25 @@
 """Bringing the catalog up to date with the files, in one transaction, reading only what changed."""
 
+import marshal
 import os
 import time
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
 from typing import BinaryIO
 
 from whyso.base import files, limits
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import JOURNAL, inside
+from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.formats import kinds, mentions
 from whyso.index import incremental
-from whyso.index.catalog import Catalog, details, listed, question_key
+from whyso.index.annotating import own_cues
+from whyso.index.catalog import ANY_GLOB, Catalog, details, listed, question_key
 from whyso.index.discovery import Sources, settling_time
 from whyso.index.incremental import Position
 
@@ -33,6 +39,10 @@ class Ingest:
         self.first_new_row = self.next_row = (highest[0] if highest else 0) + 1
         self.unsettled: set[int] = set()  # rows whose state may have changed
         self.lost_ids: set[str] = set()
+        # Fixed for the catalog's life, so that moments stay in order when the machine's zone changes.
+        offset = marshal.dumps(time.localtime().tm_gmtoff)
+        self.database.execute("INSERT OR IGNORE INTO memo VALUES ('zone', ?)", (offset,))
+        self.zone = timezone(timedelta(seconds=catalog.cached("zone")))
 
     def read(self, path: str, *, only_appended: bool = False) -> None:
         kind = self.sources.kinds[path]
@@ -51,7 +61,11 @@ class Ingest:
                     position = self._take_in(file, path, kind, self._known(file, path, kind, only_appended))
         except (UnreadableError, OSError) as error:
             self._remove_from(path, 0)
-            problem = f"Cannot read {path}: {error.strerror}." if isinstance(error, OSError) else str(error)
+            problem = (
+                tr("Cannot read {path}: {cause}.", path=path, cause=error.strerror)
+                if isinstance(error, OSError)
+                else str(error)
+            )
             problem = problem.replace(absolute, path)
         values = (path, kind, fingerprint, *position, problem)
         self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
@@ -95,7 +109,7 @@ class Ingest:
             added, moved = [], []
             for entry in kinds.distinct(entries, earlier):
                 earlier.ids.add(entry.id)
-                moment = _moment(entry, moment)
+                moment = _moment(entry, moment, self.zone)
                 digest = _digest(entry)
                 if same := stored.get(digest):
                     row, *place = same.pop()
@@ -111,33 +125,31 @@ class Ingest:
         return position
 
     def _add(self, added: list[tuple[Entry, str, int]], scope: str) -> None:
-        facts, bodies = [], []
-        names: list[tuple[str, int]] = []
-        mentioned: list[tuple[str, int]] = []
-        links: list[tuple[object, ...]] = []
+        tables: dict[str, list[tuple[object, ...]]] = defaultdict(list)
         for row, (entry, moment, digest) in enumerate(added, self.next_row):
-            question = number = field_names = None
-            if entry.layer == Layer.JOURNAL:
-                field_names = f"|{'|'.join(entry.fields)}|"
-                question = question_key(entry.fields["Question"]) if "Question" in entry.fields else None
+            entry, options = _with_ruled_out(entry)
+            fields, question, number, field_names = entry.fields, None, None, None
+            if entry.layer in (Layer.JOURNAL, Layer.ANNOTATION):
+                field_names = f"|{'|'.join(fields)}|"
+                question = question_key(fields["Question"]) if "Question" in fields else None
                 number = (
                     int(entry.label[1:]) if entry.label[:1] == "Q" and entry.label[1:].isdecimal() else None
                 )
-            place = (entry.date, moment, entry.path, entry.line, entry.listed)
-            facts.append((row, *entry[:4], entry.state, *place, question, number, digest, field_names))
-            bodies.append((row, entry.title, entry.text, details(entry)))
-            if entry.layer in REVIEWED_LAYERS:
-                mentioned += [(name, row) for name in mentions.paths_named(entry)]
-            if entry.names:
-                names += [(scope + name, row) for name in entry.names]
+            state, place = entry.state.value, (entry.date, moment, entry.path, entry.line, entry.listed)
+            facts = (entry.id, entry.label, entry.layer.value, state, state, *place, question, number, digest)
+            tables["entries"].append((row, *facts, field_names, None, None, 0))
+            tables["bodies"].append((row, entry.title, entry.text, details(entry), own_cues(entry)))
+            tables["mentions"] += [(name, row) for name in _paths_named(entry)]
+            tables["options"] += [(term, row) for term in options]
+            tables["names"] += [(scope + name, row) for name in entry.names]
             for kind, name, fallback in entry.links:
-                links.append((row, kind, name, scope + name, fallback and scope + fallback))
+                tables["links"].append((row, kind, name, scope + name, fallback and scope + fallback, None))
         self.next_row += len(added)
-        self.database.executemany(f"INSERT INTO entries VALUES ({'?,' * 15} NULL, NULL, 0)", facts)
-        self.database.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
-        self.database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", names)
-        self.database.executemany("INSERT INTO mentions VALUES (?, ?)", mentioned)
-        self.database.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, NULL)", links)
+        for table, rows in tables.items():
+            if rows:
+                self.database.executemany(
+                    f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows
+                )
 
     def _remove_from(self, path: str, line: int) -> None:
         query = "SELECT row FROM entries WHERE path = ? AND line >= ?"
@@ -149,11 +161,14 @@ class Ingest:
         execute, among = self.database.execute, listed(rows)
         ends = execute(f"SELECT row, target FROM links WHERE row IN ({among}) OR target IN ({among})")
         self.unsettled.update(end for pair in ends for end in pair if end)
+        asked = f"SELECT question FROM entries WHERE row IN ({among})"
+        rivals = execute(f"SELECT row FROM entries WHERE question IS NOT NULL AND question IN ({asked})")
+        self.unsettled.update(row for (row,) in rivals)
         self.lost_ids.update(
             identity for (identity,) in execute(f"SELECT id FROM entries WHERE row IN ({among})")
         )
         execute(f"INSERT INTO removed (row) SELECT row FROM entries WHERE row IN ({among})")
-        for table in ("entries", "bodies", "names", "links", "mentions"):
+        for table in ("entries", "bodies", "names", "links", "mentions", "options"):
             execute(f"DELETE FROM {table} WHERE row IN ({among})")
 
 
@@ -171,6 +186,30 @@ class _EarlierIds:
         return self._database.execute(query, (identity, *self._place)).fetchone() is not None
 
 
+def _with_ruled_out(entry: Entry) -> tuple[Entry, set[str]]:
+    """The entry with its ruled-out options, and the terms that find them."""
+    # whyso's own formats have fields for them, and hold too much text to read as well.
+    with_prose = entry.layer in (Layer.ADR, Layer.LOG) and entry.listed
+    if not (with_prose or "Options considered" in entry.fields or "Ruled out" in entry.fields):
+        return entry, set()
+    from whyso.formats import ruled_out
+
+    fields = {name: value for name, value in entry.fields.items() if name != ruled_out.FIELD}
+    if options := ruled_out.listed_in(entry):
+        fields[ruled_out.FIELD] = "\n".join(options)
+    entry = entry._replace(fields=fields)
+    return entry, ruled_out.keys_of(entry, with_prose=with_prose)
+
+
+def _paths_named(entry: Entry) -> set[str]:
+    if entry.layer == Layer.ANNOTATION:
+        entry = entry._replace(text="")
+    elif entry.layer not in REVIEWED_LAYERS:
+        return set()
+    named = mentions.paths_named(entry)
+    return named | {ANY_GLOB} if "*" in entry.fields.get("Ref", "") else named
+
+
 def _trusted_fingerprint(status: os.stat_result) -> int:
     """0 for a file so small and fresh that another edit could come in the same clock tick."""
     is_fresh = abs(time.time_ns() - status.st_mtime_ns) < settling_time(status)
@@ -186,8 +225,11 @@ def _scope(path: str, kind: str) -> str:
     return "\n" if kind in ("journal", "staged") else path + "\n"
 
 
-def _moment(entry: Entry, previous: str) -> str:
+def _moment(entry: Entry, previous: str, zone: timezone) -> str:
     """What orders entries. One with no date or time comes after the one above it."""
+    with suppress(ValueError, OverflowError):
+        if (recorded := entry.fields.get("Recorded")) and recorded.startswith(entry.date):
+            return datetime.fromisoformat(recorded.split()[0]).astimezone(zone).isoformat()[:19]
     if entry.time:
         return f"{entry.date}T{entry.time}"
     return previous if previous.startswith(entry.date) else entry.date

@@ -3,8 +3,8 @@
 import marshal
 from bisect import bisect_left
 
+from whyso.index.annotating import standings, store_cues
 from whyso.index.catalog import Catalog, listed
-from whyso.index.chains import standings
 
 # A whole entry in its final file stands; a torn or staged copy of it is hidden.
 _BEST_COPY_FIRST = "claimed = 'incomplete', path LIKE '%.staged.md' OR path LIKE '.whyso/%', path, line"
@@ -92,7 +92,9 @@ class _Targets:
 
 def _settle(catalog: Catalog, unsettled: set[int]) -> None:
     rows, edges = catalog.linked_rows(unsettled)
-    computed = standings(catalog.by_rows(rows, as_claimed=True), edges)
+    entries = catalog.by_rows(rows, as_claimed=True)
+    computed = standings(entries, edges)
+    store_cues(catalog, entries, computed)
     catalog.database.executemany(
         "UPDATE entries SET state = ?, head = ?, remarks = ? WHERE row = ?",
         [

@@ -10,8 +10,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 from whyso.base.errors import UsageError
+from whyso.base.messages import tr, translatable
 
 Options = dict[str, Any]
+REPEATABLE = translatable(" (repeatable)")
+
+# argparse would look for its words in the system's catalog, by the locale alone.
+vars(argparse)["_"] = tr
 
 
 class Reply(NamedTuple):
@@ -27,6 +32,13 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         # Asking for the terminal's width imports shutil, on every run.
         super().__init__(prog, max_help_position=30, width=100)
 
+    def add_text(self, text: str | None) -> None:
+        super().add_text(text and tr(text))
+
+    def _get_help_string(self, action: argparse.Action) -> str:
+        text = action.help or ""
+        return tr(text.removesuffix(REPEATABLE)) + (tr(REPEATABLE) if text.endswith(REPEATABLE) else "")
+
 
 class Parser(argparse.ArgumentParser):
     """Takes `--json`, and raises on bad usage so that the failure is printed like any other."""
@@ -37,7 +49,7 @@ class Parser(argparse.ArgumentParser):
 
     def repeated(self, flag: str, destination: str, help: str, metavar: str = "TEXT") -> None:
         self.add_argument(
-            flag, dest=destination, action="append", default=[], metavar=metavar, help=f"{help} (repeatable)"
+            flag, dest=destination, action="append", default=[], metavar=metavar, help=help + REPEATABLE
         )
 
     def spelled(self, parameter: str) -> str:
@@ -48,7 +60,7 @@ class Parser(argparse.ArgumentParser):
             if action.dest == parameter
             for flag in action.option_strings[-1:] or [parameter.upper()]
         ]
-        return " or ".join(dict.fromkeys(flags)) or f"--{parameter.replace('_', '-')}"
+        return tr(" or ").join(dict.fromkeys(flags)) or f"--{parameter.replace('_', '-')}"
 
     def _all_actions(self) -> list[argparse.Action]:
         below = [each.choices.values() for each in self._actions if isinstance(each.choices, dict)]
@@ -58,4 +70,4 @@ class Parser(argparse.ArgumentParser):
         ]
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See `{self.prog} --help`.")
+        raise UsageError("{cause}. See `{command} --help`.", cause=message, command=self.prog)

@@ -25,8 +25,10 @@ def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
     size = sum(len(value) if isinstance(value, str) else sum(map(len, value)) for value in fields.values())
     if size > limits.WRITTEN_ENTRY_CHARACTERS:
         raise RefusedError(
-            f"The entry has {size:,} characters, and the limit is {limits.WRITTEN_ENTRY_CHARACTERS:,}."
-            " Keep the decision and its reason here, and link to the rest."
+            "The entry has {size:,} characters, and the limit is {limit:,}."
+            " Keep the decision and its reason here, and link to the rest.",
+            size=size,
+            limit=limits.WRITTEN_ENTRY_CHARACTERS,
         )
     secrets.screen(fields)
 

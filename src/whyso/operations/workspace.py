@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-from whyso.base import git_state, layout, settings
+from whyso.base import git_state, layout, messages, settings
 from whyso.base.errors import DamagedError
 from whyso.base.locks import TIMEOUT_SECONDS
+from whyso.operations import language
 
 if TYPE_CHECKING:
     from whyso.index.index import Index
@@ -50,20 +52,22 @@ class Workspace:
             self._index = Index(self.layout, self.progress, self.warn, self.timeout)
         return self._index
 
+    def speaking(self, text: str = "") -> AbstractContextManager[None]:
+        """Within this, messages are in the project's language. Unless that is set, `text` decides it."""
+        return messages.spoken(language.chooser(self.root, text))
+
     def other_worktrees(self) -> list["Workspace"]:
         """Open one's index only while this one's is closed, or two processes could wait for each other."""
         roots = {self.layout.main_root, *git_state.linked_worktrees(self.layout.git_dir)} - {self.root}
-        if self._others.keys() != roots:
-            self._others = {
-                root: self._others.get(root) or self.beside(root)
-                for root in sorted(roots)
-                if git_state.git_dir_of(root)
-            }
-        return list(self._others.values())
+        return [self.beside(root) for root in sorted(roots) if git_state.git_dir_of(root)]
 
     def beside(self, folder: str) -> "Workspace":
         """Another project, with this one's way of reporting."""
-        return Workspace(folder, progress=self.progress, warn=self.warn, timeout=self.timeout)
+        if folder not in self._others:
+            self._others[folder] = Workspace(
+                folder, progress=self.progress, warn=self.warn, timeout=self.timeout
+            )
+        return self._others[folder]
 
     def from_root(self, ref: str) -> str:
         """A file of the project is named from the root, wherever the caller stands."""

@@ -15,7 +15,7 @@ def is_relayed() -> bool:
         return True
     from whyso import hosts
 
-    return bool(hosts.session_ids())
+    return hosts.is_agent_shell()
 
 
 def filter_flags(parser: Parser, usual_count: int) -> None:
