@@ -1,12 +1,16 @@
 """Comparing short phrases, in English and Chinese, without loading the search engine."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 _PIECE = r"[a-z]+|\d+|[^\x00-\u303f\ufe00-\uffff]+|[^\W\d_]+"
+_MANY = 5
 _ENDINGS = ("ing", "ed", "es", "s", "e")
 _FILLERS = """
 a an the and or of to in on at by for from with without as is are be it its our own any all each every per
 via use using keep add just only this that these those new more than into over when option approach
+them they one we you
 """
 # Values and everyday words. They answer one question, and name nothing outside it.
 _ORDINARY = """
@@ -20,6 +24,7 @@ start create update replace merge split move copy read write open close run buil
 nothing do file folder path name type id key value data text string list map set config setting user client
 server app api url cli ui code result state status index table field version mode option source target input
 output
+async await return class import function const self
 """
 _ORDINARY_HAN = """
 是的 不是 可以 不行 允许 禁止 保留 删除 启用 禁用 开启 关闭 忽略 跳过 重试 手动 自动 默认 本地 远程 每天
@@ -46,6 +51,11 @@ def content_of(text: str) -> set[str]:
 def spelled(text: str) -> str:
     """A form in which one phrase contains another whatever their case, endings and punctuation."""
     return f" {' '.join(terms_of(text))} "
+
+
+def is_in_many(name: str, texts: Iterable[str]) -> bool:
+    """A name that many decisions use is part of the project, whatever one sentence says against it."""
+    return len([*islice((text for text in texts if f" {name} " in spelled(text)), _MANY)]) == _MANY
 
 
 def is_ordinary(term: str) -> bool:

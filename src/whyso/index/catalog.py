@@ -181,9 +181,18 @@ class Catalog:
         rows = [row for (row,) in self.database.execute(query, (f"[{terms}]",))]
         found: dict[str, tuple[Entry, Match]] = {}
         for entry in reversed(self.select(f"row IN ({listed(rows)}) AND state IN ({_RULING_OUT})")):
-            if names := [match for match in ruled_out.named_in(entry, text) if match.is_name]:
-                found.setdefault(entry.fields.get("Confirmed by", entry.id), (entry, names[0]))
+            for match in ruled_out.named_in(entry, text):
+                if match.name and (
+                    match.is_listed or not phrases.is_in_many(match.name, self._texts_with(match.name))
+                ):
+                    found.setdefault(entry.fields.get("Confirmed by", entry.id), (entry, match))
         return list(found.values())
+
+    def _texts_with(self, name: str) -> Iterable[str]:
+        """Of the ADRs and log entries in force, at least those that have this name."""
+        query = """SELECT text FROM entries JOIN bodies USING (row)
+                   WHERE layer IN ('adr', 'log') AND listed AND head IS NULL AND text LIKE ?"""
+        return (text for (text,) in self.database.execute(query, (f"%{max(name.split(), key=len)}%",)))
 
     def pinned(self) -> list[Entry]:
         """The key decisions in force, oldest first."""
