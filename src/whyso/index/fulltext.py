@@ -12,24 +12,30 @@ from typing import NamedTuple
 import tantivy
 from tantivy import Document
 
-from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
+from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, Layer
 from whyso.formats.kinds import searchable_text
 from whyso.index import terms
 from whyso.index.cache_dir import Sealed
-from whyso.index.catalog import Catalog, Filter
+from whyso.index.catalog import Catalog, Filter, listed, quoted
 
 Advance = Callable[[int], object]
 # Given a job's size and label, refuses it or returns what to call as it advances.
 CheckCost = Callable[[int, str], Advance]
 
 PASSAGE = 250
-_OTHER_LAYERS = [layer for layer in Layer if layer not in REVIEWED_LAYERS]
+_SHELVES = {
+    "reviewed": REVIEWED_LAYERS,
+    "other": (Layer.BACKFILL, *LONG_TERM_LAYERS, Layer.SESSION),
+    "docs": (Layer.DOCS,),
+    "commit": (Layer.COMMIT,),
+}
 _LONG_ENTRY = 1_500
 _WRITER_BYTES = 64_000_000
 _TWO_WRITERS_FROM = 2_000_000
 # Removed text goes on counting in tantivy's statistics. Only a large index puts up with a little of that.
 _QUICK_TO_REBUILD = 1_000_000
 _MOST_REMOVED = 0.02
+_MOST_LAGGING_CHARACTERS = 100_000
 
 
 class _Mark(NamedTuple):
@@ -58,8 +64,7 @@ class Store:
         self._generation = ""
         self._mark = _Mark()
         # The plus keeps SQLite from using the layer index: few rows are new.
-        self._rows = f"""FROM entries JOIN bodies USING (row) WHERE row > ?
-                         AND +layer IN {tuple(map(str, layers))}"""
+        self._rows = f"FROM entries JOIN bodies USING (row) WHERE +layer IN ({quoted(layers)})"
         if of_passages:
             self._rows += f" AND length(text) > {_LONG_ENTRY}"
 
@@ -73,7 +78,9 @@ class Store:
 
     def follow(self, *, can_wait: bool = True) -> None:
         """Catch up with the open catalog, starting afresh if the stored index is of no use."""
-        sealed = Sealed(self._origin.folder, self._name) if self._origin.folder else None
+        if self._mark[:3] == (self._origin.generation, *last_changes(self._origin.catalog)):
+            return None
+        sealed = self._sealed()
         for afresh in (False, True):
             try:
                 return self._follow(sealed, afresh, can_wait)
@@ -82,21 +89,40 @@ class Store:
                     raise
         return self._follow(None, True, can_wait)
 
-    def _follow(self, sealed: Sealed | None, afresh: bool, can_wait: bool) -> None:
+    def lacking(self, most_rows: int) -> list[int]:
+        """Open the store as it is, and give the rows that it lacks. It catches up only if they are many."""
+        sealed = self._sealed()
+        stored = self._stored(sealed)
+        query = f"SELECT row, length(text) {self._rows} AND row > ? LIMIT ?"
+        sizes = dict(self._database.execute(query, (stored.row, most_rows + 1)))
+        if len(sizes) > most_rows or sum(sizes.values()) > _MOST_LAGGING_CHARACTERS:
+            self.follow(can_wait=False)
+            return []
+        self._attach(sealed, stored)
+        self._mark, self._generation = stored, sealed.generation if sealed else ""
+        return list(sizes)
+
+    def _sealed(self) -> Sealed | None:
+        return Sealed(self._origin.folder, self._name) if self._origin.folder else None
+
+    def _stored(self, sealed: Sealed | None) -> _Mark:
         stored = (_Mark.read(sealed.note) if sealed.is_intact() else _Mark()) if sealed else self._mark
-        if afresh or stored.generation != self._origin.generation:
-            stored = _Mark()
+        return stored if stored.generation == self._origin.generation else _Mark()
+
+    def _follow(self, sealed: Sealed | None, afresh: bool, can_wait: bool) -> None:
+        stored = _Mark() if afresh else self._stored(sealed)
         self._attach(sealed, stored)
         gone, is_skewed = self._removed_since(stored)
         if is_skewed and can_wait:
             return self._follow(sealed, True, can_wait)
         last_row, last_removal = last_changes(self._origin.catalog)
-        level = _Mark(self._origin.generation, max(last_row, stored.row), last_removal, stored.characters)
+        level = _Mark(self._origin.generation, last_row, last_removal, stored.characters)
         if level != stored:
             self._mark = _Mark()
-            query = f"SELECT total(length(text)) {self._rows}"
-            size = int(self._database.execute(query, (stored.row,)).fetchone()[0])
-            self._write(sealed, stored, size, gone)
+            # A row whose cues changed is logged as removed, and is still there.
+            new = f"{self._rows} AND (row > {stored.row} OR row IN ({listed(gone)}))"
+            size = int(self._database.execute(f"SELECT total(length(text)) {new}").fetchone()[0])
+            self._write(sealed, stored, new, size, gone)
             level = level._replace(characters=stored.characters + size)
             if sealed:
                 sealed.seal(" ".join(map(str, level)))
@@ -121,7 +147,7 @@ class Store:
         allowed = 0 if stored.characters <= _QUICK_TO_REBUILD else _MOST_REMOVED * counted
         return list(gone), counted - searcher.num_docs + sum(gone.values()) > allowed
 
-    def _write(self, sealed: Sealed | None, stored: _Mark, size: int, gone: list[int]) -> None:
+    def _write(self, sealed: Sealed | None, stored: _Mark, new: str, size: int, gone: list[int]) -> None:
         advance = self._origin.check_cost(size, "indexing passages" if self.of_passages else "indexing")
         if sealed and not stored.generation:
             sealed.start_afresh()
@@ -131,8 +157,8 @@ class Store:
         writer = self._engine.writer(_WRITER_BYTES, 2 if size > _TWO_WRITERS_FROM else 1)
         for row in gone:
             writer.delete_documents_by_term("row", row)
-        query = f"SELECT row, date, layer, label || ' ' || title, text {self._rows}"
-        for columns in self._database.execute(query, (stored.row,)):
+        query = f"SELECT row, date, layer, label || ' ' || title, coalesce(cues, ''), text {new}"
+        for columns in self._database.execute(query):
             for document in self._documents(*columns):
                 writer.add_document(document)
             advance(len(columns[-1]))
@@ -140,16 +166,17 @@ class Store:
         writer.wait_merging_threads()
         self._engine.reload()
 
-    def _documents(self, row: int, date: str, layer: str, title: str, text: str) -> Iterator[Document]:
-        text = searchable_text(Layer(layer), text)
-        for body in terms.passages(text, PASSAGE) if self.of_passages else (text,):
-            document = Document()
-            document.add_integer("row", row)
-            document.add_integer("day", day_number(date))
+    def _documents(
+        self, row: int, date: str, layer: str, title: str, cues: str, text: str
+    ) -> Iterator[Document]:
+        text = searchable_text(layer, text)
+        bodies = [*terms.passages(text, PASSAGE), cues] if self.of_passages else [f"{text}\n{cues}"]
+        for body in filter(None, bodies):
+            document = new_document(row, date, body)
             document.add_text("layer", layer)
-            add_text(document, "body", body)
             if not self.of_passages:
-                add_text(document, "title", title)
+                _add_text(document, "title", title)
+                _add_text(document, "cue", cues)
             yield document
 
 
@@ -163,32 +190,39 @@ class FullText:
 
     def __init__(self, catalog: Catalog, folder: str, generation: str, check_cost: CheckCost) -> None:
         self.catalog, self.folder, self.generation, self.check_cost = catalog, folder, generation, check_cost
-        self._reviewed = self._shelf("search-reviewed", REVIEWED_LAYERS)
-        self._others: Shelf | None = None
+        self._shelves: dict[str, Shelf] = {}
 
     def follow(self, *, can_wait: bool) -> None:
         """Update the reviewed records. The others wait until they are searched."""
-        for store in self._reviewed:
+        for store in self._shelf("reviewed"):
             store.follow(can_wait=can_wait)
 
     def shelves(self, layers: Collection[str]) -> list[Shelf]:
         """The shelves that hold these layers, up to date with the open catalog."""
-        found = [self._reviewed] if any(layer in REVIEWED_LAYERS for layer in layers) else []
-        if any(layer in _OTHER_LAYERS for layer in layers):
-            self._others = self._others or self._shelf("search-other", _OTHER_LAYERS)
-            for store in self._others:
+        found = [self._shelf(name) for name, held in _SHELVES.items() if any(each in layers for each in held)]
+        for shelf in found:
+            for store in shelf:
                 store.follow()
-            found.append(self._others)
         return found
 
-    def _shelf(self, name: str, layers: Sequence[str]) -> Shelf:
-        entries = Store(self, f"{name}-entries", layers, of_passages=False)
-        return Shelf(entries, Store(self, f"{name}-passages", layers, of_passages=True))
+    def lagging(self, most_rows: int) -> tuple[Store, list[int]]:
+        """The reviewed entries and the rows that they lack, for a writer that should not commit."""
+        store = self._shelf("reviewed").entries
+        return store, store.lacking(most_rows)
+
+    def _shelf(self, name: str) -> Shelf:
+        if name not in self._shelves:
+            entries = Store(self, f"search-{name}-entries", _SHELVES[name], of_passages=False)
+            passages = Store(self, f"search-{name}-passages", _SHELVES[name], of_passages=True)
+            self._shelves[name] = Shelf(entries, passages)
+        return self._shelves[name]
 
 
 def last_changes(catalog: Catalog) -> tuple[int, int]:
     """The catalog's last row and last removal. One of them moves whenever its texts change."""
-    query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
+    query = (
+        "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'entries'), (SELECT max(sequence) FROM removed)"
+    )
     last_row, last_removal = catalog.database.execute(query).fetchone()
     return last_row or 0, last_removal or 0
 
@@ -221,14 +255,23 @@ def schema(*, with_positions: bool) -> tantivy.Schema:
     builder.add_integer_field("row", indexed=True, fast=True)
     builder.add_integer_field("day", fast=True)
     builder.add_text_field("layer", tokenizer_name="raw", index_option="basic")
-    for field in ("title_words", "title_han", "body_words", "body_han"):
+    for field in ("title_words", "title_han", "cue_words", "cue_han", "body_words", "body_han"):
         detail = "position" if with_positions and field == "body_words" else "freq"
         builder.add_text_field(field, tokenizer_name=field.partition("_")[2], index_option=detail)
     return builder.build()
 
 
-def add_text(document: tantivy.Document, part: str, text: str) -> None:
-    words, han = terms.by_script(text)
-    document.add_text(f"{part}_words", words)
+def new_document(row: int, date: str, body: str) -> Document:
+    document = Document()
+    document.add_integer("row", row)
+    document.add_integer("day", day_number(date))
+    _add_text(document, "body", body)
+    return document
+
+
+def _add_text(document: Document, part: str, text: str) -> None:
+    words, han = terms.by_script(text) if text else ("", "")
+    if words:
+        document.add_text(f"{part}_words", words)
     if han:
         document.add_text(f"{part}_han", han)

@@ -1,20 +1,28 @@
-"""Turning text into search terms: English stems, parts of identifiers, and one- and two-character Chinese.
+"""Turning text into search terms: stems, parts of identifiers, and for Chinese or Thai, characters and pairs.
 
 Entries and questions go through the same steps, so they meet whatever the script.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 # Scripts that are written without spaces. Negated, since listing them takes milliseconds to compile.
-UNSPACED_RUN = r"([^\x00-\u303f\ufe00-\uffff]+)"
+UNSPACED_RUN = r"([^\x00-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u303f\ufe00-\uffff]+)"
 # Names that punctuation alone tells apart.
 SPELLED_OUT = {"C++": "cplusplus", "c++": "cplusplus", "C#": "csharp", "c#": "csharp", "F#": "fsharp"}
+LETTER = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are letters to the tokenizer
 WORD_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
-_NEVER_BEGIN_UNSPACED = bytes([*range(0xE3), 0xEF])  # in UTF-8
+# Bytes of UTF-8. Latin text and punctuation have no others, and need nothing done.
+_PLAIN_BYTES = bytes([*range(0xCC), 0xE2, 0xEF])
+_HAN_BYTES = bytes(range(0xE3, 0x100))
+_STEMMED_RUNS = {
+    "russian": r"[\u0400-\u04ff][\u0400-\u04ff ]*",
+    "arabic": r"[\u0620-\u064a][\u0620-\u064a ]*",
+}
 # A text's shape: `a` for a lower-case letter or digit, `A` for a capital, and a space for anything else.
 _SHAPES = bytes(
     32 if not bytes([each]).isalnum() else 65 if bytes([each]).isupper() else 97 for each in range(256)
@@ -34,10 +42,14 @@ def analyzers() -> dict[str, TextAnalyzer]:
 
 def by_script(text: str) -> tuple[str, str]:
     """The text for the `words` analyzer, and the text for `han`, in Simplified characters."""
-    if text.isascii() or not text.encode(errors="replace").translate(None, _NEVER_BEGIN_UNSPACED):
+    unusual = b"" if text.isascii() else text.encode(errors="replace").translate(None, _PLAIN_BYTES)
+    if not unusual:
         return _with_identifier_parts(text), ""
-    pieces = re.split(UNSPACED_RUN, text)
-    return _with_identifier_parts(" ".join(pieces[::2])), simplified(" ".join(pieces[1::2]))
+    has_other_alphabets = bool(unusual.translate(None, _HAN_BYTES))
+    pieces = re.split(UNSPACED_RUN, unicodedata.normalize("NFKC", text) if has_other_alphabets else text)
+    words = " ".join(pieces[::2])
+    words = _in_other_alphabets(words) if has_other_alphabets else words
+    return _with_identifier_parts(words), simplified(" ".join(pieces[1::2]))
 
 
 def simplified(text: str) -> str:
@@ -50,7 +62,9 @@ def simplified(text: str) -> str:
 
 def grams_of(han: str) -> list[str]:
     """Each character and pair, less the pairs that straddle a gap."""
-    return [gram for gram in analyzers()["han"].analyze(han) if gram.isalnum()] if han else []
+    grams = analyzers()["han"].analyze(han) if han else []
+    # Thai writes vowels as marks, which are not alphanumeric.
+    return [gram for gram in grams if gram.isalnum() or (" " not in gram and max(gram) < "\u1800")]
 
 
 def terms_of(text: str) -> set[str]:
@@ -70,6 +84,24 @@ def passages(text: str, size: int) -> Iterator[str]:
         end = end if end > 0 else most
         yield text[start:end]
         start = end
+
+
+def _in_other_alphabets(text: str) -> str:
+    """Drop the marks at which the tokenizer would split a word, and stem what the English stemmer cannot."""
+    text = text.translate({ord(each): None for each in set(text) if unicodedata.combining(each)})
+    for language, run in _STEMMED_RUNS.items():
+        text = re.sub(run, partial(_stemmed, language), text)
+    return text
+
+
+def _stemmed(language: str, run: re.Match[str]) -> str:
+    return f" {' '.join(_stemmer(language).analyze(run[0].lower().replace('ё', 'е')))} "
+
+
+@cache
+def _stemmer(language: str) -> TextAnalyzer:
+    words = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.stopword("russian"))
+    return words.filter(Filter.stemmer(language)).build()
 
 
 def _is_plainly_simplified(text: str) -> bool:

@@ -1,7 +1,7 @@
-"""Putting a later word on the same subject ahead of an earlier one that the question happens to echo.
+"""Later entries that change a hit, or may.
 
 Chains already stand in for what is wholly superseded. This is for an entry that is amended in part, and for
-logs that change their mind without naming the old entry. It only reorders: the earlier entry follows next.
+logs that change their mind without naming the old entry. No state changes here.
 """
 
 import re
@@ -39,18 +39,22 @@ class Candidate(NamedTuple):
     listed: bool
 
 
-def overtakers(
+class Changes(NamedTuple):
+    later: list[int]  # the rows that take up the subject of the best hit
+    ahead: list[int]  # those that belong before it
+
+
+def changes_to_first(
     catalog: Catalog,
     ranked: list[Candidate],
     scores: Mapping[int, float],
     weights: Mapping[str, float],
     *,
     about_now: bool,
-) -> list[int]:
-    """The rows among `ranked` that belong ahead of its first.
+) -> Changes:
+    """Asked how or why, the first of `ranked` holds the answer unless an amendment is about that very point.
 
-    Asked how or why, the first entry holds the answer unless an amendment is about that very point. Asked
-    whether something holds, it gives way to any related amendment, and to a later change that names none.
+    Asked whether something holds, it gives way to any related amendment, or to a later change.
     """
     old, *best = ranked[:_CONTENDERS]
     rivals = [new for new in best if new.listed and State(new.state).is_in_force and new.head != old.head]
@@ -59,12 +63,12 @@ def overtakers(
                UNION SELECT target FROM links WHERE row = :old AND kind = :amended_by"""
     found = catalog.database.execute(query, {"old": old.row, "amends": AMENDS, "amended_by": AMENDED_BY})
     amending = {row for (row,) in found}
+    possible = [new.row for new in close if new.row in amending or (new > old and old.row == old.head)]
+    later = _changing(catalog, old.row, possible, weights)
     if not about_now:
-        return _changing(catalog, old.row, [new.row for new in close if new.row in amending], weights)
+        return Changes(later, [row for row in later if row in amending])
     stated = [new.row for new in rivals if new.row in amending]
-    if old.layer not in _FREE_FORM or old.row != old.head:
-        return stated
-    return stated + _changing(catalog, old.row, [new.row for new in close if new > old], weights)
+    return Changes(later, stated + later if old.layer in _FREE_FORM else stated)
 
 
 def _changing(catalog: Catalog, old: int, later: list[int], weights: Mapping[str, float]) -> list[int]:

@@ -3,13 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from whyso.base.text import one_line
-from whyso.formats.markdown import prose_of
 from whyso.index import terms
 from whyso.search import question
 
-_EXCERPT = 150  # to twice that, which is what a hit has room for
-_WORD = r"\b(?:[Cc]\+\+|[CcF]#)|[^\W_]+"
+_WORD = rf"\b(?:[Cc]\+\+|[CcF]#)|{terms.LETTER}+"
 
 
 def spans(text: str, asked: str, *, prefix: bool = False) -> list[tuple[int, int]]:
@@ -38,26 +35,12 @@ def held(text: str, weights: Mapping[str, float]) -> dict[str, float]:
     return {term: weight for term, weight in weights.items() if term in stems or term in han}
 
 
-def excerpt(text: str, weights: Mapping[str, float]) -> str:
-    """The passage that holds most of a question, leaving out front matter and headings."""
-    text = prose_of(text)
-    # A stem is the start of its word, but for a last letter that stemming may have changed.
-    needles = [(term[:-1] if len(term) > 4 else term, weight) for term, weight in weights.items()]
-    has_han = not all(map(str.isascii, weights))
-
-    def worth(passage: str) -> float:
-        passage = (" ".join(terms.by_script(passage)) if has_han else passage).lower()
-        return sum([weight for needle, weight in needles if needle in passage])
-
-    return one_line(max(terms.passages(text, _EXCERPT), key=worth, default=""))
-
-
 def _word_spans(text: str, stems: set[str], typed: str) -> list[tuple[int, int]]:
     analyze = terms.analyzers()["words"].analyze
 
     def is_wanted(word: str) -> bool:
-        word = terms.SPELLED_OUT.get(word, word)
-        return not stems.isdisjoint(analyze(word)) or bool(typed and word.lower().startswith(typed))
+        plain = terms.SPELLED_OUT.get(word, word) if word.isascii() else terms.by_script(word)[0]
+        return not stems.isdisjoint(analyze(plain)) or bool(typed and word.lower().startswith(typed))
 
     found = []
     for word in re.finditer(_WORD, text):

@@ -14,7 +14,7 @@ STOP_WORDS = frozenset(
     would you your""".split()
 )
 # Words that ask for a decision without naming its subject.
-_ASKING_WORDS = frozenset(
+ASKING_WORDS = frozenset(
     """decide decided decision decisions choose chose reason reasoning
     remind remember discussed ended settled exactly up""".split()
 )
@@ -34,11 +34,12 @@ JUST_NOW = (
     r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)"
     r"|\bwhere (?:were we|did we leave off)\b"
     r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|嘛|哪)|(?:做|聊|说|說)到哪"
+    r"|(?:恢复|恢復)(?:一下)?(?:刚才|剛才)"
 )
 WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
 _YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
-_JOINED = r"[^\W_]+(?:(?:[-_./\\]|::)[^\W_]+)*"
+_JOINED = rf"{terms.LETTER}+(?:(?:[-_./\\]|::){terms.LETTER}+)*"
 _MOST_PHRASES = 3
 _SHORT_PROMPT = 400
 _BARE_REPLY = 16  # bytes: "continue", "yes, do it", "继续吧"
@@ -57,10 +58,8 @@ def parse(text: str, *, subject_only: bool = False) -> Question:
     words, han = terms.by_script(unicodedata.normalize("NFKC", text))
     spoken = re.findall(_JOINED, words.lower())
     meaningful = [word for word in spoken if word not in STOP_WORDS]
-    subject = [word for word in meaningful if word not in _ASKING_WORDS]
-    subject_han = han
-    for phrase in ASKING_PHRASES.split("|") if han else ():
-        subject_han = subject_han.replace(phrase, " ")
+    subject = [word for word in meaningful if word not in ASKING_WORDS]
+    subject_han = without_asking_phrases(han)
     if not (subject or subject_han.strip() or subject_only):
         subject, subject_han = meaningful or spoken, han
     analyze = terms.analyzers()["words"].analyze
@@ -71,6 +70,12 @@ def parse(text: str, *, subject_only: bool = False) -> Question:
         [phrase for phrase in joined if len(phrase) > 1][:_MOST_PHRASES],
         _is_about_now(spoken, han),
     )
+
+
+def without_asking_phrases(text: str) -> str:
+    for phrase in () if text.isascii() else ASKING_PHRASES.split("|"):
+        text = text.replace(phrase, " ")
+    return text
 
 
 def _is_about_now(words: list[str], han: str) -> bool:

@@ -1,43 +1,26 @@
-"""Ranking entries for a question: one hit for each chain, shown as the entry in force."""
-
-from collections.abc import Iterator
-from datetime import date, timedelta
-from itertools import islice
-from typing import Protocol
+"""The hits for a question, and the decisions that bear on a prompt."""
 
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import REVIEWED_LAYERS
+from whyso.formats.agent_text import with_ruled_out
 from whyso.formats.kinds import searchable_text
-from whyso.index.catalog import Filter, listed
+from whyso.index.catalog import Filter
+from whyso.index.fulltext import FullText
 from whyso.index.index import Index
-from whyso.search import later_decisions, matches, periods, question
-from whyso.search.later_decisions import Candidate
-from whyso.search.scoring import Scorer
+from whyso.search import question
+from whyso.search.candidates import GOOD, Found, Meaning, Search
+from whyso.search.excerpts import with_excerpt
+from whyso.search.later_links import with_later
 
 # Strengths, as `scoring` defines them.
-_GOOD = 1.2  # a hit below this is weak
 _TELLING = 1.35  # enough to be offered unasked
 _TELLING_AMONG_FEW = 1.0
 _MANY = 30
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 
-_ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
-_DAYS_LATE = 14
-_FEW_ROWS = 2_000
-_FIRST_DEPTH = 24
-_LONGEST_READ = 50_000
-
-
-class Meaning(Protocol):
-    """What the semantic extra knows of one question."""
-
-    def fused(self, strengths: dict[int, float], wanted: Filter, depth: int) -> dict[int, float]: ...
-
-    def stands_out(self, row: int) -> bool: ...
-
 
 def rank(
-    index: Index,
+    full_text: FullText,
     text: str,
     limit: int,
     wanted: Filter,
@@ -46,167 +29,48 @@ def rank(
     prefix: bool = False,
     meaning: Meaning | None = None,
 ) -> list[Entry]:
-    """The best hits in an open index, best first, each with `score`, `history` and `weak`.
+    """The best hits in an open index, best first, each with `score`, `history`, `later` and `weak`.
 
     `prefix` takes the last word as still being typed.
     """
-    search = _Search(index, text, wanted, prefix=prefix, meaning=meaning)
-    return [
-        search.with_excerpt(hit)._replace(weak=not search.is_good(row, matched))
-        for row, matched, hit in search.best(limit, by_chain=by_chain)
-    ]
+    search = Search(full_text, text, wanted, prefix=prefix, meaning=meaning)
+    found = search.best(limit, by_chain=by_chain)
+    return [_presented(search, each, text)._replace(weak=not _is_good(search, each)) for each in found]
 
 
 def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
     """The reviewed entries in force that really bear on a prompt, in an open index. Usually none."""
-    found: dict[str, Entry] = {}
+    bearing: dict[str, Entry] = {}
     for part in question.own_words(prompt):
-        search = _Search(index, part, Filter(REVIEWED_LAYERS), subject_only=True)
+        search = Search(index.full_text(), part, Filter(REVIEWED_LAYERS), subject_only=True)
         size = sum(scorer.size for scorer in search.scorers)
         # Among few entries, words seldom meet by chance.
         telling = _TELLING_AMONG_FEW + (_TELLING - _TELLING_AMONG_FEW) * min(1, size / _MANY)
-        for row, matched, hit in search.best(limit * 2, least=telling / 3):
+        for found in search.best(limit * 2, least=telling / 3):
+            row, matched, hit = found
             is_telling = search.strengths[row] >= telling or search.share(matched.title) >= _WHOLE_QUESTION
             if is_telling and hit.listed and hit.state.is_current:
-                found.setdefault(hit.id, search.with_excerpt(hit))
-    return sorted(found.values(), key=lambda hit: -(hit.score or 0))[:limit]
+                bearing.setdefault(hit.id, _presented(search, found, part))
+    return sorted(bearing.values(), key=lambda hit: -(hit.score or 0))[:limit]
 
 
-class _Search:
-    def __init__(
-        self,
-        index: Index,
-        text: str,
-        wanted: Filter,
-        *,
-        prefix: bool = False,
-        subject_only: bool = False,
-        meaning: Meaning | None = None,
-    ) -> None:
-        self.catalog, self.wanted, self.meaning = index.catalog, wanted, meaning
-        self.period = periods.named_in(text, date.today())
-        self._typed = typed = question.last_word(text) if prefix and not self.period else ""
-        subject = self.period.rest if self.period else text[: len(text) - len(typed)]
-        self.asked = question.parse(subject, subject_only=bool(subject_only or self.period or typed))
-        # With no other subject, the words of the date may be one too.
-        self._is_date_only = bool(self.period and not (self.asked.words or self.asked.han or subject_only))
-        if self._is_date_only:
-            self.asked = question.parse(text)
-        shelves = index.full_text().shelves(wanted.layers or self.catalog.layers())
-        self.scorers = [Scorer(shelf, self.asked, typed) for shelf in shelves]
-        self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
-        self.strengths: dict[int, float] = {}
-        self._among = self._rows_in_state() if wanted.states else None
+def _is_good(search: Search, found: Found) -> bool:
+    if search.strengths.get(found.row, 0) >= GOOD or (
+        search.meaning and search.meaning.stands_out(found.row)
+    ):
+        return True
+    return search.share(searchable_text(found.matched.layer, found.matched.text)) >= _WHOLE_QUESTION
 
-    def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[tuple[int, Entry, Entry]]:
-        """Each hit as the row and the entry that matched, and the entry to show."""
-        depth = max(_FIRST_DEPTH, limit * 3) * (4 if self.meaning else 1)
-        while True:
-            is_all = self._match(depth)
-            ranked, scores = self._ranked(depth)
-            if by_chain and ranked and not self.period:
-                self._put_successors_first(ranked, scores)
-            strong = [each for each in ranked if self.strengths.get(each.row, 0) >= least]
-            hits = list(islice(self._hits(strong, scores, limit, by_chain), limit))
-            if len(hits) == limit or is_all or len(strong) < len(ranked):
-                return hits
-            depth *= 8
 
-    def is_good(self, row: int, matched: Entry) -> bool:
-        if self.strengths.get(row, 0) >= _GOOD or (self.meaning and self.meaning.stands_out(row)):
-            return True
-        return self.share(searchable_text(matched.layer, matched.text)) >= _WHOLE_QUESTION
+def _options_named(entry: Entry, text: str) -> list[str]:
+    if "Ruled out" not in entry.fields:
+        return []
+    from whyso.formats.ruled_out import named_in
 
-    def with_excerpt(self, hit: Entry) -> Entry:
-        if hit.choice or hit.reason:
-            return hit
-        weights = self.weights | ({self._typed: 1.0} if self._typed else {})
-        excerpt = matches.excerpt(searchable_text(hit.layer, hit.text), weights)
-        return hit._replace(fields=hit.fields | {"Excerpt": excerpt})
+    return [match.option for match in named_in(entry, text)]
 
-    def share(self, text: str) -> float:
-        held = matches.held(text[:_LONGEST_READ], self.weights)
-        return sum(held.values()) / sum(self.weights.values()) if self.weights else bool(self._typed)
 
-    def _rows_in_state(self) -> list[int] | None:
-        """The rows that can lead to a hit in the wanted states, if they are few."""
-        states = self.wanted.states
-        own = f"SELECT row FROM entries WHERE state IN ({','.join('?' * len(states))}) LIMIT {_FEW_ROWS}"
-        rows = [row for (row,) in self.catalog.database.execute(own, states)]
-        if len(rows) == _FEW_ROWS:
-            return None
-        earlier = self.catalog.database.execute(f"SELECT row FROM entries WHERE head IN ({listed(rows)})")
-        return rows + [row for (row,) in earlier]
-
-    def _match(self, depth: int) -> bool:
-        """Find the strengths of the best entries, and say whether they are all that match."""
-        self.strengths, is_all = {}, True
-        for scorer in self.scorers:
-            found, is_exhausted = scorer.strengths(self.wanted, self._among, depth)
-            if self.period and not is_exhausted:
-                found = scorer.strengths(self._around_period(_DAYS_LATE), self._among, depth)[0] | found
-            self.strengths |= found
-            is_all &= is_exhausted
-        if self._is_date_only:
-            days = self._around_period(0)
-            query = """SELECT row FROM entries WHERE moment BETWEEN ? AND ? || '~' AND listed
-                       ORDER BY moment DESC, path DESC, line DESC LIMIT ?"""
-            dated = [row for (row,) in self.catalog.database.execute(query, (days.since, days.until, depth))]
-            self.strengths |= {row: max(_GOOD, self.strengths.get(row, 0)) for row in dated}
-            is_all &= len(dated) < depth
-        return is_all
-
-    def _around_period(self, days: int) -> Filter:
-        assert self.period
-        first, last = self.period.first, self.period.last + timedelta(days)
-        since, until = max(self.wanted.since, str(first)), min(self.wanted.until or "9", str(last))
-        return self.wanted._replace(since=since, until=until)
-
-    def _ranked(self, depth: int) -> tuple[list[Candidate], dict[int, float]]:
-        scores = self.strengths.copy()
-        if self.meaning:
-            scores = self.meaning.fused(scores, self.wanted, depth)
-        query = f"""SELECT moment, path, line, row, coalesce(head, row), layer, state, date, listed
-                    FROM entries WHERE row IN ({listed(scores)})"""
-        ranked = sorted(map(Candidate._make, self.catalog.database.execute(query)), reverse=True)
-        best = max(scores.values(), default=0.0)
-        for each in ranked:
-            score = scores[each.row]
-            if self.period:
-                # People misremember, so a date never outvotes words that are twice as strong.
-                ceiling = 2 * best if score >= best / 2 else best * 0.99 - (best / 2 - score) / 100
-                score = min(score + best * self.period.nearness(each.date), ceiling)
-            is_aside = not each.listed and each.head == each.row
-            scores[each.row] = round(score * (_ASIDE_FACTOR if is_aside else 1), 4)
-        ranked.sort(key=lambda each: -scores[each.row])  # stable, so of equals the newest is first
-        return ranked, scores
-
-    def _put_successors_first(self, ranked: list[Candidate], scores: dict[int, float]) -> None:
-        first = ranked[0].row
-        if self.strengths.get(first, 0) < _GOOD:
-            return
-        later = later_decisions.overtakers(
-            self.catalog, ranked, scores, self.weights, about_now=self.asked.about_now
-        )
-        for row in set(later):
-            scores[row] = round(scores[first] + scores[row] / 100, 4)
-            self.strengths[row] = max(self.strengths.get(row, 0), self.strengths[first])
-        ranked.sort(key=lambda each: -scores[each.row])
-
-    def _hits(
-        self, ranked: list[Candidate], scores: dict[int, float], batch: int, by_chain: bool
-    ) -> Iterator[tuple[int, Entry, Entry]]:
-        wanted, seen = self.wanted, set()
-        by_place = wanted._replace(states=())
-        for start in range(0, len(ranked), batch):
-            some = ranked[start : start + batch]
-            loaded = self.catalog.by_rows({row for each in some for row in (each.row, each.head)})
-            for each in some:
-                matched, head = loaded[each.row], loaded[each.head]
-                may_stand_in = not wanted.layers or head.layer in wanted.layers
-                shown = head if may_stand_in and (by_chain or not matched.listed) else matched
-                in_state = not wanted.states or shown.state in wanted.states
-                if shown.id not in seen and in_state and by_place.admits(matched):
-                    seen.add(shown.id)
-                    history = self.catalog.history(each.head) if shown is head else ()
-                    yield each.row, matched, shown._replace(score=scores[each.row], history=history)
+def _presented(search: Search, found: Found, text: str) -> Entry:
+    hit = with_excerpt(found.shown, search.weights | ({search.typed: 1.0} if search.typed else {}))
+    hit = with_ruled_out(hit, _options_named(hit, text))
+    return with_later(search.catalog, hit, search.changed_by.get(found.row, ()))

@@ -17,6 +17,7 @@ from whyso.index.terms import analyzers
 from whyso.search.question import Question
 
 _TITLE_WEIGHT = 0.2
+_CUE_WEIGHT = 0.5
 _PHRASE_WEIGHT = 1.0
 _PASSAGE_WEIGHT = 1.2
 _CHARACTER_WEIGHT = 0.5  # of a single Chinese character
@@ -135,6 +136,12 @@ class _StoreQuery:
                 share = term.weight / self._rarity(term.holders) * _TITLE_WEIGHT
                 boost = share * self._rarity(count) / idf(self.documents, count)
                 clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
+            if not self._store.of_passages and searcher.doc_freq(field := f"cue_{term.script}", term.text):
+                # Not by BM25, whose average length would count the entries that have no cues.
+                cued = Query.const_score_query(
+                    Query.term_query(schema, field, term.text, "freq"), term.weight
+                )
+                clauses.append((cued, _CUE_WEIGHT))
         counts = {term.text: term.holders for term in terms}
         for phrase in () if self._store.of_passages else phrases:
             if 0 < min(counts.get(text, 0) for text in phrase) < _MOST_POSTINGS:

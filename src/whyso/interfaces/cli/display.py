@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from whyso.base.entries import Entry
+from whyso.base.text import shorten
 from whyso.base.vocabulary import State
 from whyso.formats import agent_text
 from whyso.interfaces.console import styled
@@ -15,7 +16,7 @@ from whyso.interfaces.console import styled
 _STATE_STYLES = {
     **dict.fromkeys((State.ESCALATED, State.CONFLICT, State.INCOMPLETE, State.BLOCKED), "red"),
     **dict.fromkeys((State.ASSUMED, State.DRAFT, State.PROPOSED, State.AMENDED, State.ACTIVE), "yellow"),
-    **dict.fromkeys((State.SUPERSEDED, State.REJECTED), "dim"),
+    **dict.fromkeys((State.SUPERSEDED, State.REJECTED, State.RETRACTED), "dim"),
 }
 
 
@@ -27,9 +28,13 @@ def cards(entries: Sequence[Entry]) -> str:
     return framed("\n\n".join(map(card, entries)))
 
 
+def hits(found: Sequence[Entry]) -> str:
+    return agent_text.hits(found, lambda hit: f"{card(hit)}\n", lambda text: framed(text.rstrip()))
+
+
 def card(entry: Entry) -> str:
     facts = [styled(entry.id, "cyan"), _state(entry, agent_text.standing(entry)), entry.date]
-    facts.append(styled(f"{entry.path}:{entry.line}", "dim"))
+    facts.append(styled(agent_text.place(entry), "dim") if entry.path else "")
     lines = [styled(wrapped(_heading(entry), ""), "bold"), "  " + "  ".join(filter(None, facts))]
     lines += [wrapped(f"  {name}: {value}", "    ") for name, value in agent_text.details(entry)]
     return "\n".join(lines)
@@ -38,11 +43,12 @@ def card(entry: Entry) -> str:
 def table(entries: Sequence[Entry]) -> str:
     """An entry to a line."""
     id_width = max(len(entry.id) for entry in entries)
-    room = _columns() - id_width - 35
+    headings = [agent_text.repository(entry) + _heading(entry) for entry in entries]
+    room = max(_columns() - id_width - 35, 20)
     return "\n".join(
         f"{styled(entry.id.ljust(id_width), 'cyan')}  {entry.date:<10}  {entry.layer:<8}"
-        f" {_state(entry, entry.state.ljust(10))}  {fitted(_heading(entry), max(room, 20))}"
-        for entry in entries
+        f" {_state(entry, _short_state(entry))}  {fitted(heading, room)}"
+        for entry, heading in zip(entries, headings, strict=True)
     )
 
 
@@ -84,6 +90,10 @@ def _columns() -> int:
 
 def _heading(entry: Entry) -> str:
     return f"{entry.label} {entry.title}" if 0 < len(entry.label) < 13 else entry.title
+
+
+def _short_state(entry: Entry) -> str:
+    return shorten(agent_text.written_status(entry) or entry.state, 10).ljust(10)
 
 
 def _state(entry: Entry, text: str) -> str:

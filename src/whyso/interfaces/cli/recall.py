@@ -6,7 +6,7 @@ examples:
   whyso recall src/lib/i18n.ts --layer journal --since 30d
 """
 
-from whyso.formats import agent_text
+from whyso.base.messages import tr
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup.recall import recall
@@ -22,5 +22,5 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     hits = recall(workspace, " ".join(options.pop("query")), **options)
-    when_empty = "Nothing found. Try other words, or browse with `whyso list`."
-    return shared.entries_reply(hits, lambda: agent_text.caution(hits) + display.cards(hits), when_empty)
+    when_empty = tr("Nothing found. Try other words, or browse with `whyso list`.")
+    return shared.entries_reply(hits, lambda: display.hits(hits), when_empty)

@@ -5,6 +5,8 @@ examples:
   whyso show Q7 --json
 """
 
+from whyso.base.messages import tr
+from whyso.formats.escaping import decode
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup.browse import Shown, show
@@ -21,7 +23,8 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
 
 def _text(shown: Shown) -> str:
-    parts = [display.card(shown.entry), shown.entry.text]
+    parts = [display.card(shown.entry), decode(shown.entry.text)]
     if len(shown.chain) > 1:
-        parts.append(f"Chain, oldest first ({shown.in_force.id} is in force):\n{display.table(shown.chain)}")
+        heading = tr("Chain, oldest first ({id} is in force):", id=shown.in_force.id)
+        parts.append(f"{heading}\n{display.table(shown.chain)}")
     return "\n\n".join(parts)

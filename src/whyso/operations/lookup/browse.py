@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.errors import UsageError
 from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS, Layer
 from whyso.index.catalog import Catalog, Filter, unknown
-from whyso.operations import inputs
+from whyso.operations import inputs, repositories
+from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace, again_if_damaged
+from whyso.search.later_links import with_later
+
+UNLISTED_LAYERS = (Layer.DOCS, Layer.COMMIT, Layer.RAW)
 
 
 class Shown(NamedTuple):
@@ -32,15 +38,39 @@ def list_entries(
     until: str | date = "",
     n: int = 20,
     offset: int = 0,
+    pinned: bool = False,
 ) -> list[Entry]:
-    """Entries, newest first; all of them if `n` is 0."""
+    """Entries, newest first; all of them if `n` is 0. `pinned` keeps the key decisions alone."""
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n)
-    if Layer.RAW in wanted.layers:
-        raise UsageError("Transcripts are searched, not listed. Use `whyso recall --raw`.")
+    for layer in set(wanted.layers).intersection(UNLISTED_LAYERS):
+        raise UsageError(
+            "The layer {layer} is searched, not listed. Use `whyso recall --layer {layer}`.", layer=layer
+        )
+    return newest(workspace, wanted, n, offset, pinned=pinned)
+
+
+def newest(
+    workspace: Workspace, wanted: Filter, n: int, offset: int = 0, *, pinned: bool = False
+) -> list[Entry]:
+    """From this repository, and from its parents or neighbours."""
+    if not repositories.others(workspace):
+        return _newest_in(workspace, wanted, n, offset, pinned)
+    lists = repositories.gathered(
+        workspace, lambda each: _newest_in(each, wanted, n and n + offset, 0, pinned)
+    )
+    return sorted(chain(*lists), key=lambda entry: (entry.date, entry.time), reverse=True)[offset:][
+        : n or None
+    ]
+
+
+def _newest_in(workspace: Workspace, wanted: Filter, n: int, offset: int, pinned: bool) -> list[Entry]:
     with workspace.index.open() as catalog:
-        is_plain = not has_git_dates(workspace, catalog, wanted)
-        entries = catalog.newest(wanted, n, offset) if is_plain else catalog.newest(wanted.at_any_time())
+        is_plain = not (pinned or has_git_dates(workspace, catalog, wanted))
+        if is_plain:
+            entries = catalog.newest(wanted, n, offset)
+        else:
+            entries = catalog.pinned()[::-1] if pinned else catalog.newest(wanted.at_any_time())
     entries = with_dates(workspace, entries)
     return entries if is_plain else list(filter(wanted.admits, entries))[offset:][: n or None]
 
@@ -48,17 +78,27 @@ def list_entries(
 @again_if_damaged
 def show(workspace: Workspace, id: str) -> Shown:
     """One entry, by id or label, with its chain."""
-    with workspace.index.open() as catalog:
-        entry = catalog.find(id) if catalog.named(id) else None
-        found = [entry, catalog.in_force(entry), *catalog.chain(entry)] if entry else []
-    if found:
-        entry, in_force, *chain = with_dates(workspace, found)
-        return Shown(entry, chain, in_force)
-    from whyso.operations.lookup import transcripts
-
-    if exchange := transcripts.find(workspace, id):
-        return Shown(exchange, [exchange], exchange)
+    for find in (_with_chain, _unlisted):
+        for entry, in_force, *linked in filter(None, repositories.gathered(workspace, partial(find, id=id))):
+            return Shown(entry, linked, in_force)
     raise unknown(id)
+
+
+def _with_chain(workspace: Workspace, id: str) -> list[Entry]:
+    """The entry, the one in force for it, and then its chain."""
+    with workspace.index.open() as catalog:
+        if not catalog.named(id):
+            return []
+        entry = with_later(catalog, catalog.find(id))
+        found = [entry, catalog.in_force(entry), *catalog.chain(entry)]
+    return marked(workspace, with_dates(workspace, found))
+
+
+def _unlisted(workspace: Workspace, id: str) -> list[Entry]:
+    from whyso.operations.lookup import transcripts, unreviewed
+
+    entry = transcripts.find(workspace, id) or unreviewed.find(workspace, id)
+    return [entry, entry, entry] if entry else []
 
 
 @again_if_damaged

@@ -1,25 +1,30 @@
 """`recall`: ranked search through the layers, in the order of trust."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from functools import partial
+from heapq import merge
 
 from whyso.base import limits
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.messages import translatable
-from whyso.base.text import folded, tidy
-from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, Layer, State
+from whyso.base.text import tidy
+from whyso.base.vocabulary import LONG_TERM_LAYERS, OWN_LAYERS, REVIEWED_LAYERS, Layer, State
 from whyso.index.catalog import Catalog, Filter
-from whyso.operations import inputs
-from whyso.operations.lookup import browse, semantic
+from whyso.operations import inputs, repositories
+from whyso.operations.lookup import browse, overruled, recent, semantic
+from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace, again_if_damaged
-from whyso.search import question
+from whyso.search import question, topicless
 from whyso.search.ranking import rank
 
 _TIERS = (REVIEWED_LAYERS, (Layer.BACKFILL,), LONG_TERM_LAYERS, (Layer.SESSION,))
 _SPARE_HITS = 500
 _EVERYTHING = 100_000
+
+_Search = Callable[[Workspace, str], list[Entry]]
 
 
 @again_if_damaged
@@ -47,58 +52,103 @@ def recall(
     if not (query := tidy(query)):
         raise UsageError("Give a question, or some words to look for.")
     wanted = inputs.entry_filter(layers, states, since, until)
-    n = inputs.how_many(n) or _EVERYTHING
-    rest, asks_for_words = re.subn(question.EXACT_WORDS, " ", query)
-    subject = rest.strip() if asks_for_words else None
-    may_quote = Layer.RAW in (wanted.layers or Layer) and not prefix
-    first: list[Entry] = []
-    if may_quote and (subject == "" or re.search(question.JUST_NOW, query)):
-        first = _just_now(workspace, n)
-    elif raw or (may_quote and subject):
-        first = _from_transcripts(workspace, subject or query, n, wanted._replace(layers=()))
-    good, weak = _from_records(workspace, subject or query, n, wanted, by_chain=not all, prefix=prefix)
-    asks_when = re.search(question.WHEN, query)  # long-term memory has no dates
-    is_answered = any(hit.layer not in LONG_TERM_LAYERS or not asks_when for hit in good)
-    if may_quote and not (first or is_answered or raw or subject):
-        # Only a question that no record answers pays for the transcripts.
-        # The agent is often asking what its user has just asked, and that is no answer.
-        asked = folded(query) if query.endswith(("?", "？")) else "\0"
-        said = _from_transcripts(workspace, query, n, wanted)
-        first, weak_words = _split([hit for hit in said if asked not in folded(hit.text)])
-        weak += weak_words
-    unique: dict[str, Entry] = {}
-    for hit in first + good + weak:
-        unique.setdefault(hit.id, hit)
-    return browse.with_dates(workspace, list(unique.values())[:n])
+    n = min(inputs.how_many(n) or _EVERYTHING, _EVERYTHING)
+    records = partial(_from_records, n=n, wanted=wanted, by_chain=not all, prefix=prefix)
+    if prefix:
+        hits = _everywhere(workspace, query, records)
+    else:
+        hits = _answers(workspace, query, n, wanted, records, raw=raw)
+    return _distinct(hits)[:n]
+
+
+def _answers(
+    workspace: Workspace, query: str, n: int, wanted: Filter, records: _Search, *, raw: bool
+) -> list[Entry]:
+    subject, asks_for_words = re.subn(question.EXACT_WORDS, " ", query)
+    is_just_now = topicless.has_no_topic(subject) if asks_for_words else re.search(question.JUST_NOW, query)
+    subject = subject.strip() or query
+    may_quote = Layer.RAW in (wanted.layers or [Layer.RAW])
+    quoted: list[Entry] = []
+    if may_quote and is_just_now:
+        quoted = recent.just_now(workspace, n)
+    elif raw or (may_quote and asks_for_words):
+        quoted = _from_transcripts(workspace, subject, n, wanted._replace(layers=()))
+    wish = topicless.wish_in(subject)
+    if wish and (newest := quoted or recent.wished_for(workspace, wish, n, wanted)):
+        return newest
+    good, weak = _split(_everywhere(workspace, subject, records))
+    # Long-term memory has no dates.
+    if quoted or any(
+        hit.layer not in LONG_TERM_LAYERS or not re.search(question.WHEN, query) for hit in good
+    ):
+        return quoted + _with_instructions(workspace, query, good, wanted) + weak
+    # Only a question that no record answers pays for the other documents, the commits and the transcripts.
+    from whyso.operations.lookup import transcripts, unreviewed
+
+    written, weak_written = _split(
+        _everywhere(workspace, subject, partial(unreviewed.search, n=n, wanted=wanted))
+    )
+    may_quote &= not (raw or asks_for_words)
+    said, weak_said = _split(transcripts.answers(workspace, query, n, wanted) if may_quote else [])
+    # Neither kind crowds out the other.
+    return written[: n - min(len(said), n // 2)] + said + good + weak + weak_written + weak_said
+
+
+def _everywhere(workspace: Workspace, query: str, search: _Search) -> list[Entry]:
+    """This repository's hits merged with those of its parents or neighbours, each in its own order."""
+    own, *others = repositories.gathered(workspace, lambda each: search(each, query))
+    if not others:
+        return own
+    return list(
+        merge(own, *others, key=lambda hit: (hit.weak, hit.layer not in REVIEWED_LAYERS, -(hit.score or 0)))
+    )
+
+
+def _with_instructions(workspace: Workspace, query: str, hits: list[Entry], wanted: Filter) -> list[Entry]:
+    """What people wrote on the matter goes below the first hit that is only an agent's word."""
+    for at, hit in enumerate(hits, 1):
+        if hit.layer in OWN_LAYERS and not hit.is_binding:
+            from whyso.operations.lookup.instructions import matching
+
+            rules = matching(workspace, f"{query} {hit.title} {hit.choice[:200]}")
+            return [*hits[:at], *filter(wanted.admits, rules), *hits[at:]]
+    return hits
 
 
 def _from_records(
     workspace: Workspace, query: str, n: int, wanted: Filter, *, by_chain: bool, prefix: bool
-) -> tuple[list[Entry], list[Entry]]:
-    """The good hits and the weak ones, each in the order of trust."""
+) -> list[Entry]:
+    """The good hits and then the weak ones, each in the order of trust."""
     weak: list[Entry] = []
+    dates, most = Filter(since=wanted.since, until=wanted.until), n
     meaning = None if prefix else semantic.meaning_of(workspace, query)
     with workspace.index.open() as catalog:
         good = _named_by(catalog, query, wanted)
-        present = catalog.layers()
-        if waits_for_git := browse.has_git_dates(workspace, catalog, wanted):
-            dates = Filter(since=wanted.since, until=wanted.until)
-            wanted, n = wanted.at_any_time(), n + _SPARE_HITS
+        present, full_text = catalog.layers() - {Layer.ANNOTATION}, workspace.index.full_text(follow=False)
+        if browse.has_git_dates(workspace, catalog, wanted):
+            wanted, most = wanted.at_any_time(), n + _SPARE_HITS
         for tier in _TIERS:
-            layers = [layer for layer in tier if layer in present and layer in (wanted.layers or Layer)]
-            if layers and len(good) < n:
+            layers = [layer for layer in tier if layer in present and layer in (wanted.layers or tier)]
+            if layers and len(good) < most:
                 # A filter that admits everything only slows the search.
                 narrowed = wanted._replace(layers=() if len(layers) == len(present) else layers)
                 hits = rank(
-                    workspace.index, query, n, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
+                    full_text, query, most, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
                 )
+                hits = overruled.after_rulings(catalog, hits, wanted)
                 shows_settled = not by_chain or wanted.states or layers != [Layer.BACKFILL]
                 better, worse = _split([hit for hit in hits if shows_settled or hit.state is State.DRAFT])
                 good += better
                 weak += worse
-    if waits_for_git:
-        good, weak = (list(filter(dates.admits, browse.with_dates(workspace, hits))) for hits in (good, weak))
-    return good, weak
+    hits = browse.with_dates(workspace, recent.without_own_session(workspace, good + weak))
+    return marked(workspace, _distinct(filter(dates.admits, hits))[:n])
+
+
+def _distinct(hits: Iterable[Entry]) -> list[Entry]:
+    first: dict[tuple[str, str | None], Entry] = {}
+    for hit in hits:
+        first.setdefault((hit.id, hit.fields.get(repositories.REPOSITORY)), hit)
+    return list(first.values())
 
 
 def _split(hits: list[Entry]) -> tuple[list[Entry], list[Entry]]:
@@ -111,14 +161,6 @@ def _from_transcripts(workspace: Workspace, query: str, n: int, wanted: Filter) 
     from whyso.operations.lookup import transcripts
 
     return transcripts.search(workspace, query, n, wanted)
-
-
-def _just_now(workspace: Workspace, n: int) -> list[Entry]:
-    """The current transcript's last exchanges; without one, the latest session summary."""
-    from whyso.operations.lookup import transcripts
-
-    latest = transcripts.current(workspace, n) or browse.list_entries(workspace, layers=[Layer.SESSION], n=1)
-    return [entry._replace(score=entry.score or 1.0) for entry in latest]
 
 
 def _named_by(catalog: Catalog, query: str, wanted: Filter) -> list[Entry]:

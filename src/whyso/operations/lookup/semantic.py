@@ -12,7 +12,7 @@ from whyso.operations.workspace import Workspace
 from whyso.search.semantic import setting
 
 if TYPE_CHECKING:
-    from whyso.search.ranking import Meaning
+    from whyso.search.candidates import Meaning
     from whyso.search.semantic.vectors import Vectors
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"

@@ -1,19 +1,22 @@
 """The raw layer: exact words from this project's transcripts. Without any, nothing is made or loaded."""
 
 import os
+from datetime import date
 from functools import partial
 
 from whyso import hosts
 from whyso.base import layout
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
-from whyso.base.text import shorten
+from whyso.base.text import folded, shorten
 from whyso.base.vocabulary import Layer
 from whyso.hosts.common.project_scope import Scope
-from whyso.hosts.common.transcript import Source
+from whyso.hosts.common.transcript import USER, Source
 from whyso.index.catalog import Filter
+from whyso.operations import conversation
 from whyso.operations.workspace import Workspace
 from whyso.search.transcripts import exchanges
+from whyso.search.transcripts.exchanges import ASKING_NOW
 
 _RECENT = 20
 
@@ -32,9 +35,34 @@ def search(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Ent
     return index.query(scope, sources, workspace.index.check_cost, rank)
 
 
+def answers(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Entry]:
+    """The same, less the question itself: the agent is often asking what its user has just asked."""
+    said = without_own_prompt(workspace, search(workspace, query, n, wanted))
+    return [hit for hit in said if not (query.endswith(("?", "？")) and folded(query) in folded(hit.text))]
+
+
 def current(workspace: Workspace, n: int) -> list[Entry]:
     """The current session's last exchanges, newest first. It needs no index."""
     return _current(*locate(workspace), n)
+
+
+def without_own_prompt(workspace: Workspace, said: list[Entry]) -> list[Entry]:
+    """Leave out the turn in progress, as far as the host or the hooks say which that is."""
+    if not said:
+        return said
+    sessions = hosts.session_ids()
+    is_among = any(entry.fields["Session"] in (each, each[:8]) for entry in said for each in sessions)
+    turns = current(workspace, _RECENT) if is_among else []
+    last = next((entry for entry in turns if entry.text.startswith(USER)), None)
+    hooked = conversation.live(workspace.root, sessions[0] if sessions else "")
+    prompt = hooked.prompt[:40] if hooked else ""
+
+    def is_own(entry: Entry) -> bool:
+        is_in_last_turn = last is not None and entry.path == last.path and entry.line >= last.line
+        is_hooks_prompt = bool(prompt) and entry.title.startswith(prompt) and entry.date == str(date.today())
+        return is_in_last_turn or is_hooks_prompt or ASKING_NOW in entry.fields
+
+    return [entry for entry in said if not is_own(entry)]
 
 
 def find(workspace: Workspace, id: str) -> Entry | None:

@@ -4,9 +4,10 @@ A long exchange comes in several pieces. Reading from any piece's place gives th
 exactly as reading the whole does, which is what lets the index read only what is new.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ from whyso.base.vocabulary import Layer, State
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import USER, Place, Source, Turn
 
+ASKING_NOW = "Unanswered"
+_ASKING = r"(?i)[?？吗哪]|怎么|什么|^(?:why|what|when|how|which|did)\b"
+_LOOKING = r"(?i)let me|i(?:'ll| will|’ll)|checking|searching|looking|让?我先?[来查看搜]"
+_JUST_NOW = timedelta(minutes=10)
 _FULL_PIECE = 4_000
 _LONGEST_TURN = 16_000
 _UNREADABLE = translatable("Cannot read {path}: {cause}. It is left out.")
@@ -47,10 +52,19 @@ class Exchange(NamedTuple):
     def has_prompt(self) -> bool:
         return self.said[0][0] == USER
 
+    @property
+    def is_asking_now(self) -> bool:
+        """Whether it is a fresh question, on which the agent has at most set out."""
+        is_fresh = self.has_prompt and self.moment > str(datetime.now() - _JUST_NOW)
+        is_question = is_fresh and bool(re.search(_ASKING, self.said[0][1]))
+        return is_question and all(re.match(_LOOKING, words) for _, words in self.said[1:])
+
     def entry(self, source: Source, where: Layout) -> Entry:
         """The path is absolute unless the transcript is in the project."""
         path = where.relative(source.path) if is_within(where.root, source.path) else source.path
         fields = {"Host": source.host, "Session": secrets.mask(tidy(self.member or source.session))}
+        if self.is_asking_now:
+            fields[ASKING_NOW] = "yes"
         if self.is_digest:
             fields["Digest"] = "shortened; not the exact words"
         date, time = self.moment.split()

@@ -1,7 +1,6 @@
 """Ranking exchanges: BM25 across the shards finds candidates, and their own words settle the order."""
 
 import re
-import time
 from collections.abc import Sequence
 
 from tantivy import FieldType, Occur, Query, Searcher
@@ -24,9 +23,6 @@ _GOOD_COVERAGE = 0.5
 _CANDIDATES = 30
 _EXCERPT = 300
 _SENTENCE = r"\S(?:[^\n.!?。！？]|[.!?](?=\S)){0,100}[A-Za-z]{0,40}[.!?。！？]?"
-_ASKING = r"(?i)[?？吗哪]|怎么|什么|^(?:why|what|when|how|which|did)\b"
-_LOOKING = r"(?i)let me|i(?:'ll| will|’ll)|checking|searching|looking|让?我先?[来查看搜]"
-_JUST_NOW_SECONDS = 600
 
 
 def rank(store: Store, where: Layout, text: str, n: int, wanted: Filter) -> list[Entry]:
@@ -45,7 +41,7 @@ def rank(store: Store, where: Layout, text: str, n: int, wanted: Filter) -> list
             continue
         coverage = _held(exchange.words, weights) / total
         score *= coverage * (_QUOTATION_BONUS if quoted in folded(exchange.words) else 1)
-        weak = coverage < _GOOD_COVERAGE or _is_the_question(exchange)
+        weak = coverage < _GOOD_COVERAGE or exchange.is_asking_now
         entry = exchange.entry(source, where)._replace(score=score, weak=weak)
         # A forked or resumed session repeats its parent's exchanges.
         hits.setdefault((exchange.moment, entry.text), (entry, exchange))
@@ -84,13 +80,6 @@ def _best(
 def _held(text: str, weights: dict[_Term, float]) -> float:
     held = terms.terms_of(text)
     return sum(weight for (_, term), weight in weights.items() if term in held)
-
-
-def _is_the_question(exchange: Exchange) -> bool:
-    """The prompt that led to this search is in the transcript too, and matches best but answers nothing."""
-    lately = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() - _JUST_NOW_SECONDS))
-    is_unanswered = all(re.match(_LOOKING, words) for _, words in exchange.said[1:])
-    return exchange.moment > lately and is_unanswered and bool(re.search(_ASKING, exchange.said[0][1]))
 
 
 def _excerpt(exchange: Exchange, weights: dict[_Term, float]) -> str:

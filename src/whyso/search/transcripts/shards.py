@@ -10,7 +10,7 @@ import tantivy
 
 from whyso.base import limits
 from whyso.index.cache_dir import Sealed
-from whyso.index.fulltext import Advance, add_text, day_number, open_engine, schema
+from whyso.index.fulltext import Advance, new_document, open_engine, schema
 from whyso.search.transcripts.store import SHARD_BYTES, Store
 
 _WRITER_BYTES = 48 * limits.MB
@@ -48,11 +48,7 @@ def _follow(store: Store, shard: int, folder: str, done: list[int], advance: Adv
     for (row,) in store.database.execute(query, (last_removal, shard, last_row)):
         writer.delete_documents_by_term("row", row)
     for row, size, exchange in store.after_row(shard, last_row):
-        document = tantivy.Document()
-        document.add_integer("row", row)
-        document.add_integer("day", day_number(exchange.moment[:10]))
-        add_text(document, "body", exchange.words)
-        writer.add_document(document)
+        writer.add_document(new_document(row, exchange.moment[:10], exchange.words))
         advance(size)
     writer.commit()
     writer.wait_merging_threads()
