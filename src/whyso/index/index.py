@@ -7,7 +7,7 @@ Take the project's write lock before opening the index, never while it is open.
 import marshal
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from threading import RLock
 from typing import TYPE_CHECKING, Any
@@ -104,15 +104,19 @@ class Index:
             # The write itself has succeeded, and must not be reported as a failure.
             self._fall_back_to_memory(())
 
-    def cache(self, name: str, value: Any) -> None:
+    def cache_all(self, values: Mapping[str, Any]) -> None:
         """Store something costly that was derived from the open catalog, for as long as the catalog lasts."""
         try:
             with self.catalog.database as database:
-                database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, marshal.dumps(value)))
+                rows = [(name, marshal.dumps(value)) for name, value in values.items()]
+                database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?)", rows)
             if self._sealed:
                 self._sealed.seal(self._sealed.note)
         except (OSError, sqlite3.Error):
             self._discard()
+
+    def cache(self, name: str, value: Any) -> None:
+        self.cache_all({name: value})
 
     def purge(self) -> None:
         """Remove every stored copy of the files' text."""
