@@ -1,0 +1,1 @@
+"""What a shell command would do, judged from its text. Nothing here runs it."""

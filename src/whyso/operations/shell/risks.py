@@ -1,0 +1,183 @@
+"""The floor for shell commands: the kinds of action that always go to a person.
+
+A command is judged by its verb and by what it is aimed at, so that most tools need no rule of their own.
+"""
+
+import os
+import re
+
+from whyso.base import git_state, layout
+from whyso.operations.shell import risk_words as known
+from whyso.operations.shell.risk_words import BREAKS_OTHERS, DATA_LOSS, SEND, SPEND
+from whyso.operations.shell.script import Command, commands
+
+_LONGEST_LINE = 2_000
+_LONGEST_STATEMENTS = 1_000_000
+_METHOD = r"(?: -x ?| --request | -?-method[ =]|^\w+ )"
+
+
+def risk_of(script: str, folder: str, root: str) -> str:
+    """The floor risk that a script plainly runs, or ""."""
+    return next(filter(None, (risk_of_command(command, root) for command in commands(script, folder))), "")
+
+
+def only_looks(command: Command) -> bool:
+    """Whether it plainly changes nothing that a person could be asked about."""
+    if command.program == "git":
+        return command.of_git().program in known.LOOKS
+    takes_verbs = command.program not in known.LOCAL_TOOLS | known.REMOVERS
+    return command.program in known.VIEWERS or _is_rehearsal(command) or (takes_verbs and _looks(command))
+
+
+def risk_of_command(command: Command, root: str) -> str:
+    program = command.program
+    outputs = [target for operator, target in command.redirections if ">" in operator]
+    outputs += [word[3:] for word in command.words if program == "dd" and word.startswith("of=")]
+    gives_up_lost_entries = program == "whyso" and "--forget" in command.words
+    if gives_up_lost_entries or any(output.startswith(known.DISKS) for output in outputs):
+        return DATA_LOSS
+    if not program or program in known.LOCAL_TOOLS or _is_rehearsal(command):
+        return ""
+    if program == "git":
+        return _git_risk(command.of_git())
+    if program in known.REMOVERS:
+        return DATA_LOSS if _removes_data(command, root) else ""
+    # An argument with spaces is a title or a message, except to a database.
+    is_database = program in known.DATABASE_CLIENTS
+    arguments = [word for word in command.words[1:] if is_database or " " not in word]
+    line = " ".join([program, *arguments])[:_LONGEST_LINE].lower()
+    aim = _words(" ".join([*command.prefix, line]).replace("/dev/", "").replace("/usr/local/", ""))
+    is_live = bool(aim & known.LIVE)
+    if not is_live and (
+        aim & known.SCRATCH or any(sign in line for sign in ("127.0.0.1", "[::1]", ":memory:"))
+    ):
+        return ""
+    if program in known.HTTP_CLIENTS or line.startswith("gh api "):
+        return _request_risk(line)
+    statement_risk = _statement_risk(command, is_live) if is_database else ""
+    return statement_risk or _listed_risk(program, line) or _verb_risk(command, line, is_live)
+
+
+def _is_rehearsal(command: Command) -> bool:
+    letters = "n" if command.program in ("git", "rsync", "make") else ""
+    is_real = any(option.endswith(("=false", "=none")) for option in command.options)
+    names = ("--help", "--dry-run", "--dryrun", "--check", "--noop", "--print", "-whatif")
+    return command.has_option(letters, *names) and not is_real
+
+
+def _looks(command: Command) -> bool:
+    verbs = (
+        command.operands[1:4] if command.program == "aws" else command.operands[:4]
+    )  # `aws logs` is no verb
+    return any(word.partition("-")[0] in known.LOOKS for word in verbs)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall("[a-z][a-z0-9]*", text.lower()))
+
+
+def _risk_among(table: dict[str, frozenset[str]], words: set[str]) -> str:
+    return next((risk for risk, risky in table.items() if words & risky), "")
+
+
+def _listed_risk(program: str, line: str) -> str:
+    if any(words in line for words in known.RESETS_DATABASE):
+        return DATA_LOSS
+    rules = (
+        risk for risk, tools, pattern in known.RULES if program in tools.split() and re.search(pattern, line)
+    )
+    return next(rules, "") or _risk_among(known.RISKY_PROGRAMS, {program.partition(".")[0]})
+
+
+def _verb_risk(command: Command, line: str, is_live: bool) -> str:
+    """By the words that say what to do: the program's name, its subcommands and options such as --delete."""
+    if _looks(command) or line.startswith(known.LOCAL_SENSES):
+        return ""
+    program = command.program.removesuffix(".sh")
+    names = [os.path.basename(word) for word in command.operands[:6] if not re.search("[ =]|://", word)]
+    said = _words(" ".join([program, *names, *{"--delete", "--purge"}.intersection(command.options)]))
+    is_named_so = program.endswith(("ctl", "-cli")) and program not in known.NOT_SERVICE_TOOLS
+    is_service = program in known.SERVICE_TOOLS or is_named_so
+    if is_service and said & known.CREATES and said & known.BILLED:
+        return SPEND
+    risk = _risk_among(known.VERBS, said)
+    if is_live or (is_service and not said & known.REPLACEABLE):
+        risk = risk or _risk_among(known.SERVICE_VERBS, said)
+    return risk or (BREAKS_OTHERS if (is_live or "ssh" in command.prefix) and said & known.CHANGES else "")
+
+
+def _statement_risk(command: Command, is_live: bool) -> str:
+    piped = [*command.upstream.words, command.upstream.input] if command.upstream else []
+    text = " ".join([*command.words, command.input, *piped])[:_LONGEST_STATEMENTS].lower()
+    text = re.sub(r"'[^'\n]*'", "''", text)  # a value, not a statement
+    if re.search(r"\bexplain\b(?! analyze)|\brollback\b", text):
+        return ""
+    if re.search(known.DESTROYS_ROWS, text) or (is_live and re.search(r"\bdelete(?:many|\s+from)\b", text)):
+        return DATA_LOSS
+    changes_access = re.search(r"\brevoke\s|\b(?:drop|alter)\s+(?:user|role)\b", text)
+    return BREAKS_OTHERS if changes_access or (is_live and re.search(r"\b(?:alter|update)\s", text)) else ""
+
+
+def _request_risk(line: str) -> str:
+    if re.search(rf"{_METHOD}delete\b", line):
+        return DATA_LOSS
+    if not re.search(rf"{_METHOD}(?:post|put|patch)\b| (?:-d|--data|--json|--form)", line):
+        return ""
+    addresses = (word for word in line.split() if re.search(r"://|\$|\.\w+/", word))
+    return _risk_among(known.ADDRESSES, _words(" ".join(addresses)))
+
+
+def _git_risk(command: Command) -> str:
+    verb, operands = command.program, command.operands
+    if verb == "push":
+        is_forced = command.has_option("fd", "--force", "--force-with-lease", "--delete")
+        refspecs = [each for each in operands[1:] or ["HEAD"] if is_forced or each.startswith(("+", ":"))]
+        is_shared = any(re.fullmatch(known.SHARED_BRANCH, _branch(command, each)) for each in refspecs)
+        is_all = "--mirror" in command.options or (is_forced and command.has_option("", "--all", "--tags"))
+        return BREAKS_OTHERS if is_shared or is_all else ""
+    cleans_all = (
+        command.has_option("f", "--force") and not command.has_option("X") and operands in ([], ["."])
+    )
+    loses_work = (verb == "reset" and "--hard" in command.options) or (verb == "clean" and cleans_all)
+    loses_history = verb.startswith("filter-") or command.words[:2] in (
+        ["stash", "clear"],
+        ["reflog", "expire"],
+    )
+    return DATA_LOSS if loses_work or loses_history else SEND if verb == "send-email" else ""
+
+
+def _branch(command: Command, refspec: str) -> str:
+    """An unknown branch counts as the main one."""
+    name = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/").removeprefix("refs/tags/")
+    if name == "HEAD":
+        name = (
+            git_state.branch(layout.locate(command.folder).git_dir) if os.path.isdir(command.folder) else ""
+        )
+    return name or "main"
+
+
+def _removes_data(command: Command, root: str) -> bool:
+    if command.program == "find":
+        start, *tests = command.operands or ["."]
+        removes = not {"-delete", "rm"}.isdisjoint(command.words)
+        return removes and _is_data(command.path(start), root, is_recursive=True, tests=" ".join(tests))
+    is_recursive = command.program == "shred" or command.has_option("rR", "--recursive", "-recurse")
+    for word in command.operands:
+        path = command.path(os.path.dirname(word) if os.path.basename(word) == "*" else word)
+        is_project = layout.is_within(path, root) or path == os.path.join(root, ".git")
+        if word and ((is_recursive and is_project) or _is_data(path, root, is_recursive=is_recursive)):
+            return True
+    return False
+
+
+def _is_data(path: str, root: str, *, is_recursive: bool, tests: str = "") -> bool:
+    """What is named as data, or a whole folder outside the project that no tool would make again."""
+    base = next((each for each in (root, os.path.expanduser("~")) if layout.is_within(each, path)), "")
+    name = path.removeprefix(base)
+    words = _words(f"{name} {tests}")
+    if words & known.REBUILT and not words & known.LIVE:
+        return False
+    if base == root:  # deeper down, a folder called `data` or `db` is mostly source code
+        top = name.lstrip(os.sep).partition(os.sep)[0]
+        return bool(_words(top) & known.DATA and (is_recursive or words & known.LIVE))
+    return bool(words & known.DATA) or (is_recursive and os.path.isabs(path))
