@@ -4,6 +4,7 @@ import json
 import os
 import time
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 
 from whyso.base import files
@@ -22,8 +23,12 @@ class Conversation:
         self.has_ended = False
         self.senders: dict[str, tuple[str, float]] = {}  # by kind of event: who sent it last, and when
         self.owes_briefing = False
-        self.shown: list[str] = []  # ids of the decisions that were pointed out
-        self.looked_up: list[str] = []  # files that were searched for in decisions
+        # By subagent, and under "" for the main agent: what it has been told, and what it has yet to hear.
+        self.told: dict[str, list[str]] = {}
+        self.held: dict[str, str] = {}
+        self.began = 0.0
+        self.earlier_ids: list[str] = []  # the newest entries when it began
+        self.recorded_at: list[float] = []  # when it last wrote entries
         self.existed: dict[str, bool] = {}  # by file, before its first edit
         self.noted: dict[str, str] = {}  # the changes that the summary already lists
         # The turn in progress.
@@ -33,10 +38,13 @@ class Conversation:
         self.turn_files: dict[str, str] = {}
         self.denials: dict[str, int] = {}
         self.asks = 0
+        self.command_began = 0.0
+        self.command_times: list[list[float]] = []  # when each shell command began and ended
         self.turn_log_size = -1
         # Work since the last judgment or reminder.
         self.has_ever_worked = False
         self.unjudged: dict[str, float] = {}  # when each file was last changed
+        self.unjudged_lines = 0  # at least this many lines were changed
         self.has_committed = False
         self.settled_at = 0.0
         self.settled_log_size = -1
@@ -50,8 +58,18 @@ class Conversation:
 
     @property
     def is_kept(self) -> bool:
-        """Without memory there is no loop guard, so nothing may be denied or asked."""
+        """Without memory there is no loop guard, so nothing may be said only once."""
         return bool(self._path)
+
+    def has_told(self, listener: str, matter: str) -> bool:
+        return _digest(matter) in self.told.get(listener, ())
+
+    def tell_once(self, listener: str, matter: str) -> bool:
+        """Whether the matter is new to this agent. From now on it is not."""
+        is_new = not self.has_told(listener, matter)
+        if is_new:
+            self.told.setdefault(listener, []).append(_digest(matter))
+        return is_new
 
     def store(self) -> None:
         text = json.dumps({name: value for name, value in vars(self).items() if name[0] != "_"})
@@ -73,7 +91,12 @@ class Conversation:
 
 
 def file_of(root: str, session: str, ending: str) -> str:
-    return state_file(root, f"{_PREFIX}{zlib.crc32(session.encode(errors='replace')):08x}.{ending}")
+    return state_file(root, f"{_PREFIX}{_digest(session)}.{ending}")
+
+
+def _digest(text: str) -> str:
+    """Short, and safe to store even if the text holds a secret."""
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def live(root: str, session: str, agent: str = "") -> Conversation | None:
@@ -84,11 +107,13 @@ def live(root: str, session: str, agent: str = "") -> Conversation | None:
         if not named.has_ended:
             return named if named.agent else None
         agent = named.agent
-    for age, path in _by_age(root):
-        found = Conversation(path) if age < _LIVE_SECONDS and path.endswith(".json") else None
-        if found and found.agent and not found.has_ended and agent in ("", found.agent):
-            return found
-    return None
+    return next((each for each in recent(root) if not each.has_ended and agent in ("", each.agent)), None)
+
+
+def recent(root: str) -> Iterator[Conversation]:
+    """Those of the last hours, the latest first."""
+    paths = (path for age, path in _by_age(root) if age < _LIVE_SECONDS and path.endswith(".json"))
+    return (found for found in map(Conversation, paths) if found.agent)
 
 
 def forget_old(root: str) -> None:

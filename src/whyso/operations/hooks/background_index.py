@@ -13,6 +13,7 @@ from whyso.index.catalog import Catalog
 from whyso.operations.workspace import Workspace
 
 WARM_UP = "warm-up"
+JOURNALS = ("journal", "staged", "annotations")  # the formats in which rulings arrive in mid-turn
 _QUICK_BYTES = limits.MB
 Result = TypeVar("Result")
 
@@ -21,13 +22,18 @@ def query_if_ready(
     workspace: Workspace, question: Callable[[Catalog], Result], kinds: Collection[str] = ()
 ) -> Result | None:
     """The answer, or None if the index is not ready."""
-    workspace.index.most_bytes = _QUICK_BYTES
     try:
-        with workspace.index.open(kinds) as catalog:
+        with without_long_jobs(workspace).index.open(kinds) as catalog:
             return question(catalog)
     except BusyError:
         start_warm_up(workspace)
         return None
+
+
+def without_long_jobs(workspace: Workspace) -> Workspace:
+    """From now on its index raises BusyError rather than read much."""
+    workspace.index.most_bytes = _QUICK_BYTES
+    return workspace
 
 
 def start_warm_up(workspace: Workspace) -> None:

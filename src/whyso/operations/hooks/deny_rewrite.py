@@ -1,62 +1,106 @@
 """Denying an edit that would remove or rewrite text in an append-only record."""
 
-import mmap
 import os
+from functools import partial
 
 from whyso.base import files, layout, limits
+from whyso.base.messages import tr, translatable
 from whyso.base.vocabulary import Layer
 from whyso.formats import kinds
 from whyso.formats.format import Format
-from whyso.hosts.common.events import Answer, Edit, Event
+from whyso.hosts.common.events import VOICE, Answer, Edit, Event
 from whyso.operations.conversation import Conversation
-from whyso.operations.hooks import shell_writes, turns
+from whyso.operations.hooks import turns
+from whyso.operations.hooks.edit_text import applied
+from whyso.operations.shell import files as shell_files
 from whyso.operations.workspace import Workspace
 
 _MARGIN = 20_000
 _SESSIONS = ".memory/clients/"
+_RECORD_FILES = (layout.JOURNAL, layout.STAGED_JOURNAL, layout.ANNOTATIONS)
+_RECORD_FOLDERS = (layout.TEAM_STAGING, layout.DAILY_LOGS, _SESSIONS, ".devcodex")
 _REMEDIES = {
-    Layer.JOURNAL: "To change a decision, add an entry: `{0} record ... --supersedes ID`, or for a person's"
-    " ruling `{0} confirm`, `{0} revise` or `{0} answer`. `{0} redact` removes a secret, and `{0} merge`"
-    " mends a conflict.",
-    Layer.DAILY: 'To correct a note, add one: `{0} note "TOPIC" --conclusion "..." --supersedes ID`.',
-    Layer.SESSION: "Add to it with `{0} session save`, or finish it with `{0} session close`.",
+    Layer.JOURNAL: translatable(
+        "To change a decision, add an entry: `{whyso} record ... --supersedes ID`, or for a person's ruling"
+        " `{whyso} confirm`, `{whyso} revise` or `{whyso} answer`. `{whyso} redact` removes a secret, and"
+        " `{whyso} merge` mends a conflict."
+    ),
+    Layer.ANNOTATION: translatable("Add to it with `{whyso} annotate`."),
+    Layer.DAILY: translatable(
+        'To correct a note, add one: `{whyso} note "TOPIC" --conclusion "..." --supersedes ID`.'
+    ),
+    Layer.SESSION: translatable(
+        "Add to it with `{whyso} session save`, or finish it with `{whyso} session close`."
+    ),
 }
 
 
 def deny_rewrite(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    overwritten = shell_writes.overwritten(event.command, workspace.folder)
-    for edit in [*event.edits, *(Edit(path, deletes=True) for path in overwritten)]:
+    destroyed = shell_files.destroyed(event.command, event.folder, partial(_records_below, workspace.root))
+    for edit in dict.fromkeys(destroyed) if event.command else event.edits:
         path = turns.project_path(workspace, edit)
-        kind = kinds.SESSION if _SESSIONS in path else kinds.format_of(path)
-        is_protected = kind and (kind.append_only or kind is kinds.SESSION)
-        if kind and is_protected and (harm := _harm(workspace, kind, path, edit)):
-            remedy = _REMEDIES[kind.layer].format(turns.program())
-            return turns.denial(conversation, path, f"{path} is append-only, and {harm}. {remedy}")
+        if (kind := _protected_format(path)) and (harm := _harm(workspace, kind, path, edit)):
+            remedy = tr(_REMEDIES[kind.layer], whyso=turns.program())
+            return turns.denial(conversation, path, f"{harm} {remedy}") or _let_go(conversation, path)
     return None
+
+
+def _let_go(conversation: Conversation, path: str) -> Answer | None:
+    warning = tr(
+        "This rewrites {path}, though it was denied before. Tell the person: `{whyso} check` lists what was"
+        " changed, and `{whyso} restore` puts back what was lost.",
+        path=path,
+        whyso=turns.program(),
+    )
+    return Answer(f"{VOICE} {warning}") if conversation.is_kept else None
+
+
+def _protected_format(path: str) -> Format | None:
+    if _SESSIONS in path:
+        return kinds.SESSION
+    kind = kinds.format_of(path)
+    return kind if kind and kind.append_only else None
+
+
+def _records_below(root: str, folder: str) -> list[str]:
+    """Only the places of records are walked, since the folder may be as large as `node_modules`."""
+    if not os.path.isdir(folder):
+        return []
+    folder = os.path.realpath(folder)
+    found = [os.path.join(root, name) for name in {*_RECORD_FILES, layout.journal_name(root)}]
+    for place in (os.path.normpath(os.path.join(root, name)) for name in _RECORD_FOLDERS):
+        if layout.is_within(folder, place) or layout.is_within(place, folder):
+            found += [os.path.join(parent, name) for parent, _, names in os.walk(place) for name in names]
+    return sorted(path for path in found if path.endswith(".md") and layout.is_within(folder, path))
 
 
 def _harm(workspace: Workspace, kind: Format, path: str, edit: Edit) -> str:
     if not os.path.isfile(os.path.join(workspace.root, path)):
         return ""
     old = _at_stake(workspace.root, path, edit)
-    new = _after(old, edit)
+    new = applied(old, edit) or ""  # hosts match loosely, so an edit that fits nowhere could land anywhere
     if new.startswith(old):
         return ""
     if kind is kinds.SESSION:
         remaining = iter(new.split("\n"))
         is_kept = all(line in remaining for line in old.split("\n") if line.strip())
-        return "" if is_kept else "this would remove text"
+        return "" if is_kept else tr("{path} is append-only, and this would remove text.", path=path)
     from whyso.formats.agent_text import defused
     from whyso.operations.append_only.compare import first_violation
 
-    found = first_violation(path, old, new)
-    return f"this would change what is there ({defused(found)})" if found else ""
+    if not (found := first_violation(path, old, new)):
+        return ""
+    return tr(
+        "{path} is append-only, and this would change what is there ({what}).", path=path, what=defused(found)
+    )
 
 
 def _at_stake(root: str, path: str, edit: Edit) -> str:
     """The file's text; or of a large one, the entries around a small edit."""
     with open(layout.inside(root, path), "rb") as file:
         if os.fstat(file.fileno()).st_size > limits.MB and edit.swaps and not edit.everywhere:
+            import mmap
+
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                 olds = [old.encode(errors="replace") for old, _ in edit.swaps]
                 starts = [data.find(old) if old else len(data) for old in olds]
@@ -65,21 +109,3 @@ def _at_stake(root: str, path: str, edit: Edit) -> str:
                     end = data.find(b"\n## ", max(starts) + max(map(len, olds)) + _MARGIN)
                     return files.plain_newlines(files.decode(data[start : end + 1 or None], path))
     return files.read(root, path, limits.FILE_BYTES)
-
-
-def _after(text: str, edit: Edit) -> str:
-    if edit.deletes:
-        return ""
-    if edit.content is not None:
-        return files.plain_newlines(edit.content)
-    for swap in edit.swaps:
-        old, new = map(files.plain_newlines, swap)
-        if not old:
-            text = text.removesuffix("\n") + "\n" + new
-        elif old in text:
-            text = text.replace(old, new, -1 if edit.everywhere else 1)
-        elif old.strip() in text:
-            text = text.replace(old.strip(), new.strip(), 1)
-        elif old.strip() not in new:
-            return ""  # hosts match loosely, so it could land anywhere
-    return text

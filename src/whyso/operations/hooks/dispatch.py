@@ -3,14 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 
+from whyso import hosts
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation, file_of
-from whyso.operations.hooks import deny_rewrite, shell_writes, turns
+from whyso.operations.hooks import turns
+from whyso.operations.shell import files as shell_files
 from whyso.operations.workspace import Workspace
 
 Behaviour = Callable[[Workspace, Conversation, Event], Answer | None]
+Step = tuple[str, Behaviour]  # with the setting that turns it off
 Report = Callable[[Exception], object]
 
 _TWIN_SECONDS = 5
@@ -18,8 +21,7 @@ _LOCK_SECONDS = 2
 
 
 def respond(workspace: Workspace, event: Event, report: Report) -> Answer:
-    if event.kind == "after" and event.command:
-        event = event._replace(edits=[*map(Edit, shell_writes.written(event.command, workspace.folder))])
+    event = _with_files(workspace, event)
     try:
         with Lock(file_of(workspace.root, event.session, "lock"), _LOCK_SECONDS):
             conversation = Conversation.of(workspace.root, event.session)
@@ -29,41 +31,89 @@ def respond(workspace: Workspace, event: Event, report: Report) -> Answer:
             return answer
     except (OSError, UnreadableError, BusyError) as error:
         report(error)
-        return Answer(context=_run(workspace, Conversation(), event, report).context)
+        return _run(workspace, Conversation(), event, report)
 
 
-def _behaviours(conversation: Conversation, event: Event) -> Iterator[tuple[str, Behaviour]]:
-    """In order, each with the setting that turns it off. A slow module loads only when it has work."""
-    if event.kind in ("prompt", "stop", "end") or event.edits:
-        from whyso.operations.hooks import auto_summary, relevant_decisions
-    if event.kind == "start" or conversation.owes_briefing:
-        from whyso.operations.hooks import briefing
+def _with_files(workspace: Workspace, event: Event) -> Event:
+    """With the files that a shell command reads or has written."""
+    folder = event.folder or workspace.folder
+    if event.kind == "after":
+        written = map(Edit, shell_files.written(event.command, folder))
+        return event._replace(folder=folder, edits=[*event.edits, *written])
+    return event._replace(folder=folder, reads=[*event.reads, *shell_files.read(event.command, folder)])
+
+
+def _behaviours(conversation: Conversation, event: Event) -> Iterator[Step]:
+    """In order. A module is loaded only when it has work, since most events need few of them."""
+    if event.kind in ("before", "after"):
+        yield from _before_tool(event) if event.kind == "before" else _after_tool(event)
+        return
+    from whyso.operations.hooks import auto_summary, relevant_decisions
+
     match event.kind:
         case "start":
-            yield from [("", turns.begin), ("briefing", briefing.brief)]
+            from whyso.operations.hooks import briefing
+
+            yield from [
+                ("", turns.begin),
+                ("briefing", briefing.brief),
+                ("mention", relevant_decisions.begin),
+            ]
         case "prompt":
             yield from [("session", auto_summary.open_round), ("", turns.begin_turn)]
             if conversation.owes_briefing:
+                from whyso.operations.hooks import briefing
+
                 yield "briefing", briefing.brief_if_owed
             yield "prompt", relevant_decisions.for_prompt
-        case "before":
-            yield "protect", deny_rewrite.deny_rewrite
-            if event.edits:
-                yield from [("pause", auto_summary.deny_while_paused), ("", turns.expect_edits)]
-        case "after":
-            yield "", turns.note_work
-            if event.edits:
-                yield "session", auto_summary.note_files
         case "reply":
             yield "", turns.note_reply
         case "compacting":
-            yield "", turns.owe_briefing
+            yield from [("", turns.owe_briefing), ("mention", relevant_decisions.begin)]
         case "stop":
             yield from [("stop", turns.remind), ("session", auto_summary.close_round), ("", turns.end_turn)]
         case "end":
             yield from [("session", auto_summary.close), ("", turns.end)]
+
+
+def _before_tool(event: Event) -> Iterator[Step]:
+    yield "", turns.expect_edits
+    if event.edits or event.command:
+        from whyso.operations.hooks import deny_rewrite
+
+        yield "protect", deny_rewrite.deny_rewrite
+    adds_code = event.edits or any(shell_files.added(event.command, event.folder))
+    if adds_code:
+        from whyso.operations.hooks import added_code
+
+        yield "protect", added_code.deny_forbidden
     if event.edits:
-        yield "mention", relevant_decisions.for_files
+        from whyso.operations.hooks import auto_summary
+
+        yield "pause", auto_summary.deny_while_paused
+    if adds_code or event.reads:
+        from whyso.operations.hooks import relevant_decisions
+
+        yield "mention", relevant_decisions.for_tool
+
+
+def _after_tool(event: Event) -> Iterator[Step]:
+    yield "", turns.note_work
+    if event.edits:
+        from whyso.operations.hooks import auto_summary
+
+        yield "session", auto_summary.note_files
+    if _uses_whyso(event) or event.reads or (event.edits and not hosts.named(event.agent).hears_before_tools):
+        from whyso.operations.hooks import relevant_decisions
+
+        yield (
+            "mention",
+            relevant_decisions.note_recording if _uses_whyso(event) else relevant_decisions.for_tool,
+        )
+
+
+def _uses_whyso(event: Event) -> bool:
+    return "whyso" in event.tool or "whyso" in event.command
 
 
 def _run(workspace: Workspace, conversation: Conversation, event: Event, report: Report) -> Answer:
@@ -73,6 +123,8 @@ def _run(workspace: Workspace, conversation: Conversation, event: Event, report:
         # Of all that the settings may have been turning off, only this one stores the user's words.
         report(error)
         turned_off = frozenset(["session"])
+    if event.kind == "prompt" and not conversation.agent and hosts.named(event.agent).may_skip_start:
+        conversation.owes_briefing = True
     conversation.agent, conversation.has_ended = event.agent, False
     conversation.keeps_summary = "session" not in turned_off
     answers = []
@@ -84,7 +136,18 @@ def _run(workspace: Workspace, conversation: Conversation, event: Event, report:
                 answers.append(answer)
         except Exception as error:
             report(error)
-    return Answer(*("\n".join(filter(None, parts)) for parts in zip(*answers, strict=True)))
+    joined = Answer(*("\n".join(filter(None, parts)) for parts in zip(*answers, strict=True)))
+    return _when_heard(conversation, event, joined)
+
+
+def _when_heard(conversation: Conversation, event: Event, answer: Answer) -> Answer:
+    """Some hosts drop whatever is said before a tool runs, so it is held until after."""
+    if event.kind not in ("before", "after") or hosts.named(event.agent).hears_before_tools:
+        return answer
+    context = f"{conversation.held.pop(event.subagent, '')}\n{answer.context}".strip()
+    if event.kind == "before" and context:
+        conversation.held[event.subagent], context = context, ""
+    return answer._replace(context=context)
 
 
 def _is_twin(conversation: Conversation, event: Event) -> bool:
