@@ -65,7 +65,7 @@ def ruled_out(workspace: Workspace, catalog: Catalog, event: Event, governing: l
 
 
 def _ruled_out_in(catalog: Catalog, governing: list[Entry], text: str) -> list[tuple[Entry, Match]]:
-    """The catalog does not index the prose of every entry, so that of the file's own decisions is read here."""
+    """Not every entry has its prose indexed, so that of the decisions on this file is read here."""
     text = code.without_sentences(text)
     near = [(entry, match) for entry in governing[:_MOST_READ] for match in named_in(entry, text)]
     return catalog.ruling_out(text) + [(entry, match) for entry, match in near if match.is_name]
