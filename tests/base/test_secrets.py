@@ -131,7 +131,9 @@ def test_a_refusal_names_the_field_the_kind_and_the_remedy_but_not_the_value():
     assert TOKEN[4:12] not in str(refusal.value)
 
 
-@pytest.mark.parametrize("unit", ["a", "password=", "-----BEGIN", "sk-", "密码", "://a:", "eyJ-", "sid="])
+@pytest.mark.parametrize(
+    "unit", ["a", "password=", "-----BEGIN", "sk-", "密码", "://a:", "eyJ-", "sid=", "|pwd|\n|-|\n"]
+)
 def test_a_secret_is_found_after_a_huge_line_of_triggers(unit):
     assert secrets.mask(unit * (200_000 // len(unit)) + f"\n{TOKEN}").endswith("\n[redacted:github-token]")
 

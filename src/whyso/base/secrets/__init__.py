@@ -1,23 +1,26 @@
 """Finding, masking and refusing secrets.
 
-A secret is known by its shape (`shapes`) or by the word that introduces it (`labels`). Either is tried only
-where a trigger word occurs (`triggers`), and looks a bounded distance, so time is linear. No rule looks past
-its line, except at a key's body or an indented or fenced value: an entry masks alike in or out of its file.
+A secret is known by its shape (`shapes`), or by a word that introduces it in the same sentence (`labels`) or
+earlier in its entry (`answers`). Each is tried only where a trigger word occurs (`triggers`), and looks a
+bounded distance, so time is linear. None looks past a `## ` heading: an entry masks alike in any file.
 """
 
+import os
 import re
+import zlib
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from whyso.base.errors import SecretError
-from whyso.base.secrets import labels, shapes, triggers
+from whyso.base.secrets import answers, labels, shapes, triggers
 from whyso.base.text import without_controls
 
 _MARKER = "[redacted:"
 ALLOWANCE = r" ?[(（](?:[Nn]ot a secret|非机密|非機密)[)）]"
 _CLOSING_QUOTES = r"""(?:[`"'”’」』]|\*\*){0,2}"""
 # Nobody can write in the middle of a URL, so there the allowance may follow the whole of it.
-_REST_OF_URL = r"(?:[@&][!-~]{0,500}?)?"
+_REST_OF_URL = r"(?:[@&:][!-~]{0,500}?)?"
 # A label at the very end of one value may introduce the next.
 _TAIL = 64
 _PASSES = 8
@@ -36,14 +39,19 @@ def find(text: str) -> list[Finding]:
     """The secrets in `text`, in order and not overlapping."""
     found: list[Finding] = []
     covered = range(0)
-    for position, word in triggers.scan(text):
-        if position in covered or _is_in_marker(text, position):
+    words = [(position, word) for position, word in triggers.scan(text) if not _is_in_marker(text, position)]
+    unanswered = []
+    for position, word in words:
+        if position in covered:
             continue
         spans_at = shapes.spans_at if word in shapes.BY_TRIGGER else labels.spans_at
-        for start, end, kind in spans_at(text, position, word):
+        if not (spans := spans_at(text, position, word)):
+            unanswered.append((position, word))
+        for start, end, kind in spans:
             found.append(Finding(start, end, kind))
             if end - _TAIL > covered.stop:
                 covered = range(start + 1, end - _TAIL)
+    found += map(Finding._make, answers.spans(text, unanswered))
     return [finding for finding in _merged(found) if not _is_allowed(text, finding)]
 
 
@@ -65,16 +73,29 @@ def safe(text: str) -> str:
     return mask(without_controls(text))
 
 
+def safe_path(path: str) -> str:
+    """A file's path, fit to show or index. Paths that differ only in a secret stay different."""
+    shown = safe(path)
+    return (
+        shown if shown == path else shown.replace("]", f"-{zlib.crc32(os.fsencode(path)) & 0xFFFF:04x}]", 1)
+    )
+
+
 def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
-    """Raise `SecretError` for the first field that holds a secret. The message never has the value."""
-    for name, value in fields.items():
-        for text in [value] if isinstance(value, str) else value:
-            if text and (found := find(text)):
-                raise SecretError(
-                    f"The field '{mask(name)}' holds a secret ({found[0].kind}), so nothing was written. "
-                    "Say where the secret is kept instead, such as the name of its environment variable. "
-                    "If this is a false alarm, write (not a secret) or （非机密） directly after the value."
-                )
+    """Raise `SecretError` for the first field that holds a secret. The message never has the value.
+
+    The fields are read as one text, since one may have the label and a later one the value.
+    """
+    texts = {name: value if isinstance(value, str) else "\n".join(value) for name, value in fields.items()}
+    for start, _, kind in find("\n".join(texts.values())):
+        ends = accumulate(len(text) + 1 for text in texts.values())
+        raise SecretError(
+            "The field '{field}' holds a secret ({kind}), so nothing was written. "
+            "Say where the secret is kept instead, such as the name of its environment variable. "
+            "If this is a false alarm, write (not a secret) or （非机密） directly after the value.",
+            field=mask(next(name for name, end in zip(texts, ends, strict=True) if start < end)),
+            kind=kind,
+        )
 
 
 def _masked_pieces(text: str, found: list[Finding]) -> list[str]:
@@ -109,5 +130,5 @@ def _merged(found: list[Finding]) -> list[Finding]:
 
 
 def _is_allowed(text: str, finding: Finding) -> bool:
-    rest = _REST_OF_URL if finding.kind in ("url-password", "signed-url") else ""
+    rest = _REST_OF_URL if finding.kind in ("url-password", "url-token", "signed-url") else ""
     return bool(re.compile(rest + _CLOSING_QUOTES + ALLOWANCE).match(text, finding.end))

@@ -88,10 +88,14 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
         return [(*span, kind) for span in _cookies(text, position, most=1)]
     if word == "cookie" and (cookies := _cookies(text, end)):
         return [(*span, kind) for span in cookies]
-    span = _tied(text, end, word, before) or _nearby(text, end, word, _is_outright(word, before))
+    span = _tied(text, end, word, before) or _nearby(text, end, word, is_outright(word, before))
+    return [(*span, kind)] if span and not is_harmless(word, before) else []
+
+
+def is_harmless(word: str, before: str) -> bool:
+    """Whether the words before it make the label something else, such as a cache key."""
     lead = before if "devcodex" in before else before[-14:]
-    is_harmless = span and kind in ("api-key", "token") and re.search(_HARMLESS_BEFORE, lead)
-    return [(*span, kind)] if span and not is_harmless else []
+    return LABELS[word] in ("api-key", "token") and bool(re.search(_HARMLESS_BEFORE, lead))
 
 
 def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
@@ -114,12 +118,12 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
     elif word == "pass" and not before.endswith("_"):  # "second pass: cleanup", "tests pass: 1234"
         is_secret = values.is_likely_password(value)
     elif LABELS[word] != "password":
-        is_secret = _is_token(candidate, tie, _is_outright(word, before), LABELS[word])
+        is_secret = _is_token(candidate, tie, is_outright(word, before), LABELS[word])
     elif tie and (words := _spaced_passphrase(text, candidate)):
         return words
     else:
         is_secret = _is_password(text, candidate, tie)
-    return _whole(text, candidate) if is_secret and not _says_where(value) else None
+    return _whole(text, candidate) if is_secret and not says_where(value) else None
 
 
 def _link(text: str, position: int) -> str:
@@ -131,7 +135,7 @@ def _link(text: str, position: int) -> str:
     return says[0] if says else ""
 
 
-def _is_outright(word: str, before: str) -> bool:
+def is_outright(word: str, before: str) -> bool:
     """Whether the label can only mean a secret, as "API key" does and "key" does not."""
     if word == "key":
         return bool(re.search(_SECRET_KEYS, before[-14:]) or re.search(r"[A-Z]_$", before[-2:]))
@@ -148,13 +152,13 @@ def _value_at(text: str, position: int) -> _Value | None:
     bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
     if not bare or text.startswith("…", bare.end()):
         return None
-    value = bare[1] if len(bare[1]) > _ENDLESS or values.is_placeholder(bare[1]) else _trimmed(bare[1])
+    value = bare[1] if len(bare[1]) > _ENDLESS or values.is_placeholder(bare[1]) else trimmed(bare[1])
     if value.startswith("(") and value.endswith(")"):
         return _Value(bare.start(1) + 1, bare.start(1) + len(value) - 1, value[1:-1], "")
     return _Value(bare.start(1), bare.start(1) + len(value), value, "") if value else None
 
 
-def _trimmed(value: str) -> str:
+def trimmed(value: str) -> str:
     """Without the punctuation and Markdown that close the sentence around it."""
     while True:
         shorter = value.rstrip(".,;:?|\\").removesuffix("**").removesuffix("-->")
@@ -178,7 +182,7 @@ def _whole(text: str, candidate: _Value) -> _Span:
     return start, end
 
 
-def _says_where(value: str) -> bool:
+def says_where(value: str) -> bool:
     return values.is_placeholder(value) or values.is_stand_in(value) or values.is_reference(value)
 
 
@@ -227,7 +231,8 @@ def _is_token(candidate: _Value, tie: str, outright: bool, kind: str) -> bool:
         return bool(tie) and kind == "api-key" and _is_hex_key(value)
     if values.is_random(value):
         return len(value) >= (8 if tie and outright else 12 if outright else 16) and not values.is_term(value)
-    if not (tie and outright) or values.is_term(value):
+    is_name = re.search(r"[_-][a-z]{3,}$", value) and values.is_phrase(value)  # cl100k_base
+    if not (tie and outright) or is_name or values.is_term(value):
         return False
     if re.search(r"\d{3}|[A-Za-z]\d+[A-Za-z]|\w[!@#$%^&*]|^(?:[A-Za-z]{6,}\d+|[a-z]{20,})$", value):
         return True
@@ -249,24 +254,24 @@ def _nearby(text: str, position: int, word: str, outright: bool) -> _Span | None
         start = run.end() - len(run[0].lstrip("(*:,"))
         if user := takes_passwords and re.compile(_USER).match(line, start):
             start = user.end()
-        value, between = _trimmed(line[start : run.end()]), line[:start]
+        value, between = trimmed(line[start : run.end()]), line[:start]
         if not between and word.isascii():
             continue
         is_stated = outright and re.search(_STATES, between)
         if not takes_passwords:
-            is_secret = _is_lone_key(value, 20) and (outright or not values.is_digest(value))
+            is_secret = is_lone_key(value, 20) and (outright or not values.is_digest(value))
         elif user or is_stated or between.endswith(" / "):
             is_secret = values.is_likely_password(value)
         else:
             is_secret = values.is_strong_password(value)
-        if is_secret and not _says_where(value) and not values.is_named_thing(value):
+        if is_secret and not says_where(value) and not values.is_named_thing(value):
             if re.search(_HARMLESS_BETWEEN, between) or line.startswith("…", run.end()):
                 return None
             return _whole(text, _Value(position + start, position + start + len(value), value, ""))
     return None
 
 
-def _is_lone_key(value: str, shortest: int) -> bool:
+def is_lone_key(value: str, shortest: int) -> bool:
     is_hash = values.is_digest(value) and not _is_hex_key(value)
     return len(value) >= shortest and values.is_random(value) and not is_hash
 
@@ -286,13 +291,13 @@ def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple
         r"(api key|token|secret|密[钥鑰]|令牌))"
         r"(?= (?:for|in|on|to|and|when|we|from|until|key)\b|[^\w -]| ?$|[^ -~])"
     ).match(text, end)
-    value = _trimmed(front[1].lstrip("(*"))
-    if not label or _says_where(value) or values.is_named_thing(value):
+    value = trimmed(front[1].lstrip("(*"))
+    if not label or says_where(value) or values.is_named_thing(value):
         return []
     start = text.index(value, front.start())
     if label[1] and values.is_likely_password(value):
         return [(start, start + len(value), "password")]
-    return [(start, start + len(value), "secret")] if _is_lone_key(value, 16) else []
+    return [(start, start + len(value), "secret")] if is_lone_key(value, 16) else []
 
 
 def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
@@ -311,7 +316,7 @@ def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
         if len(value) > _ENDLESS:
             spans.append(_whole(text, _Value(*match.span(2), value, "")))
             break
-        if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or _says_where(value):
+        if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or says_where(value):
             continue
         # Outside a cookie header, `session_id=<UUID>` is how agents name their conversations.
         is_uuid = "-" in value and values.is_digest(value)

@@ -88,6 +88,9 @@ _TOKENS: tuple[_Rule, ...] = (
     ("xai-key", "xai-", r"xai-\w{40,}"),
 )
 
+_PGPASS = (
+    r"(?<![\w.*:-])[\w.*-]++:(?:\d{4}|\*):[\w*-]++:[\w*.@-]++:([!#-&(-9;-_a-~]{3,}[\w!#$%&@^=+])(?![\w:])"
+)
 # The trigger of these lies inside the match, which is looked for from a little way before it.
 _AROUND: tuple[_Rule, ...] = (
     ("sentry-dsn", ".ingest.", r"//([0-9a-f]{32})@\w+\.ingest\."),
@@ -95,6 +98,7 @@ _AROUND: tuple[_Rule, ...] = (
     ("mailchimp-key", "-us1|-us2|-us3|-us4|-us5|-us6|-us7|-us8|-us9", r"\b[0-9a-f]{32}-us\d\d?\b"),
     ("telegram-token", ":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
     ("terraform-token", ".atlasv1.", r"\b\w{14}\.atlasv1\.[\w=-]{40,}"),
+    ("url-password", ":5432:|:5433:|:6432:|:*:", _PGPASS),
     ("url-password", "@tcp(", r"\b\w++:([!-~]{3,60}?)@tcp\("),
 )
 
@@ -106,6 +110,23 @@ _URL = (
 _HEADER = r"""(?i)authorization["'*`\]]{0,3} ?[:=：][ "'*`]{0,5}(?:[a-z-]{3,10} )?([\w.~+/:=-]{7,}[\w+/=-])"""
 _ARGUMENT = r"""["']?((?<=")[ !#-~]+(?=")|(?<=')[ -&(-~]+(?=')|[!#-&(-_a-~]*[\w!#$%&@^=+])"""
 _OPTIONS = r"(?: [!-{]{1,99}+){0,10}? "
+_QUOTED_PAIR = rf"""(?i)\w+ ?=? ?\(\s?(?:["'][^"'\n]{{1,80}}["']|\w+), ?(?=["']){_ARGUMENT}"""
+_PIPED = (
+    rf"""\w++(?: -n| ["']%s["'])? (?:["']?\w+:)?{_ARGUMENT}["']? ?\|[^\n|]{{0,120}}?"""
+    r"(?:-stdin|--with-token|sudo -\w*S|chpasswd|secret (?:set|put|create))"
+)
+_PASSWORD_HASH = r"\$(?:2[aby]|[156y]|apr1|argon2\w+)\$(?:[\w=,./+]{1,40}\$){1,3}[\w./+]{20,}"
+# The programs that take a password on their command line, with what comes before it.
+_PASSWORD_OPTIONS = {
+    "mysql|mariadb|7z ": "-p",
+    "sshpass|docker login|mongosh|mongo -|mongodump|mongorestore": "-p ?",
+    "redis-cli": "-a ",
+    "ldapsearch|ldapmodify|ldapadd": "-w ",
+    "sqlcmd|zip -": "-P ?",
+    "smbclient": r"-U ?[\w\\/.@-]+%",
+    "snmpwalk|snmpget": "-c (?!public)",
+    "rabbitmqctl": r"(?:add_user|change_password) \S+ ",
+}
 _BREAK = r"""(?:[ \t"',+]{0,9}(?:\r?\n|\r|\\r\\n|\\n)[ \t>"']{0,40}| )"""
 _PEM = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -122,9 +143,21 @@ _CARRIERS: tuple[_Rule, ...] = (
     ("private-key", "ls0tls1crudjti", r"LS0tLS1CRUdJTi(?:BSU0Eg|BQUklW|BFQyBQ|BPUEVO)[\w+/=]{40,}"),
     ("private-key", "private-lines:", rf"Private-Lines: \d+{_BREAK}((?:{_BREAK}?[A-Za-z0-9+/=]{{16,}}+)+)"),
     ("url-password", "://", _URL),
-    ("password", "mysql|mariadb", rf"\w++{_OPTIONS}-p{_ARGUMENT}"),
-    ("password", "sshpass|docker login|mongosh", rf"\w++{_OPTIONS}-p ?{_ARGUMENT}"),
-    ("password", "redis-cli", rf"redis-cli{_OPTIONS}-a {_ARGUMENT}"),
+    *(
+        ("password", names, rf"[\w-]++{_OPTIONS}{lead}{_ARGUMENT}")
+        for names, lead in _PASSWORD_OPTIONS.items()
+    ),
+    (
+        "url-password",
+        "jdbc:oracle:|sqlplus |expdp |impdp ",
+        r"(?:jdbc:oracle:\w+:|\w+ )\w+/([!-?A-~]{3,100})@",
+    ),
+    ("password", "storepass |keypass |securestring ", rf"""\w++ (?:-String )?(?=\S*\d|["']){_ARGUMENT}"""),
+    ("password", "net user ", rf"net user \S+ (?=\S*\d){_ARGUMENT}"),
+    ("password", "auth=(|auth = (|auth(", _QUOTED_PAIR),
+    ("password", "echo |printf ", _PIPED),
+    ("password-hash", "$2a$|$2b$|$2y$|$1$|$5$|$6$|$y$|$apr1$|$argon2", _PASSWORD_HASH),
+    ("url-token", "s://", r"s://([\w-]{20,200}+)(?::[\w-]{0,20})?@\w"),
     ("password", "curl ", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@+-]*+:{_ARGUMENT}"""),
     ("password", "identified ", rf"""(?i)identified (?:with \w+ )?by (?=["']){_ARGUMENT}"""),
     ("password", "requirepass ", rf"""requirepass (?=["']|\S*\d){_ARGUMENT}"""),

@@ -12,7 +12,7 @@ from whyso.base.secrets import shapes
 
 _WORDS_BY_KIND = {
     "password": "password passwd passphrase passcode pass pwd pw psk pin mnemonic phrase "
-    "密码 密碼 口令 助记词 助記詞",
+    "密码 密碼 口令 助记词 助記詞 passwort kennwort contraseña senha ароль パスワード 비밀번호",
     "secret": "secret 密钥 密鑰 秘钥 秘鑰 金鑰 私钥 私鑰 授权码 授權碼",
     "token": "token bearer 令牌 權杖",
     "api-key": "key",
@@ -20,10 +20,21 @@ _WORDS_BY_KIND = {
     "credential": "cred auth login 凭证 憑證 凭据 憑據 账号 帐号 帳號 賬號 账密 登录 登入",
 }
 LABELS = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
-LABELS |= {"log in": "credential", "logged in": "credential", "sign in": "credential"}
+LABELS |= {
+    "mot de passe": "password",
+    "log in": "credential",
+    "logged in": "credential",
+    "sign in": "credential",
+}
 # "Use X as the key" and 用 X 作为密钥 have their value in front.
 LABELS |= dict.fromkeys((" as the ", " as our ", " is the ", " is our ", " for the ", "作为", "作為"), "")
 
+# After a label that is the subject of its line, and whose value may come later: "the password for staging?"
+CLOSES_ITS_PHRASE = (
+    rb"""(?:(?<=cred)ential)?s?(?: (?:for|of|on|to|in|do|does|did|should|will|is|was)\b[^\n.?|]{0,60}+|"""
+    rb"""(?:\xe6\x98\xaf|\xe7\x94\xa8|\xe4\xb8\xba)[\x80-\xff]{0,12}+)?"""  # 是, 用 or 为
+    rb"""(?:["'`*_ )\]]|</\w++>){0,4}+(?:[?|]|\xef\xbc\x9f|(?:[:,{]|\xef\xbc\x9a)?[*_ \r]{0,4}+\n)"""
+)
 # An assignment, or soon a run that mixes letters and digits or is longer than words are.
 _VALUE_FOLLOWS = (
     rb"""(?![a-z]{12})(?:[a-z_]{0,12}+["'*`\] \\]{0,4}+(?:[=:>]|\xef\xbc\x9a)"""
@@ -36,6 +47,7 @@ _PASSWORD_FOLLOWS = (
 )
 _OWN_GATES = {
     "://": rb"[^\s/:]{0,99}+:[^\s@]{1,200}+@",
+    "s://": rb"[\w-]{20}",
     "pass": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a|[!-/:-~]{0,30}+[0-9])""",
     "pw": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a)""",
     "pin": rb"[^a-z\n][^\n0-9]{0,24}+[0-9]{4}",
@@ -48,7 +60,7 @@ _GATES_BY_KIND = {"password": _PASSWORD_FOLLOWS, "": _LABEL_FOLLOWS}
 
 # `re` finds one fixed byte twenty times as fast as any of a set. So the words are grouped by the first of
 # these bytes that they hold, rare ones first, and each group is looked for in a pass of its own.
-_ANCHORS = b"_k-q/.=:wjgpbucdshxmz"
+_ANCHORS = b"_k-q/.=:$wjgpbucdshxmz"
 _GROUPS: dict[bytes, list[tuple[str, bytes, int]]] = {}
 for _word in (*shapes.BY_TRIGGER, *LABELS):
     _needle = _word.encode()
@@ -84,4 +96,5 @@ def _group_pattern(anchor: bytes) -> re.Pattern[bytes]:
 @cache
 def _gate(word: str) -> Callable[[bytes, int], object]:
     usual = _GATES_BY_KIND.get(LABELS[word], _VALUE_FOLLOWS) if word in LABELS else b""
-    return re.compile(_OWN_GATES.get(word, usual)).match
+    pattern = _OWN_GATES.get(word, usual)
+    return re.compile(pattern + b"|" + CLOSES_ITS_PHRASE if LABELS.get(word) else pattern).match
