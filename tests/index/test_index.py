@@ -202,3 +202,12 @@ def test_a_removed_entry_leaves_no_mention_behind(scratch):
             mentioned = {name for (name,) in catalog.database.execute("SELECT name FROM mentions")}
     assert "src/new.py" in mentioned
     assert "src/old.py" not in mentioned
+
+
+def test_a_secret_in_a_files_name_is_not_shown(scratch):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    path = scratch.write(f"docs/adr/0001-{token}.md", "## Decision\n\nUse zebra crossings.\n")
+    shown = scratch.run("recall", "zebra", "--json").stdout + scratch.run("list").stdout
+    assert ("zebra crossings" in shown, token.lower()[4:] in shown.lower()) == (True, False)
+    path.unlink()
+    assert scratch.json("list")["entries"] == []

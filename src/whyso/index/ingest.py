@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import BinaryIO
 
-from whyso.base import files, limits
+from whyso.base import files, limits, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import JOURNAL, inside
@@ -48,6 +48,7 @@ class Ingest:
         kind = self.sources.kinds[path]
         boundary = self.sources.boundaries.get(kind, self.root)
         absolute = os.path.normpath(os.path.join(self.root, path))
+        shown = secrets.safe_path(path)  # what its entries and problems are filed under
         position, problem, fingerprint = Position(), "", 0
         try:
             status = os.stat(absolute)
@@ -55,23 +56,23 @@ class Ingest:
             real = inside(boundary, absolute)
             files.check_size(status, path)
             if real != absolute and self._is_read_elsewhere(real, path):
-                self._remove_from(path, 0)
+                self._remove_from(shown)
             else:
                 with open(real, "rb") as file:
-                    position = self._take_in(file, path, kind, self._known(file, path, kind, only_appended))
+                    position = self._take_in(file, shown, kind, self._known(file, path, kind, only_appended))
         except (UnreadableError, OSError) as error:
-            self._remove_from(path, 0)
+            self._remove_from(shown)
             problem = (
                 tr("Cannot read {path}: {cause}.", path=path, cause=error.strerror)
                 if isinstance(error, OSError)
                 else str(error)
             )
-            problem = problem.replace(absolute, path)
+            problem = problem.replace(absolute, path).replace(path, shown)
         values = (path, kind, fingerprint, *position, problem)
         self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def forget(self, path: str) -> None:
-        self._remove_from(path, 0)
+        self._remove_from(secrets.safe_path(path))
         self.database.execute("DELETE FROM files WHERE path = ?", (path,))
 
     def finish(self) -> None:
@@ -151,9 +152,9 @@ class Ingest:
                     f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows
                 )
 
-    def _remove_from(self, path: str, line: int) -> None:
-        query = "SELECT row FROM entries WHERE path = ? AND line >= ?"
-        self._remove([row for (row,) in self.database.execute(query, (path, line))])
+    def _remove_from(self, path: str) -> None:
+        query = "SELECT row FROM entries WHERE path = ?"
+        self._remove([row for (row,) in self.database.execute(query, (path,))])
 
     def _remove(self, rows: list[int]) -> None:
         if not rows:
