@@ -39,8 +39,7 @@ def names_in(option: str, *, is_listed: bool, is_option: bool) -> list[str]:
     found += re.findall(rf"^ ?\(({_SPECIAL})\) \w", option.partition(subject)[2]) if subject else []
     if is_listed and len(bare.split()) <= 4 and len(bare) <= (60 if bare.isascii() else 12):
         found.append(bare)
-    elif is_option:
-        items = re.split(_SEPARATOR, bare)
+    elif is_option and len(items := re.split(_SEPARATOR, bare)) + 2 >= len(bare.split()):
         found += [item for item in items if re.fullmatch(r"[a-z-]+(?<!ing)(?<!ed)(?<!ly)", item)]
     found += [name[:-2].rstrip(".") for name in found if name[-2:].lower() == "js" and len(name) > 4]
     return [name for name in dict.fromkeys(map(phrases.spelled, found)) if _is_distinct(name.split())]

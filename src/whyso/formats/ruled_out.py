@@ -35,6 +35,13 @@ class Match(NamedTuple):
     def is_name(self) -> bool:
         return bool(self.name)
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether the name is the listed option itself, and not a part of its description."""
+        return (
+            self.is_listed and len(phrases.content_of(subject_of(self.option)) - set(self.name.split())) < 2
+        )
+
 
 class _Option(NamedTuple):
     text: str

@@ -90,7 +90,9 @@ def store_cues(catalog: Catalog, entries: Mapping[int, Entry], computed: dict[in
     """Move cues from the remarks, which are shown, to the column that is searched."""
     stored = dict(catalog.database.execute(f"SELECT row, cues FROM bodies WHERE row IN ({listed(computed)})"))
     for row, (_, _, remarks) in computed.items():
-        cues = "\n".join(filter(None, (own_cues(entries[row]), remarks.pop("Cues", ""))))
+        # What an annotation rules out is in no text, so words would never find it.
+        said = (own_cues(entries[row]), remarks.pop("Cues", ""), remarks.get("Ruled out", ""))
+        cues = "\n".join(filter(None, said))
         if cues != stored[row]:
             catalog.database.execute("UPDATE bodies SET cues = ? WHERE row = ?", (cues, row))
             catalog.database.execute("INSERT INTO removed (row) VALUES (?)", (row,))  # to be indexed again

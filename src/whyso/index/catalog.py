@@ -183,7 +183,7 @@ class Catalog:
         for entry in reversed(self.select(f"row IN ({listed(rows)}) AND state IN ({_RULING_OUT})")):
             for match in ruled_out.named_in(entry, text):
                 if match.name and (
-                    match.is_listed or not phrases.is_in_many(match.name, self._texts_with(match.name))
+                    match.is_sure or not phrases.is_in_many(match.name, self._texts_with(match.name))
                 ):
                     found.setdefault(entry.fields.get("Confirmed by", entry.id), (entry, match))
         return list(found.values())
