@@ -110,10 +110,11 @@ def test_a_tear_at_any_byte_spoils_neither_the_entry_before_nor_the_next(scratch
     for cut in range(start + 5, len(whole) - 1, 2):
         scratch.write("DECISIONS.md", whole[:cut])
         torn = "assumed" if b"(assum" in whole[start:cut] else "incomplete"  # it may be open, so it waits
-        assert [entry.state for entry in project.list()] == [torn, "assumed"], whole[start:cut]
-        assert journal.is_cut_short(project.list()[0])
+        assert sorted(entry.state for entry in project.list()) == ["assumed", torn], whole[start:cut]
         project.record("第三个问题？", **CALL)
-        assert [entry.state for entry in project.list()] == ["assumed", torn, "assumed"], whole[start:cut]
+        entries = sorted(project.list(), key=lambda entry: entry.line)
+        assert [entry.state for entry in entries] == ["assumed", torn, "assumed"], whole[start:cut]
+        assert [journal.is_cut_short(entry) for entry in entries] == [False, True, False]
         assert scratch.read("DECISIONS.md").encode().startswith(whole[:cut])
 
 

@@ -72,7 +72,7 @@ def test_bullets_and_essays_are_entries(scratch, project):
     scratch.write("a/DECISIONS.md", "# Decisions\n\n- Use tabs,\n  always\n- Ship on Fridays\n")
     scratch.write("b/DECISIONS.md", "# Why so\n\n" + "We weighed many things. " * 30)
     scratch.write("c/DECISIONS.md", "")
-    assert [entry.title for entry in listed(project)] == ["Use tabs,", "Ship on Fridays", "Why so"]
+    assert [entry.title for entry in listed(project)] == ["Use tabs, always", "Ship on Fridays", "Why so"]
 
 
 def test_an_adr_folder_gives_status_and_links(scratch, project):

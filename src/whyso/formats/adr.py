@@ -2,62 +2,128 @@
 
 import re
 
-from whyso.base.entries import Entry
-from whyso.base.vocabulary import Layer
-from whyso.formats import labels, markdown
-from whyso.formats.freeform import sections
-from whyso.formats.freeform.fields import fields_of, name_of
-from whyso.formats.places import FOLDER_PAGES
+from whyso.base.entries import Entry, derived_id
+from whyso.base.vocabulary import Layer, State
+from whyso.formats import labels, markdown, places
+from whyso.formats.escaping import decode, id_text
+from whyso.formats.freeform import log, names
+from whyso.formats.freeform.entry import aside, entry_of
+from whyso.formats.freeform.fields import fields_of
 
-_STATUS_FOLDERS = ("superseded", "deprecated", "rejected", "proposed", "accepted")
+_STATUS_FOLDERS = "superseded deprecated rejected proposed proposals accepted approved draft drafts".split()
+_DATED_NAME = r"((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)"
+_NUMBERED_NAME = (
+    r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
+)
+_FACTS = ("Status", "Date", "Supersedes", "Superseded by", "Amends", "Amended by")
 
 
 def parse(text: str, path: str) -> list[Entry]:
+    """One entry; or a log's entries, since a folder of decisions may hold a file for each month."""
     if not text.strip():
         return []
     *folders, name = path.split("/")
-    if name.lower() in FOLDER_PAGES and folders:
+    if places.is_folder_page(name.lower()) and folders:
         name = f"{folders.pop()}.md"
+    stem = name.rpartition(".")[0]
     front, body = front_matter(text)
-    fields = fields_of("\n" + body) | {
-        field: front[field.lower()] for field in ("Status", "Date") if front.get(field.lower())
+    headings = _headings(body)
+    if _is_a_log(headings):
+        return log.parse(text, path, 1, Layer.LOG)
+    fields = fields_of(body) | {
+        field: value for key, value in front.items() if (field := names.field_of(key)) in _FACTS and value
     }
-    if _is_status_folder(folders[-1] if folders else ""):
-        fields["Status"] = folders[-1].lstrip("_")
-    dated = re.match(r"(\d{4})-?(\d\d)-?(\d\d)", name)
-    number = None if dated else re.match(r"(?i)(?:(?:adr|dr|dec|d)[-_]?)?(\d{1,6})(?!\d)", name)
-    written = labels.marks(front.get("title") or _heading(body) or name[:-3].replace("-", " "))
-    date = labels.date_in(fields.get("Date", "")) or (
-        labels.date_in("-".join(dated.groups())) if dated else written.date
+    if front.get("draft") == "true" or (folders and _is_status_folder(folders[-1])):
+        said = "draft" if front.get("draft") == "true" else folders[-1].lstrip("_")
+        fields["Status"] = fields.get("Status", said) if said.lower() in ("accepted", "approved") else said
+    heading = front.get("title") or _title(body, headings) or stem.replace("-", " ")
+    entry = entry_of(text.rstrip(), path, 1, _marks(stem, heading, fields), fields)
+    identity = derived_id(path.rpartition("/")[2], id_text(entry.title), entry.date)
+    entry = entry._replace(id=identity, layer=Layer.ADR, names=(*entry.names, name.lower()))
+    is_index = (
+        not fields and not entry.label and len(re.findall(r"(?m)^\W*.{0,20}\]\([^):]*\d[^):]*\)", body)) > 2
     )
-    marks = labels.Marks(f"ADR-{number[1]}" if number else written.label, date, "", written.title)
-    entry = sections.entry(text.rstrip(), path, 1, marks, fields, Layer.ADR)
-    return [entry._replace(names=(*entry.names, name.lower()))]
+    return [aside(entry)._replace(state=State.DRAFT) if is_index or labels.is_placeholder(heading) else entry]
+
+
+def is_record(text: str) -> bool:
+    """Whether a file that could be anything has a decision's parts."""
+    front, body = front_matter(text)
+    found = {*fields_of(body), *map(names.field_of, front)}
+    is_called_one = re.search(r"(?m)^(?:# |title: )\W*(?:ADR\b|Decision(?: Record)?:)", text[:1000])
+    labelled = re.findall(r"(?m)^[#*_ -]{2,8}([^\n:：*]{2,30})", markdown.without_samples(body))
+    decisions = [name for name in map(names.bare, labelled) if names.field_of(name) == "Decision"]
+    says_decision = 0 < len([name for name in decisions if name not in ("what", "方案", "结论", "选择")]) < 4
+    has_parts = (
+        "Status" in found or len(found & {"Context", "Consequences", "Rationale", "Options considered"}) > 1
+    )
+    return bool((says_decision and has_parts) or (is_called_one and found)) and not _is_a_log(_headings(body))
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The plain `key: value` lines between the opening rules, and the text after them."""
-    head, rule, body = text[3:].partition("\n---")
-    if not text.startswith("---\n") or not rule:
+    """The outer keys of the YAML or TOML between the opening rules, lists joined, and the text after."""
+    mark = text[:3]
+    head, rule, body = text[3:].partition("\n" + mark)
+    if mark not in ("---", "+++") or not head.startswith("\n") or not rule or _is_prose(head):
         return {}, text
-    pairs = (line.replace("：", ":", 1).partition(":") for line in head.split("\n"))
-    return {key.rstrip().lower(): value.strip().strip("\"'") for key, _, value in pairs}, body
+    pairs = re.findall(r"\n([^\W\d][\w -]*?) *[:：=](.*(?:\n[ -].*)*)", head)
+    return {key.lower(): _scalar(value) for key, value in pairs}, body
 
 
 def folder_of(path: str) -> str:
     """The folder of the set that an ADR belongs to, even once it has moved under `_superseded/`."""
     folder, _, name = path.rpartition("/")
-    folder = folder.rpartition("/")[0] if name.lower() in FOLDER_PAGES else folder
+    folder = folder.rpartition("/")[0] if places.is_folder_page(name.lower()) else folder
     above, _, last = folder.rpartition("/")
     return above if _is_status_folder(last) else folder
+
+
+def _headings(body: str) -> list[str]:
+    return [section.title for section in markdown.sections(body, deepest=2) if section.level]
+
+
+def _is_a_log(headings: list[str]) -> bool:
+    marked = sum(bool(re.match(r"\W*(?:\d{4}-\d\d-\d\d|ADR.?\d)", title)) for title in headings)
+    return marked > max(1, len(headings) / 2)
+
+
+def _is_prose(head: str) -> bool:
+    """A title between two rules looks like a comment in YAML, but no lower-case key goes with it."""
+    return bool(re.match(r"\s*# .*(?:\n\n|\n[-*A-Z]|\s*$)", head)) and not re.search(r"\n[a-z_]+:", head)
+
+
+def _scalar(value: str) -> str:
+    first, *listed = re.split(r"\n *- ", value)
+    is_quoted = first.strip()[:1] in "\"'"
+    first = first if is_quoted else re.sub(r"\s#\s.*", "", first)
+    parts = (" ".join(part.split()).strip("\"'") for part in (first.strip().lstrip(">|"), *listed))
+    return ", ".join(part for part in parts if part not in ("", "null", "~", "[]", "-"))
+
+
+def _marks(stem: str, heading: str, fields: dict[str, str]) -> labels.Marks:
+    dated = re.match(_DATED_NAME, stem)
+    number = None if dated else re.match(_NUMBERED_NAME, stem)
+    if number and number[1]:  # the heading repeats a label of the project's own form
+        heading = re.sub(rf"(?i)^.{{0,40}}?{re.escape(number[0])}\W+(?=\w)", "", heading)
+    written = labels.marks(heading)
+    date = (
+        labels.date_in(fields.get("Date", ""))
+        or (labels.date_in("-".join(dated.groups())) if dated else written.date)
+        or min(filter(None, map(labels.date_in, fields.get("Changelog", "").split("\n"))), default="")
+        or labels.date_in(fields.get("Status", "").partition("\n")[0].partition(" by ")[0])
+    )
+    label = f"{(number[1] or 'ADR').upper()}-{number[2]}" if number else written.label
+    return labels.Marks(label, date, "", written.title)
 
 
 def _is_status_folder(name: str) -> bool:
     return name.lower().lstrip("_") in _STATUS_FOLDERS
 
 
-def _heading(body: str) -> str:
+def _title(body: str, headings: list[str]) -> str:
     if underlined := re.match(r"\s*(\S.*)\n={3,}\s*\n", body[:500]):
         return underlined[1]
-    titles = (section.title for section in markdown.sections(body, deepest=2) if section.level)
-    return next((title for title in titles if not name_of(title)), "")
+    titles = (
+        title for title in headings if not names.field_of(title) and not title.lower().startswith("status")
+    )
+    return decode(next(titles, ""))

@@ -12,7 +12,7 @@ class Place(NamedTuple):
 
     folder: str
     name: str
-    is_adr_folder: bool = False  # the project says that its ADRs are here
+    is_named: bool = False  # by the `sources` setting or `.adr-dir`
     is_foreign: bool = False  # among other people's files, or samples
 
 
@@ -26,6 +26,7 @@ class Format(NamedTuple):
     endings: tuple[str, ...] = (".md",)
     append_only: bool = False
     redactable: bool = False
+    is_whole: bool = True  # false where only some sections of a file are read
     # Whether parsing from an entry's first line gives what parsing the whole file does.
     resumable: Callable[[Entry], bool] | None = None
     # An entry's words without its template. Otherwise a question about "tags" would match every note.

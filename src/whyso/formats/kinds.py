@@ -4,14 +4,14 @@ Most commands parse nothing, so a built-in format imports its parser only when i
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 
 from whyso.base import layout
 from whyso.base.entries import Entry, derived_id
 from whyso.base.vocabulary import Layer
 from whyso.formats import places
-from whyso.formats.format import Format, Place
+from whyso.formats.format import Format
 
 _JOURNAL_TEMPLATE = (
     r"\n\*\*(?:(?:Decided-by|Ruled by|Impact|Outcome|Related|Recorded):[^\n]*|Cues:[^\n]*(?:\n+[- ][^\n]*)*"
@@ -35,6 +35,24 @@ def _parse_log(text: str, path: str, line: int, layer: Layer = Layer.LOG) -> lis
     from whyso.formats.freeform import log
 
     return log.parse(text, path, line, layer)
+
+
+def _parse_embedded(text: str, path: str, line: int) -> list[Entry]:
+    from whyso.formats.freeform import embedded
+
+    return embedded.parse(text, path, line)
+
+
+def _parse_named(text: str, path: str, line: int) -> list[Entry]:
+    return _parse_embedded(text, path, line) or _parse_log(text, path, line)
+
+
+def _in_any_markup(
+    parse: Callable[[str, str, int], list[Entry]], text: str, path: str, line: int
+) -> list[Entry]:
+    from whyso.formats.other_markup import as_markdown
+
+    return parse(as_markdown(text, path), path, line)
 
 
 def _log_resumes_at(entry: Entry) -> bool:
@@ -80,7 +98,7 @@ def _parse_session(text: str, path: str, line: int) -> list[Entry]:
 
 
 LOG = Format(
-    *("log", Layer.LOG, places.is_log, _parse_log),
+    *("log", Layer.LOG, places.is_log, partial(_in_any_markup, _parse_log), places.DOCUMENT_ENDINGS),
     resumable=_log_resumes_at,
     searchable_text=partial(_without, _JOURNAL_TEMPLATE, "\n**Id:**"),
 )
@@ -112,22 +130,38 @@ SESSION = Format(
     redactable=True,
     searchable_text=partial(_without, _SESSION_TEMPLATE, "## 会话"),
 )
-ADR = Format("adr", Layer.ADR, places.is_adr, _parse_adr)
+ADR = Format("adr", Layer.ADR, places.is_adr, partial(_in_any_markup, _parse_adr), places.DOCUMENT_ENDINGS)
+EMBEDDED = Format("embedded", Layer.LOG, places.is_document_with_decisions, _parse_embedded, is_whole=False)
+# A single file that `sources` names.
+NAMED = Format("named", Layer.LOG, lambda _: False, partial(_in_any_markup, _parse_named), is_whole=False)
 DIARY = Format("diary", Layer.LOG, places.is_diary, _parse_diary)
 RULES = Format("rules", Layer.RULES, partial(places.is_at, layout.RULES), _parse_long_term, (".txt",))
 FACTS = Format("facts", Layer.FACTS, partial(places.is_at, layout.FACTS), _parse_long_term, (".txt",))
 SOP = Format("sop", Layer.SOP, places.is_sop, _parse_long_term)
 
 # The first that matches a file is its format.
-FORMATS = [JOURNAL, STAGED, ANNOTATIONS, DAILY, DRAFT, DIARY, ADR, LOG, RULES, FACTS, SOP, SESSION]
+FORMATS = [
+    JOURNAL,
+    STAGED,
+    ANNOTATIONS,
+    DAILY,
+    DRAFT,
+    DIARY,
+    ADR,
+    LOG,
+    EMBEDDED,
+    RULES,
+    FACTS,
+    SOP,
+    SESSION,
+    NAMED,
+]
 
 
-def format_of(path: str, adr_folder: str = "") -> Format | None:
-    """The format of a project's file, by its path. A SOP counts only beside other long-term memory."""
-    lowered = path.lower()
-    possible = [each for each in FORMATS if lowered.endswith(each.endings)]
-    place = places.place_of(lowered, adr_folder.lower()) if possible else Place("", "")
-    return next((each for each in possible if each.matches(place)), None)
+def format_of(path: str, *, is_named: bool = False) -> Format | None:
+    """The format that a file's path shows. The index also knows ADRs that only their text shows."""
+    place = places.place_of(path.lower(), is_named=is_named)
+    return next((each for each in FORMATS if place.name.endswith(each.endings) and each.matches(place)), None)
 
 
 def named(name: str) -> Format:

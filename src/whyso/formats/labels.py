@@ -10,17 +10,29 @@ _DATE = re.compile(
 )
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _SPOKEN_DATE = (
-    rf"(?i)\b(?:(\d\d?)(?:st|nd|rd|th)? )?({'|'.join(_MONTHS)})"
+    rf"(?i)\b(?:(\d\d?)(?:st|nd|rd|th|\.)?[ -])?({'|'.join(_MONTHS)})"
     r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
-    r"(?: (\d\d?)(?:st|nd|rd|th)?)?,? ((?:19|20)\d\d)\b"
+    r"(?: (\d\d?)(?:st|nd|rd|th)?)?,?[ -]((?:19|20)\d\d)\b"
+)
+# Not 03/04/2026, which may be in March.
+_DAY_FIRST = r"(?<![\d.])(\d\d?)(?:\.|(?<=1[3-9]|[23]\d)[/-])(0?[1-9]|1[0-2])[./-]((?:19|20)\d\d)\b"
+_DECISION = r"(?:ADR|[Dd]ecisi[oó]n|DECISION|Décision|Decisão|Entscheidung|Решение|[决決][策定]|결정)"
+_ANNOUNCEMENT = re.compile(
+    rf"(?:{_DECISION}|(?:Architecture )?Decision Record)(?: ?[:：]| [—–-] )\**\s*(?=\S)"
 )
 _LABEL = re.compile(
-    r"(?:(?:ADR|[Dd]ecision|决策|决定|決策)[-_ ]?#? ?|[A-Z]{1,5}(?:-[A-Z]{1,10}-|[-_]?)|#)"
+    rf"(?:{_DECISION}[-_ ]?#? ?|"
+    r"[A-Z]{1,5}(?:-[A-Z]{1,10}-|[-_]?)|#)"
     r"\d{1,6}(?:\.\d+){0,4}[a-z]?(?![\dA-Za-z])|[决決][策定][一二三四五六七八九十]{1,3}(?=[：:、 ])"
-    r"|\d{1,4}(?:\.\d+){0,4}(?=[.)] |[、：]|: | [-—–] )|\d{1,3}(?:\.\d+){1,4}(?= )"
+    r"|\d{1,4}(?:\.\d+){0,4}[a-z]?(?=[.)] |[、：]|: | [-—–] )|\d{1,3}(?:\.\d+){1,4}(?= )"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i:[\W_]*(?:y{4}|a{4}|j{4})[-/.年]?mm)"
+    r"|\W*(?:[A-Z]{1,5}[-_ ]?)?[\[<{]?(?:X{3,4}|N{3,4}|(?<=-)(?:XX|NN?))\b"
+    r"|(?i:.{0,20}[\[<{](?:short |decision )?(?:title|date|标题)\b(?!\]\())"
 )
 _SEPARATORS = " \t\u3000\xa0—–-:：.、|｜)）]"
-_ORNAMENTS = "[(（*`~ ✅❌⛔⚠\ufe0f🟢🟡🔴📌"
+_ORNAMENTS = "[(（*_`~ ✅❌⛔⚠\ufe0f🟢🟡🔴📌"
 _LONGEST = 1_000
 
 
@@ -31,8 +43,8 @@ class Marks(NamedTuple):
     title: str
 
 
-def marks(heading: str) -> Marks:
-    """Split a heading into what marks it and its title. A date may also close it."""
+def marks(heading: str, *, keep_announcement: bool = False) -> Marks:
+    """Split a heading into what marks it and its title, less any `Decision:`. A date may also close it."""
     heading = rest = heading[:_LONGEST]
     label = date = time = ""
     for _ in range(2):
@@ -52,11 +64,13 @@ def marks(heading: str) -> Marks:
         and (found := _date_at(heading[-24:], at_start=False))
     ):
         date = found[0] if found[2] >= len(heading[-24:].rstrip(")）*")) else ""
+    if not keep_announcement and (announced := _ANNOUNCEMENT.match(rest)):
+        rest = rest[announced.end() :]
     return Marks(label, date, time, rest)
 
 
 def _after_mark(rest: str) -> str:
-    return rest.lstrip("*`").lstrip(_SEPARATORS).removeprefix("** ")
+    return (rest.lstrip("*`_") if rest[:2] != " `" else rest).lstrip(_SEPARATORS).removeprefix("** ")
 
 
 def _stands_alone(label: re.Match[str]) -> bool:
@@ -70,9 +84,7 @@ def _stands_alone(label: re.Match[str]) -> bool:
 
 def is_placeholder(heading: str) -> bool:
     """Whether a heading only shows the form of one, as `YYYY-MM-DD — <title>` does."""
-    return ("YY" in heading or "yy" in heading or "XX" in heading or "NN" in heading) and bool(
-        re.match(r"(?i:[\W_]*y{4}[-/.年]?mm)|\W*[A-Z]{1,5}[-_ ]?(?:X{2,4}|N{2,4})\b", heading)
-    )
+    return bool(_PLACEHOLDER.match(heading))
 
 
 def date_in(text: str) -> str:
@@ -92,12 +104,14 @@ def _date_at(text: str, *, at_start: bool) -> tuple[str, str, int] | None:
     """The date, its time if any, and where it ends."""
     if found := _DATE.match(text) if at_start else _DATE.search(text):
         return _spelled(found[1], found[2], found[3]), f"{found[4]}:00"[:8] if found[4] else "", found.end()
-    if (" 20" in text or " 19" in text) and (
-        found := (re.match if at_start else re.search)(_SPOKEN_DATE, text)
-    ):
+    if "20" not in text and "19" not in text:
+        return None
+    look = re.match if at_start else re.search
+    if found := look(_SPOKEN_DATE, text):
         month = str(_MONTHS.index(found[2].lower()) + 1)
         return _spelled(found[4], month, found[1] or found[3]), "", found.end()
-    return None
+    found = look(_DAY_FIRST, text)
+    return (_spelled(found[3], found[2], found[1]), "", found.end()) if found else None
 
 
 def _spelled(year: str, month: str, day: str | None) -> str:

@@ -5,7 +5,7 @@ A CommonMark parser lets a fence that never closes hide every later entry, so he
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
     """All of `text`, cut at headings down to level `deepest`."""
-    headings = ((each.start(), len(each[1]), _title(each[2])) for each in _headings(text, deepest))
+    headings = ((each.start(), len(each[1]), _title(each[2])) for each in _scan(text, deepest)[0])
     return _cut(text, first_line, headings)
 
 
@@ -65,8 +65,20 @@ def _block_pattern(deepest: int) -> re.Pattern[str]:
     return re.compile(rf"\n(?=[# `~<])(?:{heading}| {{0,3}}(`{{3,}}|~{{3,}})([^\n]*)|<!--(?![^\n]*-->))")
 
 
-def _headings(text: str, deepest: int) -> list[re.Match[str]]:
-    """Headings outside fences and comments. A match's `start()` is its line's offset in `text`."""
+def without_samples(text: str) -> str:
+    """The text with its fenced blocks and comments blank, and every other line in its place."""
+    if "```" not in text and "~~~" not in text and "<!--" not in text:
+        return text
+    pieces, done = [], 0
+    # A fence inside a list item is indented.
+    for start, end in _scan(re.sub(r"(?m)^( +)(```|~~~)", r"\2\1", text), 1)[1]:
+        pieces += [text[done:start], "\n" * text.count("\n", start, end)]
+        done = end
+    return re.sub(r"<!--[^\n]{0,500}?-->", "", "".join([*pieces, text[done:]]))
+
+
+def _scan(text: str, deepest: int) -> tuple[list[re.Match[str]], list[tuple[int, int]]]:
+    """The headings outside fences and comments, and the spans of those. Offsets are in `text`."""
     padded = "\n" + text
     blocks = list(_block_pattern(deepest).finditer(padded))
     fences = [block for block in blocks if block[3]]
@@ -76,7 +88,7 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
         [found.start() for found in re.finditer(mark, padded)] if has_comments else []
         for mark in ("-->", r"\n\*\*Recorded:")
     )
-    headings, hidden_until = [], 0
+    headings, hidden, hidden_until = [], [], 0
     never_closed: dict[str, int] = {}
     for block in blocks:
         if block.start() < hidden_until:
@@ -94,7 +106,9 @@ def _headings(text: str, deepest: int) -> list[re.Match[str]]:
                 never_closed[block[3][0]] = len(block[3])
             elif not _opens_another(block, closer):
                 hidden_until = closer.end()
-    return headings
+        if hidden_until > block.start():
+            hidden.append((block.start(), hidden_until + (-1 if block[3] else 2)))
+    return headings, hidden
 
 
 def _first_after(offsets: list[int], start: int) -> int:
@@ -135,6 +149,19 @@ def cells(row: str) -> list[str]:
     """A table row's cells, with `\\|` read as a pipe."""
     guarded = row.strip().replace("\\|", "\0").removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\0", "|") for cell in guarded.split("|")]
+
+
+def table_rows(lines: list[str]) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each row's index, its table's column names and its cells. A blank line may cut a table."""
+    columns: list[str] = []
+    is_unbroken = False
+    for at, line in enumerate(lines):
+        if "|" not in line:
+            is_unbroken = False
+        elif at + 1 < len(lines) and is_table_rule(lines[at + 1]) and not is_table_rule(line):
+            columns, is_unbroken = [cell.strip("*_` ") for cell in cells(line)[:100]], True
+        elif columns and (is_unbroken or line.lstrip().startswith("|")) and line.strip("|-: \t"):
+            yield at, columns, cells(line)
 
 
 def is_table_rule(row: str) -> bool:

@@ -1,68 +1,76 @@
 """Finding a project's records with no settings, without walking all of a large repository.
 
-Tracked files come from git, remembered until its index changes. Untracked ones are looked for in the usual
-places, and a folder's listing is remembered until the folder changes.
+A file's path shows its format, or that it may be an ADR; a few files of each such folder are then read.
+Tracked files come from git, remembered until its index changes, and the others from `listing`.
 """
 
 import os
+import re
 import sys
-import time
-from collections import deque
+import zlib
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from whyso.base import files, git_state
+from whyso.base import files, git, limits, settings
 from whyso.base.errors import WhysoError
-from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, MEMORY, RULES, Layout, inside
+from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, RULES, SETTINGS, Layout
 from whyso.formats import kinds, places
 from whyso.formats.session import location
+from whyso.index import listing
+from whyso.index.listing import settling_time as settling_time
 
-_USUAL_FOLDERS = {"doc", "docs", "documentation", "architecture", "design", "memory", *places.ADR_FOLDERS}
-_SKIPPED_FOLDERS = set(".git .hg .svn .jj .cache .memory .devcodex .next .gradle .yarn".split())
-_PRIVATE = {".whyso/cache", ".whyso/state", "memory/L4_raw_sessions"}
-# whyso writes here, so it looks here even if one is a link or a repository of its own.
-_OWN_FOLDERS = (MEMORY, DAILY_LOGS, DRAFTS)
-_FOREIGN_SIGNS = {".git", "pyvenv.cfg", "CACHEDIR.TAG"}
-_DEEPEST = 6
-_MOST_UNUSUAL_FOLDERS = 2_000
-# A change in the same clock tick as a listing would go unseen.
-_SETTLING_NANOSECONDS = 50_000_000
+_SAMPLES = 5  # files read of a folder that may hold ADRs
+_MOST_WATCHED = 50
 
 # What the last look saw. Plain values, so that the catalog can keep it.
 Memo = dict[str, Any]
 
 
 class Sources(NamedTuple):
-    kinds: dict[str, str]  # by path, relative to the root
-    boundaries: dict[str, str]  # by kind, for those kept outside the root
+    kinds: dict[str, str]  # the format's name by path, relative to the root
+    boundaries: dict[str, str]  # by format, for those kept outside the root
 
 
 def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
     """The files that hold records, and the memo to pass next time."""
-    adr_folder = named_adr_folder(layout.root)
-    if memo.get("adr") != adr_folder:
-        memo = {}
-    listings = _walk(layout, adr_folder, memo.get("listings", {}))
-    tracked = _tracked(layout, adr_folder, memo.get("tracked"))
-    found = dict(tracked[1])
-    for listing in listings.values():
-        found.update(listing[1])
+    root = layout.root
+    stamps = [_fingerprint(root, name) for name in (SETTINGS, ".adr-dir")]
+    if memo.get("settings") != stamps:
+        memo = {"settings": stamps, "globs": named_sources(root)}
+    finder = _Finder(root, memo["globs"], memo.get("samples", {}), memo.get("watched", {}))
+    if any(_fingerprint(root, path) != stamp for path, stamp in finder.watched.items()):
+        memo = {"settings": stamps, "globs": memo["globs"]}
+    tracked = _tracked(layout, finder, memo.get("tracked"))
+    found = dict(tracked[2])
+    walk = listing.Walk(root, bool(layout.git_dir), finder.records)
+    listings = walk.listings([*tracked[3], *map(_fixed_folder, finder.globs)], memo.get("listings", {}))
+    for _, records, _ in listings.values():
+        found.update(records)
     if RULES not in found and FACTS not in found and DAILY_LOGS not in listings:
         # `memory/` may be a source package.
         found = {path: kind for path, kind in found.items() if kind != kinds.SOP.name}
     if layout.is_linked_worktree:
-        for path, kind in _list(layout.main_root, DRAFTS, "")[0].items():
+        for path, kind in finder.records(listing.contents(layout.main_root, DRAFTS)[0]).items():
             found[layout.relative(os.path.join(layout.main_root, path))] = kind
     home = location.session_home(layout)
     sessions = [layout.relative(path) for path in location.session_files(home)]
     found.update(dict.fromkeys(filter(_is_text, sessions), kinds.SESSION.name))
     sources = Sources(found, {kinds.SESSION.name: home.boundary, kinds.DRAFT.name: layout.main_root})
-    return sources, {"adr": adr_folder, "listings": listings, "tracked": tracked}
+    seen = {"listings": listings, "tracked": tracked, "samples": finder.samples, "watched": finder.watched}
+    return sources, memo | seen
+
+
+def named_sources(root: str) -> list[str]:
+    """The globs of the `sources` setting, and the folder that `.adr-dir` names."""
+    try:
+        globs = settings.load(root).sources
+    except WhysoError:
+        globs = ()  # every command that needs the settings reports this
+    return [each.removeprefix("./").rstrip("/") for each in (*globs, named_adr_folder(root)) if each]
 
 
 def named_adr_folder(root: str) -> str:
     """The folder that `.adr-dir` names, if that is in the project."""
-    if not os.path.exists(os.path.join(root, ".adr-dir")):
-        return ""
     try:
         named = os.path.normpath(files.read(root, ".adr-dir").strip()).replace(os.sep, "/")
     except WhysoError:
@@ -71,79 +79,112 @@ def named_adr_folder(root: str) -> str:
     return named if named != "." and _is_text(named) and not is_elsewhere else ""
 
 
-def _walk(layout: Layout, adr_folder: str, known: Memo) -> Memo:
-    listings: Memo = {}
-    queue = deque((folder, True) for folder in dict.fromkeys(("", adr_folder, *_OWN_FOLDERS)))
-    unusual = 0
-    now = time.time_ns()
-    while queue:
-        folder, is_usual = queue.popleft()
-        if folder in listings:
-            continue
-        try:
-            status = os.stat(f"{layout.root}/{folder}")
-        except OSError:
-            continue
-        listing = known.get(folder)
-        if not listing or listing[0] != status.st_ctime_ns + status.st_mtime_ns:
-            settled = abs(now - status.st_mtime_ns) > settling_time(status)
-            stamp = status.st_ctime_ns + status.st_mtime_ns if settled else 0
-            listing = (stamp, *_list(layout.root, folder, adr_folder))
-        listings[folder] = listing
-        for name in listing[2] if folder.count("/") < _DEEPEST else ():
-            usual = name.lower() in _USUAL_FOLDERS or (is_usual if folder else name[0] == ".")
-            unusual += not usual
-            if usual or (unusual <= _MOST_UNUSUAL_FOLDERS and not (layout.git_dir and folder)):
-                queue.append((f"{folder}/{name}" if folder else name, usual))
-    return listings
+def document_text(root: str, path: str) -> str:
+    """As Markdown; empty if it cannot be read or is too long for one decision."""
+    from whyso.formats.other_markup import as_markdown
 
-
-def settling_time(status: os.stat_result) -> int:
-    """How long after a change another could still get the same time; some disks keep whole seconds."""
-    return _SETTLING_NANOSECONDS if status.st_mtime_ns % 1_000_000_000 else 2_000_000_000
-
-
-def _list(root: str, folder: str, adr_folder: str) -> tuple[dict[str, str], list[str]]:
-    """A folder's records with their kinds, and the folders in it that are worth a look."""
     try:
-        with os.scandir(inside(root, folder)) as scan:
-            items = {item.name: item.is_dir(follow_symlinks=False) for item in scan}
-    except (OSError, WhysoError):
-        return {}, []
-    if folder and folder not in _OWN_FOLDERS and not _FOREIGN_SIGNS.isdisjoint(items):
-        return {}, []
-    prefix = f"{folder}/" if folder else ""
-    skipped = _SKIPPED_FOLDERS | places.FOREIGN_FOLDERS
-    below = [name for name, is_folder in items.items() if is_folder and name not in skipped]
-    paths = [prefix + name for name, is_folder in items.items() if not is_folder]
-    return _records(paths, adr_folder), sorted(name for name in below if prefix + name not in _PRIVATE)
+        return as_markdown(files.read(root, path, limits.MB), path)
+    except (WhysoError, OSError):
+        return ""
 
 
-def _tracked(
-    layout: Layout, adr_folder: str, known: tuple[int, dict[str, str]] | None
-) -> tuple[int, dict[str, str]]:
-    if not (status := git_state.index_status(layout.git_dir)):
-        return 0, {}
-    fingerprint = files.fingerprint(status)
+class _Finder:
+    """Tells the records among paths."""
+
+    def __init__(self, root: str, globs: list[str], samples: Memo, watched: dict[str, int]) -> None:
+        self.root, self.globs = root, globs
+        self.samples = dict(samples)  # by path: its fingerprint, and whether it was an ADR
+        self.watched = dict(watched)  # files that were none, but may be half written
+
+    def records(self, paths: Iterable[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        candidates: dict[str, list[str]] = {}
+        endings = tuple({ending for each in kinds.FORMATS for ending in each.endings})
+        named = re.compile("|".join(map(glob_pattern, self.globs)) or "(?!)")
+        # A name that is not text can be neither stored nor shown.
+        for path in filter(_is_text, (path for path in paths if path.lower().endswith(endings))):
+            kind = kinds.format_of(path, is_named=bool(named.match(path)))
+            place = places.place_of(path.lower())
+            if path in self.globs and kind in (None, kinds.ADR) and not places.is_numbered(place):
+                kind = kinds.NAMED
+            if (
+                kind in (None, kinds.LOG)
+                and path.lower().endswith(kinds.ADR.endings)
+                and places.may_be_adr(place)
+            ):
+                depth = 2 if places.is_folder_page(place.name) else 1
+                candidates.setdefault("/".join(path.split("/")[:-depth]), []).append(path)
+            if kind:
+                found[sys.intern(path)] = kind.name  # an interned path is stored only once
+        for folder_paths in candidates.values():
+            found.update(dict.fromkeys(self._adrs_among(sorted(folder_paths)), kinds.ADR.name))
+        return found
+
+    def _adrs_among(self, paths: list[str]) -> list[str]:
+        """All of a folder's numbered files if most are ADRs, else those that are."""
+        samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]
+        share = sum(map(self._is_adr, samples)) / len(samples)
+        return paths if share > 0.6 else [path for path in paths if share and self._is_adr(path)]
+
+    def _is_adr(self, path: str) -> bool:
+        fingerprint = _fingerprint(self.root, path)
+        if self.samples.get(path, (None,))[0] != fingerprint:
+            from whyso.formats import adr
+
+            self.samples[path] = (fingerprint, adr.is_record(document_text(self.root, path)))
+            self.watched.pop(path, None)
+            if not self.samples[path][1]:
+                self.watched = dict([*self.watched.items(), (path, fingerprint)][-_MOST_WATCHED:])
+        elif path in self.watched:
+            self.watched[path] = fingerprint
+        return bool(self.samples[path][1])
+
+
+_Tracked = tuple[
+    int, int, dict[str, str], list[str]
+]  # the index's fingerprint, its paths' checksum, records, folders
+
+
+def _tracked(layout: Layout, finder: _Finder, known: _Tracked | None) -> _Tracked:
+    fingerprint = _fingerprint(layout.git_dir, "index") if layout.git_dir else 0
+    if not fingerprint:
+        return 0, 0, {}, []
     if known and known[0] == fingerprint:
         return known
-    from whyso.base import git
-
     patterns = {f":(icase)*{ending}" for each in kinds.FORMATS for ending in each.endings}
     try:
         listed = git.run(layout.root, "ls-files", "-z", "--", *patterns)
     except git.GitError:
-        return fingerprint, {}
-    return fingerprint, _records(os.fsdecode(listed).split("\0"), adr_folder)
-
-
-def _records(paths: list[str], adr_folder: str) -> dict[str, str]:
-    # A name that is not text can be neither stored nor shown. An interned one is stored only once.
-    return {
-        sys.intern(path): found.name
-        for path in paths
-        if (found := kinds.format_of(path, adr_folder)) and _is_text(path)
+        listed = b""
+    if known and known[1] == zlib.crc32(listed):
+        return fingerprint, *known[1:]
+    found = finder.records(os.fsdecode(listed).split("\0"))
+    # The next ADR will be written beside these.
+    adrs = (path.rpartition("/") for path, kind in found.items() if kind == kinds.ADR.name)
+    folders = {
+        os.path.dirname(folder) if places.is_folder_page(name.lower()) else folder for folder, _, name in adrs
     }
+    return fingerprint, zlib.crc32(listed), found, sorted(folders)[:100]
+
+
+def glob_pattern(glob: str) -> str:
+    """For the files that a glob names, and all below a folder that it names."""
+    marks = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"(?:\*\*/)+", "**/", glob))
+    return "".join(marks.get(part) or re.escape(part) for part in parts) + "(?:/|$)"
+
+
+def _fixed_folder(glob: str) -> str:
+    fixed = re.split(r"[*?]", glob)[0]
+    return os.path.dirname(fixed) if fixed != glob or glob.lower().endswith(kinds.ADR.endings) else glob
+
+
+def _fingerprint(folder: str, name: str) -> int:
+    try:
+        return files.fingerprint(os.stat(os.path.join(folder, name)))
+    except OSError:
+        return 0
 
 
 def _is_text(path: str) -> bool:

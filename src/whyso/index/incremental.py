@@ -1,5 +1,6 @@
 """Reading a record file a stretch at a time, from where the last reading can be resumed."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
@@ -10,6 +11,8 @@ from whyso.base.errors import UnreadableError
 from whyso.formats import kinds
 
 _STRETCH = 2 * limits.MB
+# A dated heading, or the opening of a journal or daily entry.
+_MAY_RESUME = rb"\n(?:## \\?\[?\d|(?:[-*] )?(?:\*\*|__)(?i:id|question|chosen)|meta)"
 
 
 class Position(NamedTuple):
@@ -66,9 +69,9 @@ def stretches(
         size, checksum = size + len(block), zlib.crc32(block, checksum)
         pending += block
         _check_stretch(pending, path)
-        text = files.plain_newlines(files.decode(pending, path, line))
-        if not (is_last or (form.resumable and b"## " in block)):
+        if not (is_last or (form.resumable and re.search(_MAY_RESUME, block))):
             continue  # no entry would be handed on, and all of it would be parsed again
+        text = files.plain_newlines(files.decode(pending, path, line))
         safe = secrets.safe(text)
         was_cleaned = was_cleaned or safe != text
         entries = form.parse(safe, path, line)

@@ -1,94 +1,149 @@
-"""The fields that people give a free-form entry, in any of their spellings, and what a status means."""
+"""The fields of a free-form entry, whether they are headings, labelled lines or a small table."""
 
 import re
 
+from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import State
-from whyso.formats import markdown
+from whyso.formats import labels, markdown, statuses
+from whyso.formats.escaping import decode
+from whyso.formats.freeform.names import bare, field_of
 
-NAMES = {
-    name: field
-    for field, names in {
-        "Decision": "decision,decision outcome,decided,what,choice,chosen,"
-        "决定,决策,決策,决策内容,结论,方案,选择",
-        "Rationale": "rationale,why,reason,reasons,reasoning,justification,理由,原因,依据,为什么",
-        "Context": "context,background,problem,context and problem statement,背景,问题,上下文",
-        "Status": "status,state,状态,狀態",
-        "Outcome": "outcome",
-        "Date": "date,when,decision date,decided on,日期,时间",
-        "Options considered": "options,considered options,alternatives,alternatives considered,备选,备选方案",
-        "Consequences": "consequences,implications,impact,影响,后果,代价",
-    }.items()
-    for name in names.split(",")
-}
-_FIELD = re.compile(
-    r"\n(?:#{2,6} +(?:\d+\. )?([^\n:：]{2,30})(?:[:：]?\n+|[:：] ?)"
-    r"|(?:[-*>] +)?\*\*([^*\n]{2,30}?)(?:[:：.。]\*\*|\*\* ?[:：])\s*"
-    r"|(?:[-*>] +)?[_*]?([^\W\d_][\w ]{1,24})(?:: |：))"
+_BOLD = r"([^*_:：]{2,40}?)(?:[:：.。](?:\*\*|__)|(?:\*\*|__) ?[:：])"
+_LABEL = re.compile(
+    r"\n(?:(#{1,6}) +([^\n:：]*)[:：]?"
+    rf"|(?: {{0,3}}| *[-*+>] +)(?:(?:\*\*|__){_BOLD}|[_*]?([^\W\d_][\w -]{{1,30}}?)[_*]? ?(?::[_*]?\s|：)"
+    r"|(?:\*\*|__)([^*_\n]{2,30})(?:\*\*|__)\n))"
+    rf"|\*\*(?<=[ ·|]\*\*){_BOLD}|__(?<=[ ·|]__){_BOLD}"
 )
-# Several may share a line, or stand in a small table.
-_IN_A_ROW = r"(?i)[·•|][ *_]{1,4}(status|状态|date|日期)[*_]{0,2} ?[:：|][ *_]{0,4}([^\n|·•]{1,200})"
-_STATES = {
-    State.AMENDED: "superseded in part,partially,partly,amended,部分",
-    State.SUPERSEDED: "supersed,superced,deprecated,obsolete,replaced,retired,reversed,reverted,"
-    "取代,替代,废,作废,推翻,撤销",
-    State.REJECTED: "rejected,declined,withdrawn,abandoned,拒绝,否决",
-    State.PROPOSED: "propos,draft,on hold,pending,open,deferred,planned,提议,草案,待定,提案",
-}
-_OPENINGS = {state: tuple(words.split(",")) for state, words in _STATES.items()}
-
-
-def name_of(heading: str) -> str:
-    """The field that a heading or column stands for; empty if none."""
-    return NAMES.get(heading.replace("：", ":").partition(":")[0].strip("*`0123456789. ").lower(), "")
+# Status and date may share a line with other facts.
+_IN_A_ROW = (
+    r"(?:(?<=[·•|])\s*[*_]{0,2}|(?<=\s)(?=[^a-z\s]))"
+    r"([^\W\d_]{2,10})[*_]{0,2} ?(?::\s|：)(?=([^\n|·•]{1,200}))"
+)
+_END_OF_VALUE = re.compile(r"\n(?:#|\*\*[^*\n]{2,40}(?:[:：]\*\*|\*\*[:：])|\n(?!\s*[-*+] |\s*\d+[.)] ))")
+_LISTS = ("Options considered", "Ruled out")
+_FACTS = ("Status", "Date")
 
 
 def fields_of(text: str) -> dict[str, str]:
-    """The first paragraph under each field."""
-    fields: dict[str, str] = {}
-    found = [
-        (field, match)
-        for match in _FIELD.finditer(text)
-        if (field := NAMES.get(match[match.lastindex or 0].strip().lower()))
-    ]
-    ends = [match.start() for _, match in found[1:]] + [len(text)]
-    for (field, match), end in zip(found, ends, strict=False):
-        value = text[match.end() : end].partition("\n\n")[0].strip()
-        value = value.partition("\n**")[0].partition("\n- **")[0]  # a field that whyso does not know
-        if value and not value.startswith("#"):
-            fields.setdefault(field, value)
-    opening = text[:800]
-    return _in_rows(opening) | fields if any(mark in opening for mark in "·•|") else fields
+    """The opening of each field, and the whole of a list of alternatives. Samples in fences are left out."""
+    text = "\n" + markdown.without_samples(text)
+    found: list[tuple[str, re.Match[str]]] = []
+    is_about_whole = True
+    for label in _LABEL.finditer(text):
+        field = field_of(label[label.lastindex or 0])
+        if label[1]:
+            # Under another heading, a status or date is that of an option, a task or a reply.
+            is_title = not found and text.find("\n#", 0, label.start()) < 0
+            is_about_whole = is_title or field in (*_FACTS, "Decision") or "meta" in bare(label[2])
+            field = "" if is_title and text[label.end() - 1] in ":：" else field
+        if field and (is_about_whole or label[1] or field not in _FACTS):
+            found.append((field, label))
+    fields = _facts_in_rows(text[:1500])
+    for at, (field, label) in enumerate(found):
+        if field in _LISTS:
+            fields[field] = _joined(
+                fields.get(field, ""), _alternatives(text, label, found[at + 1 : at + 30])
+            )
+        elif not fields.get(field):
+            end = found[at + 1][1].start() if at + 1 < len(found) else len(text)
+            value = _value(text[label.end() : end], label)
+            fields[field] = _latest_status(value) if field == "Status" and "\n" in value else value
+    return {name: decode(value) for name, value in fields.items() if value}
 
 
-def _in_rows(opening: str) -> dict[str, str]:
-    lines = [*opening.split("\n"), "", ""]
-    pairs: list[tuple[str, str]] = []
-    for line, following, below in zip(lines, lines[1:], lines[2:], strict=False):
-        if markdown.is_table_rule(following) and all(map(name_of, markdown.cells(line)[:2])):
-            pairs += zip(markdown.cells(line), markdown.cells(below), strict=False)
-        else:
-            pairs += re.findall(_IN_A_ROW, line)
-    return {name_of(name): value.strip() for name, value in pairs if name_of(name) in ("Status", "Date")}
+def _value(text: str, label: re.Match[str]) -> str:
+    """Up to the end of the paragraph, or of the list or paragraph that it introduces."""
+    if "\n" not in (line := text.strip()):
+        return "" if line.startswith("##") else line.rstrip(" ·•|\\")
+    if label[0][1:3] in ("- ", "* ", "+ "):
+        text = re.split(r"\n[-*+] ", text, maxsplit=1)[0]  # the next bullet is another fact
+    if nested := re.match(r"\s*(\n +)", text):
+        text = text.replace(nested[1], "\n")
+    text = text.strip()
+    if text.startswith("##"):
+        text = text.lstrip("# ").replace("\n\n", "\n", 1)
+    end = _END_OF_VALUE.search(text)
+    if end and text.endswith((":", "："), 0, end.start()) and end[0] == "\n\n":
+        end = _END_OF_VALUE.search(text, len(text) - len(text[end.end() :].lstrip()))
+    return markdown.trimmed(text[: end.start()] if end else text).rstrip("\\")
 
 
-def state_of(fields: dict[str, str], title: str) -> State:
-    """By the status, a remark that closes the title, or a journal's kind of outcome."""
+def _latest_status(value: str) -> str:
+    """Of a list of boxes, the one that is ticked; of a dated history, the last."""
+    lines = value.split("\n")
+    if re.match(r"[-*+] \[[ xX]\]", value):
+        return next((line[6:] for line in reversed(lines) if line[3:4] in ("x", "X")), lines[0][:5])
+    dated = [line for line in lines if labels.date_in(line) and statuses.state_of(line)]
+    if len(dated) == len(lines):
+        return max(reversed(dated), key=labels.date_in)
+    return re.split(r"\n(?:\n|[-*+] )", value, maxsplit=1)[0] if value[0] not in "-*+" else value
+
+
+def _alternatives(text: str, label: re.Match[str], later: list[tuple[str, re.Match[str]]]) -> str:
+    """As a list, whether they are written as one, as subheadings or as a table."""
+    if label[1]:
+        following = re.compile(rf"\n#{{1,{len(label[1])}}} ").search(text, label.end())
+        end = following.start() if following else len(text)
+    else:
+        indent = len(label[0]) - len(label[0].lstrip("\n "))
+        peers = (each.start() for _, each in later if not each[0].startswith("\n" + " " * indent))
+        end = next(peers, len(text))
+    written = text[label.end() : end].strip()
+    if label[1] and len(parts := markdown.sections(written)) > (0 if written[:1] == "#" else 1):
+        level = min(part.level for part in parts if part.level) if parts[-1].level else 0
+        options = [
+            (part.title, part.body.strip().partition("\n\n")[0]) for part in parts if part.level == level
+        ]
+    elif (label[1] or written[:1] == "|") and (rows := list(markdown.table_rows(written.split("\n")))):
+        options = [(cells[0], "; ".join(cells[1:])) for _, _, cells in rows]
+    else:
+        return markdown.trimmed(written) if label[1] else _value(text[label.end() : end], label)
+    return "\n".join(f"- {name}: {shorten(why, 300)}".rstrip(": ") for name, why in options)
+
+
+def _joined(earlier: str, value: str) -> str:
+    """`Alternative considered:` may come once for each."""
+    if not (earlier and value):
+        return earlier or value
+    return "\n".join(each if each[:2] in ("- ", "* ") else f"- {one_line(each)}" for each in (earlier, value))
+
+
+def _facts_in_rows(opening: str) -> dict[str, str]:
+    """From a table of facts, across or down, or from a line that holds several."""
+    opening = re.split(r"\n#{2,6} (?!(?i:meta|status))", opening.lstrip("\n"), maxsplit=1)[0]
+    pairs = []
+    if "|" in opening:
+        rows = list(markdown.table_rows(opening.split("\n")))
+        for _, columns, cells in rows:
+            if len(columns) == 2 and not field_of(columns[1]):
+                pairs += [(cells[0], cells[-1]), (columns[0], columns[1])]
+            elif len(rows) == 1 and "Decision" not in map(field_of, columns):
+                pairs += zip(columns, cells, strict=False)
+    if opening.count(":") + opening.count("：") > 1:
+        pairs += [pair for pair in re.findall(_IN_A_ROW, opening) if _is_fact(*pair)]
+    return {field: value.strip("* ") for name, value in reversed(pairs) if (field := field_of(name))}
+
+
+def _is_fact(name: str, value: str) -> bool:
+    field = field_of(name)
+    return bool(
+        labels.date_in(value[:30]) if field == "Date" else field == "Status" and statuses.state_of(value)
+    )
+
+
+def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -> State:
+    """By the status, a remark on the title, or a journal's outcome. An unknown status is not in force."""
     for waiting in (State.ASSUMED, State.ESCALATED):
         if fields.get("Outcome", "").lower().startswith(waiting):
             return waiting
-    if status := fields.get("Status"):
-        return _state_in(status)
-    if title.endswith((")", "）", "]")):
-        state = _state_in(re.split(r"[(（\[]", title[:-1])[-1])
-        # "(open source)" and "(draft mode)" are no statuses.
-        return state if state in (State.SUPERSEDED, State.REJECTED) else State.APPLIED
-    return State.SUPERSEDED if title.startswith("~~") else State.APPLIED
-
-
-def _state_in(status: str) -> State:
-    """Its first word counts, after any struck-out status, date or ornament, and after 已 or 已被…"""
-    words = re.sub(r"^(?:~~[^~]*~~|[\W\d_])*", "", status[:200].lower())
-    for state, starts in _OPENINGS.items():
-        if words.startswith(starts) or (words[:1] == "已" and any(each in words[:30] for each in starts)):
-            return State.APPLIED if words.startswith(("supersedes", "supercedes")) else state
-    return State.APPLIED
+    if status := fields.get("Status", "").strip("—- "):
+        return statuses.state_of(status) or State.PROPOSED
+    if title.startswith("~~"):
+        return State.SUPERSEDED
+    remark = re.search(r"^\[([^\]]+)\] |[(（\[]([^()（\[]+)[)）\]]$| [—–-] ([A-Z]{4,}.*)$", title)
+    words = remark[remark.lastindex or 0] if remark else ""
+    state = statuses.state_of(words.split()[0]) if words.strip() else None
+    # "(open source)" and "(no cache)" are no statuses.
+    is_status = len(words.split()) == 1 or (state == State.SUPERSEDED and re.search(r"\d| by |被", words))
+    return statuses.state_of(words) or usual if state and is_status else usual

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from whyso.base.entries import AMENDED_BY, AMENDS, RESTATES, SUPERSEDED_BY, SUPERSEDES, Link
-from whyso.formats import labels
+from whyso.base.vocabulary import State
+from whyso.formats import labels, markdown, statuses
 
 _HAN_WHOLE = "取代|替代|废止|废除|推翻|撤销"
 _HAN_PART = "修订|修正|更正|更新|收窄"
@@ -16,7 +17,7 @@ _OPENINGS = (
 )
 _DONE = "super[sc]ee?ded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
 _VERB = (
-    rf"(?i)(?P<passive>(?:{_DONE}|updated)(?: in \w+| partly)?[ -]by|被|由)"
+    rf"(?i)(?P<passive>(?:{_DONE}|updated)(?:[ -]in[ -]\w+| partly| partially| \([^)]{1, 40}\))?[ -]by|被|由)"
     r"|super[sc]edes|replaces|overrides|overrules|reverses|amends|revises|refines|narrows|updates"
     rf"|amendment to|refinement of|promoted from|(?:{_HAN_WHOLE}|{_HAN_PART})了?"
 )
@@ -24,7 +25,7 @@ _OF_A_TICKET = (
     r"(?i)(?:(?:update|refine|narrow|revers)[sde]{0,2}(?: by)?|更新了?|撤销了?) ?#"  # `updates #12`
 )
 _NEGATIONS = ("not ", "never ", "n't ", "不", "未", "没有", "不会")
-_PART_VERB = rf"amend|revise|refine|narrow|update|{_HAN_PART}|部分| in | partly"
+_PART_VERB = rf"amend|revise|refine|narrow|update|{_HAN_PART}|部分|[ -]in[ -](?!full|whole)|part"
 # What follows a reference when the entry puts the older decision first: `D048 is superseded.`
 _SAID_OF_IT = (
     rf"(?i) (?:is|are) (?:now |hereby )?(?:{_DONE})(?: by this\b| here\b|[.;])"
@@ -32,27 +33,104 @@ _SAID_OF_IT = (
 )
 _REFERENCE = (
     r"[\s*`:：.]{0,8}(?:the )?\**"
-    r"(?:\[[^\]\n]{0,200}\]\((?P<file>[^)\s]{1,300}\.md)[^)\n]{0,100}\)"
+    r"(?:\[[^\]]{0,200}\]\((?P<file>[^)\s]{1,300}\.(?:md|rst|adoc))[^)\n]{0,100}\)"
     r"|\[?(?P<label>(?:(?i:ADR|DEC|DR|decision)|D|Q|决策|决定|PREFIX)[-_ ]?#? ?\d{1,6}(?:\.\d+)?|#\d{1,6})"
     r"(?![\da-zA-Z])"
     r"(?:\](?:\([^)\n]{0,300}\))?)?|(?P<id>(?=[a-z]*\d)[a-z\d]{8})(?![\da-zA-Z]))[*`]*"
 )
 _LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
-_PART_BEFORE = r"(?i)(?:only|partly|partially|in part|part of[^.]*|仅|只|部分)[^.。；;]{0,6}$"
-_PART_AFTER = r"(?i)['’]s|\s*(?:的|中|关于|部分|里)| ?\(?(?:in part|only|partly|partially)"
-_REST_STANDS = r" [a-z][^\n.;]{0,150}\b(?:unchanged|stands|still applies|remains)\b"
+_PART_BEFORE = (
+    r"(?i)(?:only|partly|partially|mostly|largely|in part|仅|只|部分)[^.。；;]{0,6}$"
+    r"|(?:\bparts?|portion|section|clause|aspect|§)\b[^.。；;\n]{0,50}$"
+)
+_PART_AFTER = (
+    r"(?i)['’]s|\s*(?:的|中|关于|部分|里)| ?\([^)]{0,60}\b(?:only|part|portion|section)"
+    r"|[ ,—–-]*\(?(?:in part|only|partly|partial|except|for (?!good|the reason|reasons)|regarding|as to "
+    r"|insofar|where |with re[sg]|in respect|on (?:the|how|what|which) |section|§)"
+)
+_REST_STANDS = (
+    r"(?: [a-z][^\n.;]{0,150}|\W+(?:[Tt]he rest|[Ee]verything else|[Oo]therwise)[^\n.;]{0,60})"
+    r"\b(?:unchanged|stands|still|remains)\b"
+)
+_ANY_REFERENCE = (
+    r"\]\((?P<file>[^)\s#]{1,300}?)(?:#[^)]*)?\)|\[[^\]]{0,200}(?=\]\()|\d{4}-\d\d-\d\d(?![\w-])"
+    r"|(?P<name>(?<![\w.-])[\w-]{1,200}\.(?:md|rst|adoc))"
+    r"|(?P<label>(?<![A-Za-z\d.])(?:(?:[A-Z]{1,5}|(?i:adr|decision))[-_ ]?)?#?\d{1,6}(?:\.\d+)?)"
+    r"(?![\dA-Za-z])"
+)
+_FIELD_LINKS = {
+    "Supersedes": SUPERSEDES,
+    "Superseded by": SUPERSEDED_BY,
+    "Amends": AMENDS,
+    "Amended by": AMENDED_BY,
+}
+_IN_PART = {SUPERSEDES: AMENDS, SUPERSEDED_BY: AMENDED_BY}
 # From the part of one decision that is named to the next decision in the same list.
 _NEXT_PART = r"[^。；;|\n#]{1,60}?(?:、|，?以及|[与和及]|,? and )\s*(?=ADR|[DQ#]|决策)"
 
 
-def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
+def links_of(text: str, label: str, fields: dict[str, str], state: State) -> tuple[Link, ...]:
+    """From the entry's English or Chinese prose, and from its fields and status in any language."""
+    status = fields.get("Status", "")
+    links = _in_prose(text, label, status)
+    stated = [
+        link
+        for name, kind in _FIELD_LINKS.items()
+        if name in fields
+        for link in _in_field(fields[name], kind)
+    ]
+    if state in (State.SUPERSEDED, State.AMENDED):
+        stated += _in_field(status.partition("\n")[0], SUPERSEDED_BY, needs_label=True)
+    if stated:
+        # The prose is read more closely, so what it says of a target holds.
+        targets = {link.fallback or link.name for link in links}
+        links += [link for link in stated if (link.fallback or link.name) not in targets]
+    if state == State.AMENDED:
+        links = [link._replace(kind=AMENDED_BY) if link.kind == SUPERSEDED_BY else link for link in links]
+    return tuple(dict.fromkeys(links))
+
+
+def replaces_only_a_part(status: str) -> bool:
+    """Whether a status narrows its replacement: `Superseded by ADR-7 for the cache`."""
+    return {link.kind for link in _in_prose(status, "", status)} & {AMENDED_BY, SUPERSEDED_BY} == {AMENDED_BY}
+
+
+def _in_field(value: str, kind: str, *, needs_label: bool = False) -> list[Link]:
+    """A field that is there to name decisions may give a bare number or a file's name."""
+    value = value[:1000]
+    words = re.sub(r"\[[^\]]*\]\(", "(", value)
+    if re.search(statuses.IN_PART, words) or re.search(r"['’]s\b", words):
+        kind = _IN_PART.get(kind, kind)
+    links = []
+    for found in re.finditer(_ANY_REFERENCE, value):
+        if file := found["file"] or found["name"]:
+            links.append(Link(kind, _file_name(file)))
+        elif name := found["label"]:
+            before = value[: found.start()]
+            is_listed = not (needs_label or any(map(str.isalpha, before)))
+            is_remark = links and re.search(r"[(（—;]", before)
+            if is_listed or ((not name[0].isdigit() or name[0] == "0") and not is_remark):
+                links.append(Link(kind, *labels.names_of(name)))
+    return links
+
+
+def _file_name(path: str) -> str:
+    """An ADR that has a folder to itself goes by that folder's name."""
+    name = re.sub(r"/(?:(?:readme|index)\.\w+)?$", ".md", path.lower())
+    return name.rpartition("/")[2]
+
+
+def _in_prose(text: str, label: str, status: str) -> list[Link]:
     """The same verbs have everyday senses, so one counts only when a decision's label or file follows it."""
-    text = text.replace("\xa0", " ")
-    lowered = text.replace("İ", "I").lower()  # only İ would lengthen
+    lowered = text.lower()
     # Most text has no such verb, which `in` shows many times faster than one pattern would.
-    starts = sorted(at.start() for verb in _OPENINGS if verb in lowered for at in re.finditer(verb, lowered))
-    if not starts:
-        return ()
+    verbs = [verb for verb in _OPENINGS if verb in lowered]
+    if not verbs:
+        return []
+    # Only İ would lengthen in lower case. A line that goes on in lower case or with a label was wrapped.
+    text = re.sub(r"\xa0|(?<=\w)\n *(?=[a-z\[]|[A-Z]+-?\d)(?!\w+:)", " ", markdown.without_samples(text))
+    lowered = text.replace("İ", "I").lower()
+    starts = sorted(at.start() for verb in verbs for at in re.finditer(verb, lowered))
     own_prefix = label.rstrip("0123456789.-_# ")
     reference = _reference_pattern(own_prefix if own_prefix.isalpha() else "D")
     links: list[Link] = []
@@ -70,7 +148,7 @@ def links_of(text: str, label: str, status: str) -> tuple[Link, ...]:
             links += [Link(kind, *names) for names in targets]
         if kind == AMENDS and re.match(_PART_AFTER, after):
             links += _further_parts(reference, text, end)
-    return tuple(dict.fromkeys(links))
+    return links
 
 
 @lru_cache(maxsize=64)
@@ -111,7 +189,7 @@ def _targets(reference: re.Pattern[str], text: str, at: int) -> tuple[list[tuple
         if found["label"]:
             targets.append(labels.names_of(found["label"]))
         else:
-            targets.append((found["id"] or found["file"].rpartition("/")[2].lower(), ""))
+            targets.append((found["id"] or _file_name(found["file"]), ""))
         end = found.end()
         at = joined.end() if (joined := joiner.match(text, end)) else end
     return targets, end
@@ -140,7 +218,7 @@ def _kind(verb: re.Match[str], before: str, after: str, *, about_whole: bool) ->
             return ""
         said, after = action[0], ""
     in_part = bool(re.search(_PART_VERB, said) or re.search(_PART_BEFORE, before))
+    in_part = in_part or bool(re.match(_REST_STANDS, after) or re.match(_PART_AFTER, after))
     if verb["passive"]:
         return AMENDED_BY if in_part or not about_whole else SUPERSEDED_BY
-    leaves_rest = re.match(_REST_STANDS, after)
-    return AMENDS if in_part or leaves_rest or re.match(_PART_AFTER, after) else SUPERSEDES
+    return AMENDS if in_part else SUPERSEDES

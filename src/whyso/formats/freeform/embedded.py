@@ -1,0 +1,38 @@
+"""The decisions in a document that is mostly about something else, such as `AGENTS.md` or a design."""
+
+from whyso.base.entries import Entry, derived_id
+from whyso.formats import labels, markdown, places
+from whyso.formats.escaping import id_text
+from whyso.formats.freeform import names, sections
+
+
+def parse(text: str, path: str, first_line: int) -> list[Entry]:
+    """Those under a heading such as `Key decisions`, and elsewhere those that have a `Decision` field."""
+    folder, _, name = path.rpartition("/")
+    group = sections.Group(date=labels.date_in(folder))
+    found = markdown.sections(text, first_line)
+    entries: list[Entry] = []
+    rest: list[markdown.Section] = []
+    at = 0
+    while at < len(found):
+        level, end = found[at].level, at + 1
+        if (
+            level > 1
+            and names.is_collection(found[at].title)
+            and not labels.marks(found[at].title).label[:1].isalpha()
+        ):
+            end = next((each for each in range(end, len(found)) if found[each].level <= level), len(found))
+            entries += sections.parse(found[at:end], path, group)
+        else:
+            rest.append(found[at])
+        at = end
+    is_instructions = name.lower() in places.INSTRUCTION_FILES
+    if not is_instructions:
+        stated = [each for each in sections.parse(rest, path, group) if "Decision" in each.fields]
+        # A closing table only sums up the sections above it.
+        has_headed = any(each.listed and each.text.startswith("#") for each in stated)
+        entries = [each for each in stated + entries if not (has_headed and "Columns" in each.fields)]
+    entries = sorted((each for each in entries if each.listed), key=lambda each: each.line)
+    if is_instructions:  # projects keep a copy for each agent, and one id makes them one entry
+        return [each._replace(id=derived_id(folder, id_text(each.title), each.date)) for each in entries]
+    return entries

@@ -1,0 +1,124 @@
+"""What people call the parts of a decision record, and the headings around records."""
+
+import re
+from functools import lru_cache
+
+from whyso.base.vocabulary import State
+from whyso.formats import places, statuses
+
+# Lower case, with no accents on Latin letters.
+_FIELDS = {
+    "Decision": """decision, decision outcome, the decision, decision made, decision summary,
+        final decision, decided, what, choice, chosen, chosen option, entscheidung, besluit, decisao,
+        decisione, решение, рішення, decyzja, 决定, 决策, 決策, 決定, 决策内容, 決定事項, 結論, 结论,
+        方案, 选择, 결정""",
+    "Rationale": """rationale, why, reason, reasons, reasoning, justification, begrundung, grund, warum,
+        motivo, motivos, razon, razones, por que, justificacion, justificativa, raison, pourquoi,
+        motivazione, обоснование, причина, 理由, 原因, 依据, 为什么, 根拠, 이유, 근거""",
+    "Context": """context, background, problem, problem statement, context and problem statement, kontext,
+        hintergrund, contexto, contexte, contesto, problema, контекст, проблема, 背景, 问题, 上下文,
+        コンテキスト, 배경, 맥락""",
+    "Status": """status, state, decision status, statut, etat, estado, estatus, stato, situacao, статус,
+        stav, durum, trang thai, 状态, 狀態, 状態, ステータス, 상태""",
+    "Outcome": "outcome",
+    "Date": """date, when, decision date, date decided, decided on, date accepted, created, datum, fecha,
+        data, дата, tarih, 日期, 时间, 日付, 決定日, 날짜, 일자""",
+    "Changelog": "changelog, change log, history, revision history, 变更记录, 変更履歴",
+    "Options considered": """options, considered options, options considered, other options, alternative,
+        alternatives, alternative considered, alternatives considered, considered alternatives,
+        considered, other options considered, alternativen, optionen, alternativa, alternativas,
+        alternativas consideradas, opciones, opciones consideradas, opcoes, options envisagees,
+        альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案, 考虑过的方案,
+        考虑的方案, 其他方案, 代替案, 選択肢, 検討した選択肢, 대안""",
+    "Ruled out": """ruled out, rejected, rejected alternative, rejected alternatives,
+        alternatives rejected, alternative rejected, rejected options, options rejected, not chosen,
+        forecloses, non goals, verworfen, verworfene alternativen, descartado, alternativa descartada,
+        alternativas descartadas, 否决, 否决方案, 否决的方案, 被否决的方案, 已否决方案, 放弃的方案,
+        不采用, 却下した案""",
+    "Consequences": """consequences, consequence, implications, impact, konsequenzen, folgen,
+        consecuencia, consecuencias, consequencias, conseguenze, последствия, 影响, 影響, 后果, 代价,
+        결과, 영향""",
+    "Supersedes": "supersedes, supercedes, replaces, ersetzt, remplace, reemplaza a, substitui, 取代",
+    "Superseded by": """superseded by, superceded by, replaced by, successor, ersetzt durch, remplace par,
+        reemplazado por, reemplazada por, substituido por""",
+    "Amends": "amends, partially supersedes, supersedes in part",
+    "Amended by": "amended by, partially superseded by, superseded in part by",
+}
+# A heading with one of these names shows that the heading above it is a record's title.
+CORE_FIELDS = {"Decision", "Rationale", "Context", "Status", "Date", "Options considered", "Consequences"}
+# Headings that are about a log, or are a minor part of a record.
+_ASIDE = (
+    r"how to|como usar|last updated|updated?(?:$|:)"
+    r"|(?:(?:decision|entry|adr) )?(?:template|format|index|indice)(?:$| (?:for|of|de|to)\b)"
+    r"|(?:(?:table of )?contents|overview|summary|introduction|purpose|about|governance|legend|notes?"
+    r"|references|see also|links|related|next steps|risks|implementation(?: details| notes)?|glossary"
+    r"|plantilla|formato|vorlage|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
+)
+_IN_COLLECTION_NAMES = {
+    *"questions items issues ideas options proposals topics and or still key log the".split(),
+    *"decision architecture architectural technical design product records record".split(),
+}
+_STILL_OPEN = (
+    r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|future|upcoming|needed|required|undecided"
+    r"|unresolved|pend[ei]\w+|por tomar|offene?)\b"
+)
+_ACCENTS = str.maketrans("áàâãäçéèêëíîïóôõöúùûüñ-_", "aaaaaceeeeiiioooouuuun  ")
+_NAMES = {each.strip(): field for field, names in _FIELDS.items() for each in names.split(",")}
+
+
+@lru_cache(maxsize=4096)
+def bare(heading: str) -> str:
+    """A heading without its number, ornaments and closing remark."""
+    words = re.sub(r"^[\W\d_]+|\s*[(（][^()（）]*[)）]\W*$", "", heading[:200].lower())
+    return " ".join(words.translate(_ACCENTS).strip(" *`.。:：?").split())
+
+
+@lru_cache(maxsize=4096)
+def field_of(label: str) -> str:
+    """The field that a label, heading or column stands for; empty if none. `背景 / Context` counts."""
+    name = bare(label)
+    return _NAMES.get(name) or _NAMES.get(
+        re.split(r"\s*/| & | and |(?<=[^\0-\u2e80]) (?=[a-z])", name)[0], ""
+    )
+
+
+def is_aside(heading: str) -> bool:
+    return bool(re.match(_ASIDE, bare(heading)))
+
+
+def mentions_decisions(heading: str) -> bool:
+    return bool(re.search(places.DECISIONS, bare(heading)))
+
+
+def is_collection(heading: str) -> bool:
+    """Whether a heading says only that decisions follow: `Key decisions`, `Decision log`, `技术决策`."""
+    name = bare(heading)
+    return (
+        len(name.split()) <= 4 and len(name) < (50 if name.isascii() else 30) and mentions_decisions(heading)
+    )
+
+
+def state_under(heading: str) -> State | None:
+    """The state that a heading such as `Open decisions` or `Superseded` gives to what is under it."""
+    name = bare(heading)
+    if len(name) > 50:
+        return None
+    state = statuses.state_of(name)
+    if mentions_decisions(name) and re.search(_STILL_OPEN, name):
+        return State.PROPOSED
+    if state not in (State.PROPOSED, State.REJECTED, State.SUPERSEDED) or re.match("archiv|histor|no ", name):
+        return None
+    rest = [word for word in re.findall(r"\w+", name) if word not in _IN_COLLECTION_NAMES]
+    says_only_that = all(
+        statuses.state_of(word) or mentions_decisions(word) or len(word) < 3 for word in rest
+    )
+    return (
+        state
+        if says_only_that
+        and (
+            name < "\u2e80"
+            or len(name) < 4
+            or (len(name) < 9 and bool(re.search("决|決|问题|事项|方案", name)))
+        )
+        else None
+    )
