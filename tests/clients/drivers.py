@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from mock_model import Call
 
@@ -45,25 +47,67 @@ def execute(command, folder, variables=()):
     return done.stdout
 
 
+def question_of(text, labels):
+    options = [{"label": label, "description": "An option"} for label in labels]
+    return {"question": text, "header": "Choice", "options": options, "multiSelect": False}
+
+
 class Client:
     def __init__(self, project, home, model):
         self.root, self.home, self.model = project.root, project.at(home), model
         self.variables = self.configure()
 
-    def session(self, prompt, *steps):
+    def session(self, prompt, *steps, attended=False):
         """Run one session, and give the text of each request that the model got."""
         self.model.play(*steps)
-        self.converse(prompt)
+        self.asked = self.converse_with_a_person(prompt) if attended else self.converse(prompt)
         assert len(self.model.requests) == len(steps), "the client took more or fewer turns than the script"
         return [json.dumps(request, ensure_ascii=False) for request in self.model.requests]
 
     def run(self, *arguments):
         return execute([program(self.name), *arguments], self.root, self.variables)
 
+    def tools_offered(self):
+        """The names in the model's first request, those inside a namespace included."""
+        tools = self.model.requests[0]["tools"]
+        inner = [
+            each for tool in tools for each in tool.get("tools") or tool.get("functionDeclarations") or [tool]
+        ]
+        return [tool.get("function", tool).get("name") for tool in inner]
+
+    @contextmanager
+    def dialogue(self, *arguments):
+        """A client that speaks JSON lines, as it does to an editor: a function to send, and what it says."""
+        command, pipe = [program(self.name), *arguments], subprocess.PIPE
+        variables = {**os.environ, **self.variables}
+        with subprocess.Popen(
+            command, cwd=self.root, env=variables, stdin=pipe, stdout=pipe, text=True
+        ) as process:
+            watchdog = threading.Timer(SECONDS, process.kill)
+            watchdog.start()
+            try:
+                yield (
+                    lambda message: print(json.dumps(message), file=process.stdin, flush=True),
+                    map(json.loads, process.stdout),
+                )
+                process.stdin.close()
+                process.wait()
+            finally:
+                watchdog.cancel()
+                process.kill()
+
 
 class ClaudeCode(Client):
     name = "claude-code"
     tool_prefix = "mcp__whyso"
+    person_options = (
+        "-p",
+        "--permission-prompt-tool",
+        "stdio",
+        "--allowedTools",
+        "Bash,mcp__whyso",
+        "--verbose",
+    )
 
     def configure(self):
         return {
@@ -79,6 +123,33 @@ class ClaudeCode(Client):
         self.run(
             "-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", f"Bash,{self.tool_prefix}"
         )
+
+    def converse_with_a_person(self, prompt):
+        """One who picks every first option and allows all. Gives the tools that they were asked about."""
+        asked, streams = [], ("--input-format", "stream-json", "--output-format", "stream-json")
+        with self.dialogue(*self.person_options, *streams) as (send, messages):
+            greeting = {"subtype": "initialize", "hasPrompt": True, "capabilities": {"askUserQuestion": True}}
+            send({"type": "control_request", "request_id": "0", "request": greeting})
+            send({"type": "user", "message": {"role": "user", "content": prompt}})
+            for message in messages:
+                if message["type"] == "result":
+                    break
+                if message["type"] == "control_request":
+                    asked.append(message["request"]["tool_name"])
+                    response = self.allowing(message["request"]["input"])
+                    reply = {"subtype": "success", "request_id": message["request_id"], "response": response}
+                    send({"type": "control_response", "response": reply})
+        return asked
+
+    def allowing(self, given):
+        answers = {each["question"]: each["options"][0]["label"] for each in given.get("questions", ())}
+        return {"behavior": "allow", "updatedInput": given | ({"answers": answers} if answers else {})}
+
+    def ask(self, question, *labels):
+        return Call("AskUserQuestion", {"questions": [question_of(question, labels)]})
+
+    def subagent(self, task):
+        return Call("Agent", {"description": "Help", "prompt": task, "subagent_type": "general-purpose"})
 
     def install_plugin(self, folder):
         self.run("plugin", "validate", folder)
@@ -134,9 +205,40 @@ trust_level = "trusted"
         self.run("plugin", "marketplace", "add", folder)
         self.run("plugin", "add", "whyso@whyso")
 
-    def shell(self, command):
+    def converse_with_a_person(self, prompt):
+        """In plan mode, which alone has the question tool."""
+        mode = {"mode": "plan", "settings": {"model": "gpt-5.5"}}
+        with self.dialogue("app-server") as (send, messages):
+            greeting = {
+                "clientInfo": {"name": "test", "version": "1"},
+                "capabilities": {"experimentalApi": True},
+            }
+            send({"id": "greeting", "method": "initialize", "params": greeting})
+            send({"id": "thread", "method": "thread/start", "params": {"cwd": str(self.root)}})
+            for message in messages:
+                assert "error" not in message, message
+                if message.get("id") == "thread":
+                    turn = {"threadId": message["result"]["thread"]["id"], "collaborationMode": mode}
+                    send(
+                        {
+                            "id": "turn",
+                            "method": "turn/start",
+                            "params": {**turn, "input": [{"type": "text", "text": prompt}]},
+                        }
+                    )
+                elif message.get("method") == "item/tool/requestUserInput":
+                    (question,) = message["params"]["questions"]
+                    answers = {question["id"]: {"answers": [question["options"][0]["label"]]}}
+                    send({"id": message["id"], "result": {"answers": answers}})
+                elif message.get("method") == "turn/completed":
+                    break
+
+    def ask(self, question, *labels):
+        return Call("request_user_input", {"questions": [{"id": "q", **question_of(question, labels)}]})
+
+    def shell(self, command, folder="."):
         # A login shell would set a PATH of its own.
-        return Call("exec_command", {"cmd": command, "login": False})
+        return Call("exec_command", {"cmd": command, "login": False, "workdir": str(folder)})
 
     def write(self, path, text):
         return self._patch(f"*** Add File: {path}\n+{text.rstrip()}")
@@ -168,8 +270,8 @@ class Gemini(Client):
     def converse(self, prompt):
         self.run("-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", prompt)
 
-    def shell(self, command):
-        return Call("run_shell_command", {"command": command})
+    def shell(self, command, folder="."):
+        return Call("run_shell_command", {"command": command, "dir_path": folder})
 
     def read(self, path):
         return Call("read_file", {"file_path": path})
@@ -222,21 +324,35 @@ class OpenCode(Client):
             )
         try:
             _wait_until(lambda: url in log.read_text() or server.poll() is not None)
-            self.run("run", "--attach", url, "--dir", self.root, prompt)
-            _wait_until(lambda: not self.model.steps)
+            session = _ask(f"{url}/session", {})["id"]
+            _ask(f"{url}/session/{session}/prompt_async", {"parts": [{"type": "text", "text": prompt}]})
+            _wait_until(lambda: self._answer_questions(url) or not self.model.steps)
             self._dispose(url)
         finally:
             server.kill()
             server.wait()
 
+    converse_with_a_person = converse
+
+    def _answer_questions(self, url):
+        for request in _ask(f"{url}/question"):
+            answers = [[each["options"][0]["label"]] for each in request["questions"]]
+            _ask(f"{url}/question/{request['id']}/reply", {"answers": answers})
+
     def _dispose(self, url):
         """Once idle, end the project's instance, which waits for the plugin's last hooks."""
         _wait_until(lambda: _ask(f"{url}/session/status") == {})
         time.sleep(2)  # room for a reminder that should not come
-        _ask(f"{url}/global/dispose", b"")
+        _ask(f"{url}/global/dispose", {})
 
-    def shell(self, command):
-        return Call("bash", {"command": command, "description": "Run"})
+    def shell(self, command, folder="."):
+        return Call("bash", {"command": command, "description": "Run", "workdir": str(self.root / folder)})
+
+    def ask(self, question, *labels):
+        return Call("question", {"questions": [question_of(question, labels)]})
+
+    def subagent(self, task):
+        return Call("task", {"description": "Help", "prompt": task, "subagent_type": "general"})
 
     def read(self, path):
         return Call("read", {"filePath": str(self.root / path)})
@@ -282,9 +398,15 @@ class Copilot(Client):
     def mcp(self, tool, **arguments):
         return Call(f"whyso-{tool}", arguments)
 
+    def subagent(self, task):
+        return Call(
+            "task", {"description": "Help", "name": "help", "prompt": task, "agent_type": "general-purpose"}
+        )
 
-class Qwen(Client):
+
+class Qwen(ClaudeCode):
     name = "qwen"
+    person_options = ()
 
     def configure(self):
         settings = {
@@ -299,8 +421,8 @@ class Qwen(Client):
     def converse(self, prompt):
         self.run("--approval-mode", "yolo", "-p", prompt)
 
-    def shell(self, command):
-        return Call("run_shell_command", {"command": command})
+    def shell(self, command, folder="."):
+        return Call("run_shell_command", {"command": command, "directory": str(self.root / folder)})
 
     def read(self, path):
         return Call("read_file", {"file_path": str(self.root / path)})
@@ -312,15 +434,19 @@ class Qwen(Client):
         change = {"file_path": str(self.root / path), "old_string": old, "new_string": new}
         return [self.read(path), Call("edit", change)]
 
-    def mcp(self, tool, **arguments):
-        return Call(f"mcp__whyso__{tool}", arguments)
+    def ask(self, question, *labels):
+        return Call("ask_user_question", {"questions": [question_of(question, labels)]})
+
+    def allowing(self, given):
+        answers = {str(at): each["options"][0]["label"] for at, each in enumerate(given.get("questions", ()))}
+        return {"behavior": "allow", "updatedInput": given | ({"answers": answers} if answers else {})}
 
 
 class CodeBuddy(ClaudeCode):
     name = "codebuddy"
+    person_options = ("--settings", '{"enabledMcpjsonServers": ["whyso"]}', "--verbose")
 
     def configure(self):
-        self.home.write(".codebuddy/settings.json", json.dumps({"enabledMcpjsonServers": ["whyso"]}))
         return {
             "CODEBUDDY_BASE_URL": f"{self.model.url}/v1",
             "CODEBUDDY_API_KEY": "dummy",
@@ -329,12 +455,16 @@ class CodeBuddy(ClaudeCode):
         }
 
     def converse(self, prompt):
-        self.run("-p", prompt, "-y")
+        self.run("-p", prompt, "-y", *self.person_options)
+
+    def allowing(self, given):
+        return {**super().allowing(given), "allowed": True}
 
 
 def _ask(url, body=None):
-    with urlopen(url, body, SECONDS) as reply:
-        return json.load(reply)
+    data = None if body is None else json.dumps(body).encode()
+    with urlopen(Request(url, data, {"Content-Type": "application/json"}), timeout=SECONDS) as reply:
+        return json.loads(reply.read() or "null")
 
 
 def _wait_until(is_so):

@@ -39,7 +39,8 @@ class Model:
         if not request.get("tools"):  # the client wants a title or a summary
             return "A title"
         self.requests.append(request)
-        return self.steps.pop(0) if self.steps else "The script has ended."
+        step = self.steps.pop(0) if self.steps else "The script has ended."
+        return step(request) if callable(step) else step
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -25,7 +25,7 @@ def asked(arguments: Any, result: Any = None) -> list[Question]:
                 option for key in ("options", "choices", "candidates") for option in jsonl.items(each, key)
             ]
             labels = [jsonl.string(option) or jsonl.string(option, "label") for option in listed]
-            answers = (_answer(part, position, (text, jsonl.string(each, "id"))) for part in parts)
+            answers = (_answer(part, position, text, each) for part in parts)
             questions.append(Question(text, labels, next(filter(None, answers), "")))
     return questions
 
@@ -46,17 +46,25 @@ def _parts(result: Any) -> list[Any]:
     return [jsonl.decoded(part) for part in (result, *(jsonl.dig(result, key) for key in _WRAPPERS)) if part]
 
 
-def _answer(result: Any, position: int, names: tuple[str, str]) -> str:
-    """Answers are in a list, or keyed by the question's text, id or position."""
+def _answer(result: Any, position: int, text: str, question: Any) -> str:
+    """Answers are in a list, or keyed by the question's text, id or position; or they are lines of text."""
     if isinstance(result, str):
-        found = re.match(_IN_WORDS, result) or re.search(rf"{re.escape(names[0])} → (.+)", result)
+        labelled = (f"{text} → ", f"**{jsonl.string(question, 'header')}**: ")
+        found = re.match(_IN_WORDS, result) or re.search(
+            f"(?:{'|'.join(map(re.escape, labelled))})(.+)", result
+        )
         return found[1].strip() if found else ""
     answers = jsonl.dig(result, "answers")
     if isinstance(answers, list):
         answers = {jsonl.string(each, "question") or str(at): each for at, each in enumerate(answers)}
-    given = next(filter(None, (jsonl.dig(answers, key) for key in (*names, str(position)))), "")
+    given = next(
+        filter(
+            None, (jsonl.dig(answers, key) for key in (text, jsonl.string(question, "id"), str(position)))
+        ),
+        "",
+    )
     if isinstance(given, dict):
         given = given.get("answers") or given.get("answer")
     labels = ", ".join(filter(None, map(jsonl.string, given if isinstance(given, list) else [given])))
-    notes = jsonl.string(result, "annotations", names[0], "notes")
+    notes = jsonl.string(result, "annotations", text, "notes")
     return f"{labels} ({notes})" if labels and notes else labels or notes
