@@ -241,7 +241,7 @@ trust_level = "trusted"
         return Call("exec_command", {"cmd": command, "login": False, "workdir": str(folder)})
 
     def write(self, path, text):
-        return self._patch(f"*** Add File: {path}\n+{text.rstrip()}")
+        return self._patch("\n+".join([f"*** Add File: {path}", *text.splitlines()]))
 
     def edit(self, path, old, new):
         return [self._patch(f"*** Update File: {path}\n@@\n-{old}\n+{new}")]

@@ -4,12 +4,13 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 from support import paths
 
 FIXTURES = paths.FIXTURES / "transcripts"
-HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor")
+HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor", "copilot", "qwen", "codebuddy")
 WHEN = "2026-03-14T12:00:00.000Z"
 _OPENCODE = """
 CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, time_created, time_updated);
@@ -22,6 +23,11 @@ def path_of(host, folder, session="s1"):
     home = Path.home()
     if host == "claude-code":
         path = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(folder)) / f"{session}.jsonl"
+    elif host in ("qwen", "codebuddy"):
+        project = home / f".{host}/projects" / re.sub("[^A-Za-z0-9]", "-", str(folder))
+        path = project / (f"chats/{session}.jsonl" if host == "qwen" else f"{session}.jsonl")
+    elif host == "copilot":
+        path = home / f".copilot/session-state/{session}/events.jsonl"
     elif host == "codex":
         path = home / f".codex/sessions/2026/03/14/rollout-2026-03-14T12-00-00-{session}.jsonl"
     elif host == "cursor":
@@ -51,6 +57,8 @@ def say(host, folder, *texts, session="s1", when=WHEN):
     ]
     if host == "codex":
         rows.insert(0, {"type": "turn_context" if size else "session_meta", "payload": {"cwd": str(folder)}})
+    if host == "copilot" and not size:
+        rows.insert(0, {"type": "session.start", "data": {"context": {"cwd": str(folder)}}})
     with path.open("a", encoding="utf-8", newline="") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)
     return path
@@ -92,6 +100,14 @@ def _row(host, folder, by_user, text, when, identity):
     if host == "codex":
         item = {"type": "UserMessage" if by_user else "AgentMessage", "content": [{"text": text}]}
         return {"timestamp": when, "type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+    if host == "copilot":
+        return {"type": f"{role}.message", "data": {"content": text}, "timestamp": when}
+    if host == "qwen":
+        return {"type": role, "message": {"parts": [{"text": text}]}, "timestamp": when, "cwd": str(folder)}
+    if host == "codebuddy":
+        content = [{"type": "input_text" if by_user else "output_text", "text": text}]
+        time = datetime.fromisoformat(when).timestamp() * 1000
+        return {"type": "message", "role": role, "content": content, "timestamp": time, "cwd": str(folder)}
     if host == "gemini":
         return {"id": identity, "timestamp": when, "type": "user" if by_user else "gemini", "content": text}
     if by_user:

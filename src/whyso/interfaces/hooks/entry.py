@@ -70,7 +70,8 @@ def _respond(folder: str, label: str, event: Event) -> Answer:
     from whyso.operations.workspace import Workspace
 
     workspace = Workspace(folder or ".", timeout=_TIMEOUT_SECONDS)
-    return respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
+    with workspace.speaking():
+        return respond(workspace, event, lambda error: _report(folder, f"{label} {event.kind}", error))
 
 
 def _report(folder: str, doing: str, error: BaseException) -> None:

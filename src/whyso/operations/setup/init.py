@@ -14,6 +14,7 @@ from whyso.base.messages import tr, translatable
 from whyso.formats import daily, journal
 from whyso.hosts import MODULES, every
 from whyso.hosts.common.host import AGENTS_FILE, SHARED_SKILLS, Host
+from whyso.index.queries.annotations import count_without_cues
 from whyso.operations.hooks.background_index import warm_up
 from whyso.operations.setup import executable, merge_driver, wiring
 from whyso.operations.setup import team as team_mode
@@ -21,6 +22,7 @@ from whyso.operations.setup.plan import Change, Note, Plan
 from whyso.operations.setup.text_edits import Piece, checksum, difference
 from whyso.operations.workspace import Workspace
 
+_MANY_WITHOUT_CUES = 10
 _RELEASED_RULES_PAGES = ("391813e3",)  # by checksum: these are whyso's to replace
 
 
@@ -73,6 +75,7 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     team_pieces = team_mode.wanted(workspace, plan, is_asked=team)
     hosts = named or _in_use(plan)
     _add_records(plan)
+    wiring.PRETTIER_IGNORE.add(plan)
     approvals = _add_hosts(plan, hosts)
     for piece in [merge_driver.ATTRIBUTES, *team_pieces] if in_git else []:
         piece.add(plan)
@@ -84,6 +87,16 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     if hosts and any(problem := executable.reach_problem()):
         plan.note(" ".join(problem))
     warm_up(workspace)  # no hook waits for a first index
+    with workspace.index.open() as catalog:
+        without_cues = count_without_cues(catalog)
+    if without_cues >= _MANY_WITHOUT_CUES:
+        plan.note(
+            tr(
+                "{count} entries have no cues, so a task in other words may miss them. "
+                "Ask your agent to use the skill `annotate`.",
+                count=without_cues,
+            )
+        )
     return Setup([host.name for host in hosts], changes, approvals, plan.notes)
 
 
@@ -157,7 +170,7 @@ def _remove(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     present = wiring.set_up_hosts(root)
     pieces = _host_pieces(plan, hosts, [host for host in present if host not in hosts])
     pieces += team_mode.pieces(plan) if team or is_all else []
-    pieces += [merge_driver.ATTRIBUTES] if is_all else []
+    pieces += [merge_driver.ATTRIBUTES, wiring.PRETTIER_IGNORE] if is_all else []
     for piece in pieces:
         if wiring.is_present(root, piece):
             piece.remove(plan)

@@ -14,6 +14,9 @@ from whyso.operations.setup.toml_edits import TomlServer
 from whyso.operations.workspace import Workspace
 
 SKILLS = [name for name in layout.names_in(asset_path("skills")) if not name.startswith(".")]
+_RECORDS = (layout.JOURNAL, layout.JOURNAL.lower(), layout.STAGED_JOURNAL, layout.DAILY_LOGS, layout.DRAFTS)
+_UNFORMATTED = "".join(f"/{path}\n" for path in (*_RECORDS, ".whyso", ".memory"))
+PRETTIER_IGNORE = Block(".prettierignore", translatable("records that Prettier leaves alone"), _UNFORMATTED)
 
 
 def connections(wiring: Wiring, plan: Plan) -> list[Piece]:
