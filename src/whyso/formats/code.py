@@ -39,6 +39,7 @@ _PROSE = (
     r"\.(?:md|mdx|mdc|markdown|rst|adoc|txt|tex|org|po|pot|csv|log)$"
     r"|^(?:readme|licen[cs]e|changelog|notice|authors)$"
 )
+_IDENTIFIER_LENGTHS = range(5, 80)
 _MANIFEST_IN_TEXT = r"requirements|constraints|cmakelists|conanfile"
 # Words that are there for a person to read: a message, a description, a page's text.
 _SENTENCE = (
@@ -87,3 +88,16 @@ def new_uses(name: str, old: str, new: str) -> list[int]:
     if len(whole.findall(new)) <= len(whole.findall(old)):
         return []
     return [number for number, line in added_lines(old, new).items() if whole.search(line)]
+
+
+def identifiers(code: str) -> set[str]:
+    """The names that could be no ordinary word, such as `Time.get_ticks`, `macos-13` or `keyStore`."""
+    words = set(re.findall(r"\w+(?:[./-]\w+)*+", code, re.ASCII))
+    is_compound = re.compile(r"[A-Za-z][._/-][A-Za-z\d]|[a-z][A-Z]|[A-Za-z]\d").search
+    return {word for word in words if len(word) in _IDENTIFIER_LENGTHS and is_compound(word)}
+
+
+def quoted_identifiers(markdown: str) -> set[str]:
+    """Those in code spans, each with a backtick in front to tell it from the name of a file."""
+    spans = re.findall(r"(?<!`)`([^`\n]+)`", markdown) if "`" in markdown else ()
+    return {f"`{name}" for name in identifiers(" ".join(spans))} if spans else set()
