@@ -113,6 +113,10 @@ def derived_id(*facts: str) -> str:
     return _spell(blake2b("\0".join(facts).encode(), digest_size=5).digest())
 
 
+def is_id(name: str) -> bool:
+    return len(name) == 8 and name[0].isdigit() and name[1].islower() and name.isalnum()
+
+
 def _spell(seed: bytes) -> str:
     # A digit and then a letter, so that an id reads as neither a word, a number nor a label such as Q7.
     number = int.from_bytes(seed)

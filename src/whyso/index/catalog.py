@@ -5,12 +5,12 @@
 
 import marshal
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from sqlite3 import Connection, DatabaseError
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from whyso.base import secrets
-from whyso.base.entries import Entry, Link
+from whyso.base.entries import Entry, Link, is_id
 from whyso.base.errors import RefusedError
 from whyso.base.text import folded, is_chinese, shorten, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
@@ -71,8 +71,9 @@ def unknown(name: str) -> RefusedError:
 
 
 class Catalog:
-    def __init__(self, database: Connection) -> None:
+    def __init__(self, database: Connection, former_ids: "Callable[[Catalog], Callable[[str], str]]") -> None:
         self.database = database
+        self.former_ids = former_ids  # makes a look-up from an id that no entry has to the one it became
 
     def find(self, name: str) -> Entry:
         """The entry with this id, or the only one with this label."""
@@ -95,6 +96,8 @@ class Catalog:
             name = name[:-1].rpartition("(")[2]
         by_id = self.select("id IN (?, ?) AND NOT is_copy", name, name.lower())
         found = by_id or self.select("label = ? AND label != '' AND NOT is_copy", name)
+        if not found and is_id(name):
+            found = self.select("id = ? AND NOT is_copy", self.former_ids(self)(name))
         return found or self._holding(name) or self._numbered(name)
 
     def _holding(self, place: str) -> list[Entry]:

@@ -190,8 +190,13 @@ class Index:
             database.executescript(f"PRAGMA page_size = 16384; BEGIN; {SCHEMA} COMMIT")
             if sealed:
                 sealed.seal()
-        self._catalog = Catalog(database)
+        self._catalog = Catalog(database, self._former_ids)
         self.generation = sealed.generation if sealed else os.urandom(4).hex()
+
+    def _former_ids(self, catalog: Catalog) -> Callable[[str], str]:
+        from whyso.index.former_ids import FormerIds  # it imports the parsers
+
+        return FormerIds(catalog, self.layout.root).current
 
     def _refresh(self, kinds: Collection[str]) -> None:
         memo, known = self._last_seen(tuple(kinds))

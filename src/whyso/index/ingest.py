@@ -20,8 +20,9 @@ from whyso.formats import kinds, mentions
 from whyso.index import incremental
 from whyso.index.annotating import own_cues
 from whyso.index.catalog import ANY_GLOB, Catalog, details, listed, question_key
-from whyso.index.discovery import Sources, settling_time
+from whyso.index.discovery import Sources
 from whyso.index.incremental import Position
+from whyso.index.listing import settling_time
 
 
 class Ingest:
@@ -39,6 +40,7 @@ class Ingest:
         self.first_new_row = self.next_row = (highest[0] if highest else 0) + 1
         self.unsettled: set[int] = set()  # rows whose state may have changed
         self.lost_ids: set[str] = set()
+        self.edited: list[Entry] = []  # ADRs and log entries as they were
         # Fixed for the catalog's life, so that moments stay in order when the machine's zone changes.
         offset = marshal.dumps(time.localtime().tm_gmtoff)
         self.database.execute("INSERT OR IGNORE INTO memo VALUES ('zone', ?)", (offset,))
@@ -78,6 +80,10 @@ class Ingest:
     def finish(self) -> None:
         from whyso.index.linking import relink
 
+        if self.edited:
+            from whyso.index.former_ids import remember
+
+            remember(self.catalog, self.edited, self.first_new_row)
         relink(self.catalog, self.first_new_row, self.unsettled, self.lost_ids)
 
     def _is_read_elsewhere(self, real: str, path: str) -> bool:
@@ -168,6 +174,7 @@ class Ingest:
         self.lost_ids.update(
             identity for (identity,) in execute(f"SELECT id FROM entries WHERE row IN ({among})")
         )
+        self.edited += self.catalog.select(f"row IN ({among}) AND layer IN ('adr', 'log')")
         execute(f"INSERT INTO removed (row) SELECT row FROM entries WHERE row IN ({among})")
         for table in ("entries", "bodies", "names", "links", "mentions", "options"):
             execute(f"DELETE FROM {table} WHERE row IN ({among})")
@@ -229,7 +236,7 @@ def _scope(path: str, kind: str) -> str:
 def _moment(entry: Entry, previous: str, zone: timezone) -> str:
     """What orders entries. One with no date or time comes after the one above it."""
     with suppress(ValueError, OverflowError):
-        if (recorded := entry.fields.get("Recorded")) and recorded.startswith(entry.date):
+        if entry.time and (recorded := entry.fields.get("Recorded", "")).startswith(entry.date or "?"):
             return datetime.fromisoformat(recorded.split()[0]).astimezone(zone).isoformat()[:19]
     if entry.time:
         return f"{entry.date}T{entry.time}"

@@ -2,7 +2,9 @@
 
 import marshal
 from bisect import bisect_left
+from functools import cache
 
+from whyso.base.entries import is_id
 from whyso.index.annotating import standings, store_cues
 from whyso.index.catalog import Catalog, listed
 
@@ -58,6 +60,7 @@ class _Targets:
 
     def __init__(self, catalog: Catalog) -> None:
         self._execute = catalog.database.execute
+        self._former_ids = cache(lambda: catalog.former_ids(catalog))
         self._holders: dict[str, list[_Place]] = {}
 
     def of(self, row: int, name: str, scoped_names: tuple[str, str]) -> int | None:
@@ -74,7 +77,8 @@ class _Targets:
                 nearby = [place for place in nearby if source[3] and place[3] == source[3]]
             if nearby:
                 return nearby[0][2]
-        return None
+        renamed = is_id(name) and self._execute(query, (self._former_ids()(name), row)).fetchone()
+        return int(renamed[0]) if renamed else None
 
     def _nearby(self, scoped: str, source: _Place) -> list[_Place]:
         """Labels repeat. The nearest one above is meant, failing that one below, and then another file's."""
