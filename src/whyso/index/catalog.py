@@ -71,7 +71,9 @@ def unknown(name: str) -> RefusedError:
 
 
 class Catalog:
-    def __init__(self, database: Connection, former_ids: "Callable[[Catalog], Callable[[str], str]]") -> None:
+    def __init__(
+        self, database: Connection, former_ids: "Callable[[Catalog], Callable[[str], str]]" = lambda _: str
+    ) -> None:
         self.database = database
         self.former_ids = former_ids  # makes a look-up from an id that no entry has to the one it became
 

@@ -16,7 +16,7 @@ from whyso.base.errors import UnreadableError
 from whyso.base.layout import JOURNAL, inside
 from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
-from whyso.formats import kinds, mentions
+from whyso.formats import code, kinds, mentions
 from whyso.index import incremental
 from whyso.index.annotating import own_cues
 from whyso.index.catalog import ANY_GLOB, Catalog, details, listed, question_key
@@ -215,6 +215,8 @@ def _paths_named(entry: Entry) -> set[str]:
     elif entry.layer not in REVIEWED_LAYERS:
         return set()
     named = mentions.paths_named(entry)
+    if entry.layer != Layer.DAILY:
+        named |= code.quoted_identifiers(entry.text)
     return named | {ANY_GLOB} if "*" in entry.fields.get("Ref", "") else named
 
 
