@@ -147,6 +147,16 @@ def test_in_a_subfolder_it_names_the_hosts_that_would_skip_the_hooks(ready):
     assert [fault.name for fault in faults(ready.at(ready.root / "web"))] == ["claude-code", "gemini"]
 
 
+@pytest.mark.parametrize("command", ["init", "doctor"])
+def test_each_source_is_listed_with_its_count_and_so_is_what_was_passed_over(repository, command):
+    for number in (1, 2):
+        repository.write(f"docs/adr/000{number}-queue.md", f"# Use queue {number}\n\n## Status\n\nAccepted\n")
+        repository.write(f"docs/decisions/000{number}-cache.org", "* Use a cache\n")
+    repository.commit()
+    said = repository.run(command).stdout
+    assert "docs/adr/: 2 entries (adr)" in said and "docs/decisions" in said
+
+
 def test_a_failed_hook_is_reported(ready):
     ready.run("hook", "claude-code", stdin="{not json")
     (fault,) = faults(ready)

@@ -55,6 +55,9 @@ def agent(scratch, monkeypatch):
 
 
 def test_a_task_is_briefed_guarded_reminded_and_summarised(agent, scratch):
+    scratch.run(
+        "record", "Where is it kept?", "--chosen", "In memory", "--by", "human", "--ref", "temp/cache.py"
+    )
     system, _ = agent.task("Add a cache for the tide tables")
     assert system.startswith("System") and "whyso recall" in system
     facts = ["--chosen", "17 minutes", "--why", "Tides move slowly", "--reversible", "--ref", "temp/cache.py"]
@@ -63,7 +66,7 @@ def test_a_task_is_briefed_guarded_reminded_and_summarised(agent, scratch):
     denied = agent.call("file_write", "<file_content>Nothing</file_content>", path="../DECISIONS.md")
     assert "append-only" in denied.data["msg"]
     written = agent.call("file_write", path="cache.py", content="MINUTES = 17")
-    assert written.data == "written" and "17 minutes" in written.next_prompt
+    assert written.data == "written" and "In memory" in written.next_prompt
 
     for _ in range(2):
         agent.call("no_tool", "<summary>Done</summary>The cache is in.")

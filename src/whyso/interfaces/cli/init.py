@@ -16,6 +16,7 @@ from whyso.hosts import MODULES
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
 from whyso.operations.setup.init import Setup, init
+from whyso.operations.setup.listing import read_lines
 from whyso.operations.workspace import Workspace
 
 _STYLES = {
@@ -38,6 +39,8 @@ def arguments(parser: Parser) -> None:
 def run(workspace: Workspace, options: Options) -> Reply:
     setup = init(workspace, **options)
     paragraphs = [_changes(setup, options["remove"])]
+    if setup.sources:
+        paragraphs.append("\n  ".join([tr("Records found:"), *read_lines(setup.sources)]))
     if setup.approvals:
         lines = (f"  {styled(host, 'bold')}: {steps}" for host, steps in setup.approvals.items())
         paragraphs.append("\n".join([tr("What each host will ask for:"), *lines]))

@@ -12,9 +12,10 @@ from whyso.base.messages import tr
 from whyso.base.programs import on_path
 from whyso.base.text import shorten
 from whyso.hosts.common.host import Host
-from whyso.operations.setup import executable, merge_driver, team, wiring
+from whyso.operations.setup import executable, listing, merge_driver, team, wiring
 from whyso.operations.setup.plan import Plan
 from whyso.operations.setup.text_edits import Piece
+from whyso.operations.sources import survey
 from whyso.operations.workspace import Workspace
 
 OK, WARNING, ERROR = "ok", "warning", "error"
@@ -40,20 +41,26 @@ def doctor(workspace: Workspace) -> list[Check]:
         "program": partial(_program, present),
         "settings": _settings,
         "records": _records,
+        "sources": _sources,
         **({host.name: partial(_host, host) for host in present} or {"hosts": _no_host}),
         "git": _git,
         "team": _team,
         "hooks": _hook_failures,
     }
-    checks = []
+    checks: dict[tuple[str, str], Check] = {}
     for name, test in subjects.items():
-        try:
-            for status, *texts in test(workspace):
-                checks.append(Check(name, status, *map(secrets.safe, texts)))
-        except (WhysoError, OSError) as error:
-            if not any(check.message == secrets.safe(str(error)) for check in checks):
-                checks.append(Check(name, ERROR, secrets.safe(str(error))))
-    return checks
+        for status, *texts in _findings(test, workspace):
+            check = Check(name, status, *map(secrets.safe, texts))
+            # One broken file may fail several tests in the same words.
+            checks.setdefault((name if status == OK else "", check.message), check)
+    return list(checks.values())
+
+
+def _findings(test: Callable[[Workspace], Findings], workspace: Workspace) -> Findings:
+    try:
+        yield from test(workspace)
+    except (WhysoError, OSError) as error:
+        yield ERROR, str(error)
 
 
 def _program(present: list[Host], workspace: Workspace) -> Findings:
@@ -92,6 +99,12 @@ def _records(workspace: Workspace) -> Findings:
         )
     elif not problems:
         yield OK, tr("The records are readable, and the index is up to date.")
+
+
+def _sources(workspace: Workspace) -> Findings:
+    found = survey(workspace)
+    yield from ((OK, line) for line in listing.read_lines(found.read))
+    yield from ((WARNING, line) for line in listing.passed_over_lines(found.passed_over))
 
 
 def _no_host(workspace: Workspace) -> Findings:

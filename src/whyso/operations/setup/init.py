@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import layout
+from whyso.base import layout, secrets
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.messages import tr, translatable
 from whyso.formats import daily, journal
@@ -16,10 +16,11 @@ from whyso.hosts import MODULES, every
 from whyso.hosts.common.host import AGENTS_FILE, SHARED_SKILLS, Host
 from whyso.index.queries.annotations import count_without_cues
 from whyso.operations.hooks.background_index import warm_up
-from whyso.operations.setup import executable, merge_driver, wiring
+from whyso.operations.setup import executable, listing, merge_driver, wiring
 from whyso.operations.setup import team as team_mode
 from whyso.operations.setup.plan import Change, Note, Plan
 from whyso.operations.setup.text_edits import Piece, checksum, difference
+from whyso.operations.sources import Source, survey
 from whyso.operations.workspace import Workspace
 
 _MANY_WITHOUT_CUES = 10
@@ -31,10 +32,15 @@ class Setup(NamedTuple):
     changes: list[Change]
     approvals: dict[str, str]  # by host, for those whose files changed
     notes: list[Note]
+    sources: Sequence[Source] = ()  # of the records that the project has
 
     def to_json(self) -> dict[str, Any]:
-        changes, notes = [each._asdict() for each in self.changes], [each._asdict() for each in self.notes]
-        return {**self._asdict(), "changes": changes, "notes": notes}
+        lists: dict[str, Sequence[NamedTuple]] = {
+            "changes": self.changes,
+            "notes": self.notes,
+            "sources": self.sources,
+        }
+        return self._asdict() | {name: [each._asdict() for each in items] for name, items in lists.items()}
 
 
 def init(
@@ -87,6 +93,15 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
     if hosts and any(problem := executable.reach_problem()):
         plan.note(" ".join(problem))
     warm_up(workspace)  # no hook waits for a first index
+    sources = _survey(workspace, plan)
+    return Setup([host.name for host in hosts], changes, approvals, plan.notes, sources)
+
+
+def _survey(workspace: Workspace, plan: Plan) -> list[Source]:
+    """What the project has recorded, with notes on what could be found better."""
+    found = survey(workspace)
+    if passed_over := listing.passed_over_lines(found.passed_over):
+        plan.note("\n".join(passed_over))
     with workspace.index.open() as catalog:
         without_cues = count_without_cues(catalog)
     if without_cues >= _MANY_WITHOUT_CUES:
@@ -97,7 +112,7 @@ def _add(workspace: Workspace, named: list[Host], team: bool) -> Setup:
                 count=without_cues,
             )
         )
-    return Setup([host.name for host in hosts], changes, approvals, plan.notes)
+    return [source._replace(path=secrets.safe_path(source.path)) for source in found.read]
 
 
 def _in_use(plan: Plan) -> list[Host]:
