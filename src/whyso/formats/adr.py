@@ -15,6 +15,7 @@ _DATED_NAME = r"((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)"
 _NUMBERED_NAME = (
     r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
 )
+_LIST_ITEM = re.compile(r"\n *- ")
 _FACTS = ("Status", "Date", "Supersedes", "Superseded by", "Amends", "Amended by")
 
 
@@ -93,10 +94,10 @@ def _is_prose(head: str) -> bool:
 
 
 def _scalar(value: str) -> str:
-    first, *listed = re.split(r"\n *- ", value)
-    is_quoted = first.strip()[:1] in "\"'"
-    first = first if is_quoted else re.sub(r"\s#\s.*", "", first)
-    parts = (" ".join(part.split()).strip("\"'") for part in (first.strip().lstrip(">|"), *listed))
+    first, *listed = _LIST_ITEM.split(value)
+    first = first.strip().lstrip(">|")
+    first = first if first[:1] in "\"'" else first.partition(" # ")[0]
+    parts = (" ".join(part.split()).strip("\"'") for part in (first, *listed))
     return ", ".join(part for part in parts if part not in ("", "null", "~", "[]", "-"))
 
 

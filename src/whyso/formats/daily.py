@@ -10,7 +10,7 @@ from whyso.base.entries import ACCEPTS, DISMISSES, SUPERSEDES, Entry, Link, deri
 from whyso.base.text import one_line
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
-from whyso.formats.escaping import decode, encode, id_text
+from whyso.formats.escaping import decode, decode_values, encode, id_text
 
 UPGRADES = ("none", "L2", "L3", "L1")
 SECTIONS = {
@@ -148,16 +148,19 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.DAILY
     identity = fields.get("Id", "").lower()
     if len(identity) < 8:
         identity = derived_id(id_text(title), date, time, id_text(fields.get("Conclusion", "")))
-    links = tuple(
-        Link(kind, name)
-        for field, kind in _LINKS.items()
-        if field in fields
-        for name in re.findall(r"[\w-]{8,}", re.split(" [—(]", fields[field].lower())[0])
-    )
+    links = () if fields.keys().isdisjoint(_LINKS) else _links(fields)
     claimed = State.DRAFT if layer == Layer.BACKFILL else State.APPLIED
     state = State.INCOMPLETE if _is_torn(section, fields) else claimed
-    entry = Entry(identity, "", layer, state, title, date, path, section.line, text, fields, links)
-    return entry._replace(time=time, listed="Dismisses" not in fields)
+    facts = (identity, "", layer, state, title, date, path, section.line, text)
+    return Entry(*facts, fields, links, (), time, "Dismisses" not in fields)
+
+
+def _links(fields: dict[str, str]) -> tuple[Link, ...]:
+    return tuple(
+        Link(kind, name)
+        for field, kind in _LINKS.items()
+        for name in re.findall(r"[\w-]{8,}", re.split(" [—(]", fields.get(field, "").lower())[0])
+    )
 
 
 def _opening(topic: str, moment: str, meta: dict[str, str]) -> str:
@@ -178,7 +181,7 @@ def _meta(opening: str) -> list[tuple[str, str]]:
         return []
     block = opening[meta.end() :]
     if not block.partition("\n")[0].strip():
-        return [(key.lower(), value.strip()) for key, value in _META_LINE.findall(block)]
+        return _META_LINE.findall(block)
     # A formatter ran the lines together. The topic is free text, which ends only at the tags.
     block = " " + one_line(block.partition("\n\n")[0])
     topic = re.search(r" topic: (.*)(?= tags: )", block)
@@ -188,9 +191,7 @@ def _meta(opening: str) -> list[tuple[str, str]]:
 
 def _fields(text: str) -> dict[str, str]:
     opening, *parts = text.split("\n### ")
-    fields = {_META_FIELDS[key]: decode(value) for key, value in _meta(opening) if key in _META_FIELDS}
-    if "Tags" in fields:
-        fields["Tags"] = fields["Tags"].strip("[]")
+    fields = {name: value.strip() for key, value in _meta(opening) if (name := _META_FIELDS.get(key.lower()))}
     bodies: dict[str, list[str]] = {}
     body: list[str] = []
     for part in parts:
@@ -202,7 +203,10 @@ def _fields(text: str) -> dict[str, str]:
             body.append(part)
     for name, pieces in bodies.items():
         if (value := "\n### ".join(pieces).strip()) and value != _EMPTY:
-            fields[name] = decode(value)
+            fields[name] = value
+    decode_values(fields, text)
+    if "Tags" in fields:
+        fields["Tags"] = fields["Tags"].strip("[]")
     said = (fields.get("Upgrade candidate", "").strip("-`* ")[:2].upper(), fields.get("Upgrade", "").upper())
     if said[0] in UPGRADES or said[1]:
         fields["Upgrade"] = said[0] if said[0] in UPGRADES else said[1] if said[1] in UPGRADES else "none"

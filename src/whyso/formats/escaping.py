@@ -1,6 +1,7 @@
 """A user's text inside Markdown: written so that it stays text, and read back after any formatter."""
 
 import re
+from functools import cache
 
 from whyso.base.text import folded, one_line
 
@@ -28,13 +29,28 @@ def encode(text: str, *, first_line: bool = False) -> str:
 
 def decode(written: str) -> str:
     """The text that `encode` was given."""
-    if "\\" not in written and "<" not in written:
+    if "\\" not in written and ("<" not in written or not re.search(_AUTOLINK, written)):
         return written
-    pattern = re.compile(rf"{_CODE_SPAN}|{_ESCAPE}|{_AUTOLINK}|(?P<bare>\\)")
-    if any(found["bare"] for found in pattern.finditer(written)):
+    # Between the plain stretches: a code span and its ticks, an escaped mark, an address, a bare backslash.
+    parts = _spelling().split(written)
+    if any(parts[5::6]):
         # Nothing that escapes text leaves a bare backslash: this is a path or a pattern, as it was typed.
         return re.sub(r"(\n[ \t]*)\\(?=[-\\#<>|`~*_=+\[])", r"\1", written)
-    return pattern.sub(lambda found: found["escaped"] or found["address"] or found[0], written)
+    del parts[2::6]
+    return "".join(filter(None, parts))
+
+
+def decode_values(fields: dict[str, str], text: str) -> None:
+    """Decode, in place, the fields that were read from `text`."""
+    if "\\" in text or "<" in text:
+        for name, value in fields.items():
+            if "\\" in value or "<" in value:
+                fields[name] = decode(value)
+
+
+@cache
+def _spelling() -> re.Pattern[str]:
+    return re.compile(rf"(?=[`\\<])(?:({_CODE_SPAN})|{_ESCAPE}|{_AUTOLINK}|(\\))")
 
 
 def id_text(text: str) -> str:

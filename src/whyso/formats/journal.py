@@ -11,8 +11,8 @@ from whyso.base import limits
 from whyso.base.entries import AMENDS, ANNOTATES, FOLLOWS, RETRACTS, SUPERSEDES, Entry, Link, derived_id
 from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import Layer, State
-from whyso.formats import labels, markdown
-from whyso.formats.escaping import decode, encode, id_text
+from whyso.formats import labels, markdown, statuses
+from whyso.formats.escaping import decode, decode_values, encode, id_text
 
 HEADER = "<!-- AI-maintained, append-only -->"
 CATEGORIES = ("gate-resolution", "irreversible-action", "deviation", "tradeoff")
@@ -63,9 +63,10 @@ _SPELLINGS = {each: field.name for field in FIELDS for each in (field.name.lower
 # An entry with one of these only says something of another, and is not listed.
 _REMARKS = {"Follows": FOLLOWS, "Retracts": RETRACTS, "Annotates": ANNOTATES}
 _LINKS = {"Supersedes": SUPERSEDES, "Amends": AMENDS, **_REMARKS}
-_LABEL = r"(?:\*\*|__)([^*_:：]{2,18}?) ?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__) ?[:：])[ \t\u3000]*"
-_LABEL_OPENING_A_LINE = re.compile(rf"\n[ \t>]*(?:[-*+] +)?{_LABEL}")
-_LABEL_WITHIN_A_LINE = rf" ?(?<![\\`]){_LABEL}"
+_LABEL = r"([^*_:：]{2,18}?) ?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__) ?[:：])[ \t\u3000]*"
+_LABEL_OPENING_A_LINE = re.compile(rf"\n[ \t>]*(?:[-*+] +)?(?:\*\*|__){_LABEL}")
+_OWN_LABEL = re.compile(rf"\n\*\*({'|'.join(field.name for field in FIELDS)}):\*\*")
+_LABEL_WITHIN_A_LINE = rf"(?:\*\*|__)(?<![\\`]..){_LABEL}"
 _ID_ON_ITS_OWN_LINE = re.compile(r"\n\*\*Id:\*\* \w+\n")
 _BULLET = r"(?:\A|\n+)(?:[-*+]|\d{1,3}[.)]) "
 _OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
@@ -112,7 +113,7 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.JOURN
     """The entry in a section, or None if the section is free-form."""
     text = markdown.trimmed(section.text)
     fields = _fields(text) if "**" in text or "__" in text else {}
-    if not _is_journal(fields) or labels.is_placeholder(section.title):
+    if not _is_journal(fields) or ("Id" not in fields and labels.is_placeholder(section.title)):
         return None
     label, date, time, title = _marks(decode(section.title), fields)
     names = _names(label, "" if "Id" in fields or not date else section.title.split()[0].strip("\\[]"))
@@ -121,16 +122,14 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.JOURN
     )
     if closed := _CLOSING_TIME.match(fields.get("Recorded", "")):
         date, time = date or closed[1], closed[2]
-    title = title or fields.get("Question", section.title)
-    entry = Entry(identity, label, layer, State.APPLIED, title, date, path, section.line, text, fields)
-    if "Annotates" in fields:
-        entry = entry._replace(layer=Layer.ANNOTATION)
-    if "Id" in fields and not closed:
-        return entry._replace(state=_state_of_damaged(entry), names=names, listed="Annotates" not in fields)
-    listed = "Annotates" not in fields and (not closed or _REMARKS.keys().isdisjoint(fields))
-    return entry._replace(
-        state=_claimed_state(entry), links=_links(fields), names=names, time=time, listed=listed
-    )
+    is_whole = closed or "Id" not in fields
+    links = _links(fields) if is_whole and not fields.keys().isdisjoint(_LINKS) else ()
+    layer = Layer.ANNOTATION if "Annotates" in fields else layer
+    listed = fields.keys().isdisjoint(_REMARKS) if closed else "Annotates" not in fields
+    facts = (title or fields.get("Question", section.title), date, path, section.line, text, fields)
+    entry = Entry(identity, label, layer, State.APPLIED, *facts, links, names, time, listed)
+    state = _claimed_state(entry) if is_whole else _state_of_damaged(entry)
+    return entry if state == entry.state else entry._replace(state=state)
 
 
 def is_cut_short(entry: Entry) -> bool:
@@ -176,7 +175,7 @@ def _marks(heading: str, fields: dict[str, str]) -> labels.Marks:
 
 
 def field_spans(text: str) -> dict[str, tuple[int, int, int]]:
-    """For each field: the offset of the line break before its label, and where its value starts and ends.
+    """For each field: the offset of its label, or of the line break before it, and its value's span.
 
     A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
     """
@@ -198,18 +197,24 @@ def _first_labels(pattern: re.Pattern[str], text: str) -> dict[str, tuple[int, i
 
 
 def _fields(text: str) -> dict[str, str]:
-    fields = {name: text[start:end].strip() for name, (_, start, end) in field_spans(text).items()}
-    if "\\" not in text and "<" not in text:
-        return fields
-    # A backslash that ends a hand-written line is a line break.
-    line_break = "" if "Id" in fields else "\\"
-    return {name: decode(value.removesuffix(line_break)) for name, value in fields.items()}
+    # As whyso writes an entry, each label is spelled exactly and nothing else is bold. One split reads that.
+    _, *parts = _OWN_LABEL.split(text)
+    fields = dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
+    if not fields.get("Id", "").isalnum() or text.count("**") != 2 * len(fields) or "\n__" in text:
+        # A backslash that ends a hand-written line is a line break.
+        spans = field_spans(text)
+        line_break = "" if "Id" in spans else "\\"
+        fields = {
+            name: text[start:end].strip().removesuffix(line_break) for name, (_, start, end) in spans.items()
+        }
+    decode_values(fields, text)
+    return fields
 
 
 def _is_journal(fields: dict[str, str]) -> bool:
     if next(iter(fields), "") == "Id":
-        opened_by_whyso = re.fullmatch(r"(?:\d(?:[a-z][a-z\d]{0,6})?)?(?:\n[^\n]*)?", fields["Id"])
-        if opened_by_whyso or not fields.keys().isdisjoint(("Recorded", *_REMARKS)):
+        is_closed = "Recorded" in fields or not fields.keys().isdisjoint(_REMARKS)
+        if is_closed or re.fullmatch(r"(?:\d(?:[a-z][a-z\d]{0,6})?)?(?:\n[^\n]*)?", fields["Id"]):
             return True
     signs = [name in fields for name in ("Question", "Chosen", "Decided-by", "Outcome")]
     return sum(signs) >= 2 and (signs[0] or signs[1])
@@ -228,21 +233,22 @@ def _names(label: str, stamp: str) -> tuple[str, ...]:
 def _claimed_state(entry: Entry) -> State:
     """The outcome counts, and then the verdict beside the author. What is not understood goes to a person."""
     outcome = entry.fields.get("Outcome", "").lower().lstrip("`*_ ⚠\ufe0f✅🟡🔴🟢⏳❗")
-    if outcome.startswith(("applied", "confirmed")):
+    if outcome.startswith(("applied", "confirmed", "已采纳", "已应用")):
         return State.APPLIED
-    verdict = "" if entry.by_person else entry.fields.get("Decided-by", "").lower()
-    if outcome.startswith(("escalat", "raised", "上报", "升级")) or "escalat" in verdict:
+    if outcome.startswith(("escalat", "raised", "上报", "升级")):
         return State.ESCALATED
-    if outcome.startswith(("assum", "假设")) or "assum" in verdict:
-        return State.ASSUMED
-    if not outcome.strip(NO_CHOICE + "-"):
-        return State.ESCALATED if "Id" in entry.fields and entry.choice == NO_CHOICE else State.APPLIED
-    from whyso.formats import statuses  # whyso's own outcomes never need it
-
-    said = statuses.state_of(outcome)
+    is_assumed = outcome.startswith(("assum", "假设"))
+    said = None if is_assumed else statuses.state_of(outcome)
+    verdict = "" if entry.by_person else entry.fields.get("Decided-by", "").lower()
+    if "escalat" in verdict:
+        return State.ESCALATED
     if said in (State.SUPERSEDED, State.REJECTED):
         return State.REJECTED
-    return State.APPLIED if said in (State.APPLIED, State.AMENDED) else State.ESCALATED
+    if is_assumed or "assum" in verdict:
+        return State.ASSUMED
+    if outcome.strip(NO_CHOICE + "-"):
+        return State.APPLIED if said in (State.APPLIED, State.AMENDED) else State.ESCALATED
+    return State.ESCALATED if "Id" in entry.fields and entry.choice == NO_CHOICE else State.APPLIED
 
 
 def _state_of_damaged(entry: Entry) -> State:

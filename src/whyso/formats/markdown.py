@@ -6,7 +6,7 @@ A CommonMark parser lets a fence that never closes hide every later entry, so he
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 # What opens a heading, fence, field, quote, table, comment, rule, definition or conflict marker.
@@ -65,13 +65,15 @@ def _block_pattern(deepest: int) -> re.Pattern[str]:
     return re.compile(rf"\n(?=[# `~<])(?:{heading}| {{0,3}}(`{{3,}}|~{{3,}})([^\n]*)|<!--(?![^\n]*-->))")
 
 
+@lru_cache(maxsize=2)  # fields and links each ask
 def without_samples(text: str) -> str:
     """The text with its fenced blocks and comments blank, and every other line in its place."""
     if "```" not in text and "~~~" not in text and "<!--" not in text:
         return text
     pieces, done = [], 0
     # A fence inside a list item is indented.
-    for start, end in _scan(re.sub(r"(?m)^( +)(```|~~~)", r"\2\1", text), 1)[1]:
+    unindented = re.sub(r"\n( +)(```|~~~)", r"\n\2\1", text) if " ```" in text or " ~~~" in text else text
+    for start, end in _scan(unindented, 1)[1]:
         pieces += [text[done:start], "\n" * text.count("\n", start, end)]
         done = end
     return re.sub(r"<!--[^\n]{0,500}?-->", "", "".join([*pieces, text[done:]]))

@@ -3,7 +3,6 @@
 import re
 
 from whyso.base.entries import Entry
-from whyso.formats.escaping import decode
 
 # From the dot of a file's ending or a slash, to the end of the name. A leading literal makes a search quick.
 _ENDING = re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII)
@@ -18,7 +17,7 @@ def paths_named(entry: Entry) -> set[str]:
 
     A commit that is cited is given as its first seven digits.
     """
-    text, fields, named = decode(entry.text), entry.fields, []
+    text, fields, named = entry.text.replace("\\_", "_"), entry.fields, []
     for found in (*_ENDING.finditer(text), *_AFTER_A_SLASH.finditer(text)):
         start = found.start()
         before = text[start - 200 if start > 200 else 0 : start]

@@ -11,7 +11,7 @@ from whyso.formats.freeform.names import bare, field_of
 _BOLD = r"([^*_:：]{2,40}?)(?:[:：.。](?:\*\*|__)|(?:\*\*|__) ?[:：])"
 _LABEL = re.compile(
     r"\n(?:(#{1,6}) +([^\n:：]*)[:：]?"
-    rf"|(?: {{0,3}}| *[-*+>] +)(?:(?:\*\*|__){_BOLD}|[_*]?([^\W\d_][\w -]{{1,30}}?)[_*]? ?(?::[_*]?\s|：)"
+    rf"|(?: {{0,3}}| *[-*+>] +)(?:(?:\*\*|__){_BOLD}|[_*]?([^\W\d_][\w -]{{1,30}}+)\*? ?(?::[_*]?\s|：)"
     r"|(?:\*\*|__)([^*_\n]{2,30})(?:\*\*|__)\n))"
     rf"|\*\*(?<=[ ·|]\*\*){_BOLD}|__(?<=[ ·|]__){_BOLD}"
 )
@@ -21,6 +21,7 @@ _IN_A_ROW = (
     r"([^\W\d_]{2,10})[*_]{0,2} ?(?::\s|：)(?=([^\n|·•]{1,200}))"
 )
 _END_OF_VALUE = re.compile(r"\n(?:#|\*\*[^*\n]{2,40}(?:[:：]\*\*|\*\*[:：])|\n(?!\s*[-*+] |\s*\d+[.)] ))")
+_REMARK = r"^\[([^\]]+)\] |[(（\[]([^()（\[]+)[)）\]]$| [—–-] ([A-Z]{4,})$"
 _LISTS = ("Options considered", "Ruled out")
 _FACTS = ("Status", "Date")
 
@@ -141,9 +142,10 @@ def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -
         return statuses.state_of(status) or State.PROPOSED
     if title.startswith("~~"):
         return State.SUPERSEDED
-    remark = re.search(r"^\[([^\]]+)\] |[(（\[]([^()（\[]+)[)）\]]$| [—–-] ([A-Z]{4,}.*)$", title)
-    words = remark[remark.lastindex or 0] if remark else ""
-    state = statuses.state_of(words.split()[0]) if words.strip() else None
+    remark = (title[:1] == "[" or title[-1:] in ")）]" or title[-4:].isupper()) and re.search(_REMARK, title)
+    if not remark or not (words := remark[remark.lastindex or 0].strip()):
+        return usual
+    state = statuses.state_of(words.split()[0])
     # "(open source)" and "(no cache)" are no statuses.
     is_status = len(words.split()) == 1 or (state == State.SUPERSEDED and re.search(r"\d| by |被", words))
     return statuses.state_of(words) or usual if state and is_status else usual

@@ -12,7 +12,7 @@ _HAN_WHOLE = "取代|替代|废止|废除|推翻|撤销"
 _HAN_PART = "修订|修正|更正|更新|收窄"
 # How each verb begins.
 _OPENINGS = (
-    *"superse superce amend replace revise overrid overrul revers refine narrow update".split(),
+    *"super amend replace revise overr revers refine narrow update".split(),
     *("promoted from", "被", "由", *_HAN_WHOLE.split("|"), *_HAN_PART.split("|")),
 )
 _DONE = "super[sc]ee?ded|replaced|overridden|overruled|reversed|amended|revised|refined|narrowed"
@@ -38,6 +38,7 @@ _REFERENCE = (
     r"(?![\da-zA-Z])"
     r"(?:\](?:\([^)\n]{0,300}\))?)?|(?P<id>(?=[a-z]*\d)[a-z\d]{8})(?![\da-zA-Z]))[*`]*"
 )
+_MAY_REFER = re.compile(r"[\d\[]")
 _LIST_JOINER = r"\s*(?:[/,、，&]|与|和|及)?\s*(?:and )?"
 _PART_BEFORE = (
     r"(?i)(?:only|partly|partially|mostly|largely|in part|仅|只|部分)[^.。；;]{0,6}$"
@@ -125,12 +126,12 @@ def _in_prose(text: str, label: str, status: str) -> list[Link]:
     lowered = text.lower()
     # Most text has no such verb, which `in` shows many times faster than one pattern would.
     verbs = [verb for verb in _OPENINGS if verb in lowered]
-    if not verbs:
+    if not any(_MAY_REFER.search(lowered, max(0, at - 50), at + 80) for at in _starts(verbs, lowered)):
         return []
-    # Only İ would lengthen in lower case. A line that goes on in lower case or with a label was wrapped.
-    text = re.sub(r"\xa0|(?<=\w)\n *(?=[a-z\[]|[A-Z]+-?\d)(?!\w+:)", " ", markdown.without_samples(text))
-    lowered = text.replace("İ", "I").lower()
-    starts = sorted(at.start() for verb in verbs for at in re.finditer(verb, lowered))
+    # A line that goes on in lower case or with a label was wrapped.
+    text = markdown.without_samples(text).replace("\xa0", " ")
+    text = re.sub(r"\n(?<=\w\n) *(?=[a-z\[]|[A-Z]+-?\d)(?!\w+:)", " ", text)
+    starts = _starts(verbs, text.replace("İ", "I").lower())  # only İ would lengthen
     own_prefix = label.rstrip("0123456789.-_# ")
     reference = _reference_pattern(own_prefix if own_prefix.isalpha() else "D")
     links: list[Link] = []
@@ -149,6 +150,10 @@ def _in_prose(text: str, label: str, status: str) -> list[Link]:
         if kind == AMENDS and re.match(_PART_AFTER, after):
             links += _further_parts(reference, text, end)
     return links
+
+
+def _starts(verbs: list[str], lowered: str) -> list[int]:
+    return sorted(found.start() for verb in verbs for found in re.finditer(verb, lowered))
 
 
 @lru_cache(maxsize=64)
