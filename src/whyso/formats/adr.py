@@ -15,6 +15,7 @@ _DATED_NAME = r"((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)"
 _NUMBERED_NAME = (
     r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
 )
+_SAYS_DECISION = r"ADR|ecisi|ecisã|écisi|ECISI|ntscheid|esluit|ecyzj|ешение|ішення|[决決결]"
 _LIST_ITEM = re.compile(r"\n *- ")
 _FACTS = ("Status", "Date", "Supersedes", "Superseded by", "Amends", "Amended by")
 
@@ -49,6 +50,8 @@ def parse(text: str, path: str) -> list[Entry]:
 
 def is_record(text: str) -> bool:
     """Whether a file that could be anything has a decision's parts."""
+    if not re.search(_SAYS_DECISION, text):
+        return False
     front, body = front_matter(text)
     found = {*fields_of(body), *map(names.field_of, front)}
     is_called_one = re.search(r"(?m)^(?:# |title: )\W*(?:ADR\b|Decision(?: Record)?:)", text[:1000])

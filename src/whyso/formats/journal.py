@@ -142,9 +142,11 @@ def split_at_lost_headings(section: markdown.Section) -> list[markdown.Section]:
     """An entry whose heading was damaged would otherwise pass for remarks under the one before it."""
     text = section.text
     starts = [0]
-    for found in re.finditer(r"(?:[^\n*_][^\n]*\n+)?(?:\*\*|__)Id:(?:\*\*|__) \d[a-z\d]{7}\b", text):
-        if text[found.start() - 1] == "\n" and "Recorded" in field_spans(text[starts[-1] : found.start()]):
-            starts.append(found.start())
+    done = 0
+    for found in re.finditer(r"\n(?:[^\n*_][^\n]*+\n++)?(?:\*\*|__)Id:(?:\*\*|__) \d[a-z\d]{7}\b", text):
+        if re.search(r"(?:\*\*|__)Recorded:", text[done : found.start()]):
+            starts.append(found.start() + 1)
+        done = found.end()
     pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
     line, found_sections = section.line, []
     for piece in pieces:

@@ -14,7 +14,8 @@ from whyso.formats import places
 from whyso.formats.format import Format
 
 _JOURNAL_TEMPLATE = (
-    r"\n\*\*(?:(?:Decided-by|Ruled by|Impact|Outcome|Related|Recorded):[^\n]*|Cues:[^\n]*(?:\n+[- ][^\n]*)*"
+    r"\n\*\*(?:(?:Decided-by|Ruled by|Impact|Outcome|Related|Recorded):[^\n]*"
+    r"|(?:Cues|Overrules|Ruled out):[^\n]*(?:\n+[- ][^\n]*)*"
     r"|[A-Z][A-Za-z ]{1,20}:\*\*)"
 )
 _DAILY_TEMPLATE = (

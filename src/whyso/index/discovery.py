@@ -9,6 +9,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from whyso.base import files, git, limits, settings
@@ -37,8 +38,11 @@ def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
     stamps = [_fingerprint(root, name) for name in (SETTINGS, ".adr-dir")]
     if memo.get("settings") != stamps:
         memo = {"settings": stamps, "globs": named_sources(root)}
-    finder = _Finder(root, memo["globs"], memo.get("samples", {}), memo.get("watched", {}))
-    if any(_fingerprint(root, path) != stamp for path, stamp in finder.watched.items()):
+    watched = {
+        path: stamp for path, stamp in memo.get("watched", {}).items() if _fingerprint(root, path) == stamp
+    }
+    finder = _Finder(root, memo["globs"], memo.get("others", b""), watched)
+    if watched != memo.get("watched", {}):
         memo = {"settings": stamps, "globs": memo["globs"]}
     tracked = _tracked(layout, finder, memo.get("tracked"))
     found = dict(tracked[2])
@@ -56,7 +60,12 @@ def discover(layout: Layout, memo: Memo) -> tuple[Sources, Memo]:
     sessions = [layout.relative(path) for path in location.session_files(home)]
     found.update(dict.fromkeys(filter(_is_text, sessions), kinds.SESSION.name))
     sources = Sources(found, {kinds.SESSION.name: home.boundary, kinds.DRAFT.name: layout.main_root})
-    seen = {"listings": listings, "tracked": tracked, "samples": finder.samples, "watched": finder.watched}
+    seen = {
+        "listings": listings,
+        "tracked": tracked,
+        "others": bytes(finder.others),
+        "watched": finder.watched,
+    }
     return sources, memo | seen
 
 
@@ -92,10 +101,15 @@ def document_text(root: str, path: str) -> str:
 class _Finder:
     """Tells the records among paths."""
 
-    def __init__(self, root: str, globs: list[str], samples: Memo, watched: dict[str, int]) -> None:
+    def __init__(self, root: str, globs: list[str], others: bytes, watched: dict[str, int]) -> None:
         self.root, self.globs = root, globs
-        self.samples = dict(samples)  # by path: its fingerprint, and whether it was an ADR
-        self.watched = dict(watched)  # files that were none, but may be half written
+        # Checksums of the numbered files that proved to be no ADRs, packed, as there may be thousands.
+        self.others = bytearray(others)
+        self.watched = dict(watched)  # the last few of those, which may be half written
+
+    @cached_property
+    def _known_others(self) -> set[bytes]:
+        return {bytes(self.others[at : at + 4]) for at in range(0, len(self.others), 4)}
 
     def records(self, paths: Iterable[str]) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -129,16 +143,17 @@ class _Finder:
 
     def _is_adr(self, path: str) -> bool:
         fingerprint = _fingerprint(self.root, path)
-        if self.samples.get(path, (None,))[0] != fingerprint:
-            from whyso.formats import adr
+        checksum = zlib.crc32(os.fsencode(f"{fingerprint}{path}")).to_bytes(4)
+        if checksum in self._known_others:
+            return False
+        from whyso.formats import adr
 
-            self.samples[path] = (fingerprint, adr.is_record(document_text(self.root, path)))
-            self.watched.pop(path, None)
-            if not self.samples[path][1]:
-                self.watched = dict([*self.watched.items(), (path, fingerprint)][-_MOST_WATCHED:])
-        elif path in self.watched:
-            self.watched[path] = fingerprint
-        return bool(self.samples[path][1])
+        if adr.is_record(document_text(self.root, path)):
+            return True
+        self.others += checksum
+        self._known_others.add(checksum)
+        self.watched = dict([*self.watched.items(), (path, fingerprint)][-_MOST_WATCHED:])
+        return False
 
 
 _Tracked = tuple[

@@ -7,6 +7,7 @@ An old id is recognised from what the index saw change, from other readings of t
 import marshal
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -58,7 +59,13 @@ class FormerIds:
 
     @cached_property
     def _by_reading(self) -> dict[str, str]:
-        return {former: entry.id for entry in self._entries for former in _other_readings(entry)}
+        found: dict[str, str] = {}
+        repeats: Counter[str] = Counter()
+        for entry in sorted(self._entries, key=lambda entry: entry.line):
+            for former in _other_readings(entry):
+                repeats[former] += 1  # a title that a file repeats is told apart by counting
+                found[former if repeats[former] == 1 else derived_id(former, str(repeats[former]))] = entry.id
+        return found
 
     @cached_property
     def _by_history(self) -> dict[str, str]:
@@ -167,7 +174,8 @@ def _other_readings(entry: Entry) -> set[str]:
     if chosen := re.search(_CHOSEN, entry.text):
         question = folded(fields.get("Question", entry.title))
         found = {derived_id(question, entry.date, folded(each)) for each in (chosen[1], entry.choice)}
-    openings = [lines[0], *[line for line in lines[1:] if line[:1] == "#"][:30]]
+    headings = [line for line in lines[1:] if line[:1] == "#"]
+    openings = [lines[0], *headings[: 1 if entry.layer == Layer.ADR else 30]]
     titles = {entry.title, *(title for line in openings for title in _titles(line))}
     dates = {"", entry.date, *list(filter(None, map(labels.date_in, lines[:30])))[:3]}
     place = entry.path.rpartition("/")[2] if entry.layer == Layer.ADR else entry.path

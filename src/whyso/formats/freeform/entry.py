@@ -3,7 +3,7 @@
 import re
 
 from whyso.base.entries import Entry, derived_id
-from whyso.base.text import shorten
+from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels
 from whyso.formats.escaping import id_text
@@ -17,7 +17,7 @@ def entry_of(
     label, date, time, title = marks
     if not title and "Decision" in given:
         first = re.split(r"\n\s*(?:\n|[-*+] )", given["Decision"].lstrip("-*+ "), maxsplit=1)[0]
-        _, said_date, said_time, title = labels.marks(first.replace("**", ""))
+        _, said_date, said_time, title = labels.marks(one_line(first).replace("**", ""))
         date, time = date or said_date, time or said_time
     opening = [each for each in text[:300].split("\n")[1:4] if each][:2]
     date = (

@@ -97,7 +97,7 @@ def _listed(lines: list[str], visible: list[str], lists_decisions: bool) -> list
             else ""
         )
         marks = _marks(words)
-        if field and not (marks.label or marks.date):
+        if field and not marks.label and not labels.date_in(words[:14].partition(":")[0]):
             has_fields = has_fields or bool(item)
             if field == "Decision":
                 by_field[at] = marks._replace(title="")
