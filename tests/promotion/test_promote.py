@@ -3,6 +3,8 @@ import pytest
 from whyso import RefusedError
 from whyso.base.entries import new_id
 from whyso.formats import daily
+from whyso.operations.promotion.promote import promote
+from whyso.search.similarity import Groups
 
 RULES = "memory/global_mem_insight.txt"
 AGENT_RULES = "# [Global Memory Insight]\nL2: 现空\nL3: one_sop | two_sop\n| three.py\nL4: L4_raw_sessions/\n\n[RULES]\n1. 搜索: 先查"
@@ -167,3 +169,48 @@ def test_an_adr_follows_the_projects_style_and_is_one_decision_with_its_source(
     ]
     with pytest.raises(RefusedError, match="already promoted"):
         project.promote(source.id, to="adr")
+
+
+TWO_RULES = ("Run database migrations on a copy first", "Convert buoy times to UTC before storing them")
+
+
+@pytest.mark.parametrize("to", ["L1", "L2", "L3"])
+@pytest.mark.parametrize("text", ["", "Said quite otherwise"])
+def test_each_of_a_notes_rules_is_offered_in_turn_and_written_as_offered(scratch, project, to, text):
+    for day, conclusion in enumerate(("The index was rebuilt", "告警改用短信", "Stations have codes"), 1):
+        noted(scratch, day, "T", conclusion, rules=TWO_RULES)
+    first, second = project.candidates()
+    assert (first.statement, second.statement, first.entry.id) == (*TWO_RULES, second.entry.id)
+    for candidate, other, left in ((second, first, [first.statement]), (first, second, [])):
+        given = {"to": to, "rule": candidate.rule, "text": text and f"{text} {candidate.rule}"}
+        preview = promote(project, candidate.entry.id, **given, dry_run=True).changes[0].added
+        made = promote(project, candidate.entry.id, **given).entry
+        for written in (preview, made.text):
+            assert (given["text"] or candidate.statement) in written
+            assert other.statement not in written
+        assert [each.statement for each in project.candidates()] == left
+
+
+def test_a_note_nominated_for_l1_offers_the_rule_that_is_written(scratch, project):
+    noted(scratch, 1, "Clock", "The buoy runs on local time", rules=TWO_RULES[1:], upgrade="L1")
+    (candidate,) = project.candidates()
+    assert candidate.statement == TWO_RULES[1]
+    assert candidate.statement in project.promote(candidate.entry.id, to="L1").entry.text
+    assert project.candidates() == []
+
+
+def test_candidates_follow_each_change_and_read_only_new_notes(scratch, project, monkeypatch):
+    def sources():
+        return [[source.id for source in each.sources] for each in project.candidates()]
+
+    same = "Tide tables are stored in millimetres"
+    ids = [noted(scratch, day, "Units", same) for day in (2, 3)]
+    assert sources() == [ids]
+    added, add = [], Groups.add
+    monkeypatch.setattr(Groups, "add", lambda groups, text: added.append(text) or add(groups, text))
+    ids.insert(0, noted(scratch, 1, "Units", "We store the tide tables as millimetres"))
+    assert (sources(), len(added)) == ([ids], 1)
+    project.note("Units", conclusion="Feet after all", supersedes=ids[2])
+    assert sources() == [ids[:2]]
+    (scratch.root / "memory/daily_logs/2026-03-01.md").unlink()
+    assert (sources(), len(added)) == ([], 2)

@@ -3,8 +3,11 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
 
+from whyso.base.entries import derived_id
 from whyso.search import question
 
 _ALIKE = 0.4
@@ -21,45 +24,70 @@ _POLARITY = {"alway", "never", "avoid", "must", "必须", "不要", "不能", "�
 _FORBIDDING = ("never", "not ", "n't ", "avoid", "不要", "不能", "禁止", "不得", "别")
 
 
+class Groups:
+    """Sorts statements into groups as they come, looking at each once.
+
+    What it has learnt is in `changed`, as plain values. Given a `stored` that reads them back, it goes on.
+    """
+
+    def __init__(self, stored: Callable[[str], Any] = lambda key: None) -> None:
+        self.changed: dict[str, Any] = {}
+        self._stored = cache(stored)
+
+    def get(self, key: str) -> Any:
+        return self.changed.get(key) or self._stored(key)
+
+    def add(self, statement: str) -> int:
+        """The number of the statement's group."""
+        terms = _terms(statement)
+        forbids = any(sign in statement.lower() for sign in _FORBIDDING)
+        same_words = f"words {derived_id(str(forbids), *sorted(terms))}"
+        if terms and (group := self.get(same_words)):
+            return int(group)
+        number = self.changed["count"] = (self.get("count") or 0) + 1
+        postings: dict[str, tuple[int, list[int]]] = {
+            term: self.get(f"term {term}") or (0, []) for term in sorted(terms)
+        }
+        for term, (count, holders) in postings.items():
+            self.changed[f"term {term}"] = (count + 1, [*holders[1 - _MOST_COMPARED :], number])
+        rarest = sorted((each for each in postings.values() if each[0]), key=lambda each: each[0])
+        nearby = Counter(other for _, holders in rarest[:_RAREST_TERMS] for other in holders)
+        group = self._nearest(terms, forbids, (other for other, _ in nearby.most_common(_RAREST_TERMS)))
+        self.changed[f"statement {number}"] = (terms, forbids, group or number)
+        self.changed[same_words] = group or number
+        return group or number
+
+    def _nearest(self, terms: frozenset[str], forbids: bool, others: Iterable[int]) -> int:
+        """The group of the most alike of the other statements; 0 if none is alike."""
+        best = (_ALIKE, 0)
+        for other_terms, other_forbids, group in (self.get(f"statement {other}") for other in others):
+            shared = terms & other_terms
+            # "Always mock it" and "never mock it". Reworded further, a negation may well mean the same.
+            are_opposed = forbids != other_forbids and not any(
+                map(_is_word, (terms ^ other_terms) - _POLARITY)
+            )
+            if sum(map(_is_word, shared)) >= _FEWEST_SHARED and not are_opposed:
+                best = max(
+                    best, (2 * self._size(shared) / (self._size(terms) + self._size(other_terms)), group)
+                )
+        return best[1]
+
+    def _size(self, terms: frozenset[str]) -> float:
+        total = self.changed["count"] + _IMAGINED_STATEMENTS
+        return math.fsum(math.log(total / self.get(f"term {term}")[0]) * _worth(term) for term in terms)
+
+
 def groups(statements: Sequence[str]) -> list[list[int]]:
     """The positions of alike statements, in groups of two or more."""
-    term_sets = [_terms(statement) for statement in statements]
-    frequency = Counter(term for terms in set(term_sets) for term in terms)
-    total = len(statements) + _IMAGINED_STATEMENTS
-    weights = {term: math.log(total / count) * _worth(term) for term, count in frequency.items()}
-    sizes = [sum(map(weights.__getitem__, terms)) for terms in term_sets]
-    holders: dict[str, list[int]] = defaultdict(list)
-    group_of: dict[frozenset[str], list[int]] = {}
-    for at, terms in enumerate(term_sets):
-        if not terms or terms in group_of:
-            group_of.get(terms, []).append(at)
-            continue
-        repeated = sorted((frequency[term], term) for term in terms if frequency[term] > 1)
-        rarest = [term for _, term in repeated[:_RAREST_TERMS]]
-        nearby = Counter(other for term in rarest for other in holders[term][-_MOST_COMPARED:])
-        likeness = {
-            other: 2 * sum(map(weights.__getitem__, shared)) / (sizes[at] + sizes[other])
-            for other, _ in nearby.most_common(_RAREST_TERMS)
-            if sum(map(_is_word, shared := terms & term_sets[other])) >= _FEWEST_SHARED
-            and not _are_opposed(statements[at], statements[other], terms ^ term_sets[other])
-        }
-        nearest = max(likeness, key=likeness.__getitem__, default=0)
-        group_of[terms] = group_of[term_sets[nearest]] if likeness.get(nearest, 0) >= _ALIKE else []
-        group_of[terms].append(at)
-        for term in rarest:
-            holders[term].append(at)
-    return [group for group in {group[0]: group for group in group_of.values()}.values() if len(group) > 1]
+    sorter, found = Groups(), defaultdict(list)
+    for at, statement in enumerate(statements):
+        found[sorter.add(statement)].append(at)
+    return [group for group in found.values() if len(group) > 1]
 
 
 def _terms(statement: str) -> frozenset[str]:
     asked = question.parse(re.sub(_SIGNING_OFF, " ", statement[:500]))
     return frozenset((*asked.words, *asked.han)) - _ROUTINE
-
-
-def _are_opposed(one: str, other: str, differing: frozenset[str]) -> bool:
-    """ "Always mock it" and "never mock it". Reworded further, a negation is as likely to mean the same."""
-    forbids = [any(sign in statement.lower() for sign in _FORBIDDING) for statement in (one, other)]
-    return forbids[0] != forbids[1] and not any(map(_is_word, differing - _POLARITY))
 
 
 def _is_word(term: str) -> bool:

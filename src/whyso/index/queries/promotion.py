@@ -1,27 +1,52 @@
 """What promotion asks of the catalog."""
 
+from collections.abc import Iterable
+
 from whyso.base.entries import Entry
-from whyso.base.vocabulary import LONG_TERM_LAYERS
-from whyso.index.catalog import Catalog, quoted
+from whyso.base.vocabulary import LONG_TERM_LAYERS, State
+from whyso.index.catalog import Catalog, listed, quoted
 
 
-def settled_notes(catalog: Catalog) -> list[int]:
-    query = "SELECT row FROM entries WHERE state = 'applied' AND layer = 'daily' AND NOT is_copy"
-    return [row for (row,) in catalog.database.execute(query)]
+def last_changes(catalog: Catalog) -> tuple[int, int]:
+    query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
+    last_row, last_removal = catalog.database.execute(query).fetchone()
+    return last_row or 0, last_removal or 0
 
 
-def notes_signature(catalog: Catalog) -> tuple[int, float]:
-    """How many notes are in force, and a number that changes with any of them."""
-    query = "SELECT count(*), total(row) FROM entries WHERE state = 'applied' AND layer = 'daily'"
-    count, total = catalog.database.execute(query).fetchone()
-    return count, total
+def notes_after(catalog: Catalog, row: int) -> list[int]:
+    return _rows(catalog, "SELECT row FROM entries WHERE row > ? AND +layer = 'daily'", row)
 
 
-def promoted_rows(catalog: Catalog) -> set[int]:
-    query = "SELECT target FROM links INDEXED BY links_restating WHERE kind = 'restates'"
-    return {row for (row,) in catalog.database.execute(query)}
+def removed_after(catalog: Catalog, sequence: int) -> list[int]:
+    return _rows(catalog, "SELECT row FROM removed WHERE sequence > ?", sequence)
+
+
+def unsettled_notes(catalog: Catalog) -> set[int]:
+    """Those that are replaced, open or repeats: few, beside the rest."""
+    states = quoted(state for state in State if state != State.APPLIED)
+    query = f"""SELECT row FROM entries INDEXED BY entries_by_state
+                WHERE state IN ({states}) AND layer = 'daily'
+                UNION SELECT row FROM entries INDEXED BY entries_that_repeat WHERE is_copy"""
+    return set(_rows(catalog, query))
+
+
+def settled_days(catalog: Catalog, rows: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """The moment and date of each of these notes that is in force."""
+    query = f"""SELECT row, moment, date FROM entries
+                WHERE row IN ({listed(rows)}) AND +state = 'applied' AND NOT is_copy"""
+    return {row: (moment, date) for row, moment, date in catalog.database.execute(query)}
+
+
+def promotions(catalog: Catalog) -> list[tuple[int, int]]:
+    """The row of each long-term text or ADR that cites a source, with that source's."""
+    query = "SELECT row, target FROM links INDEXED BY links_restating WHERE kind = 'restates' AND target > 0"
+    return list(catalog.database.execute(query))
 
 
 def stale_copies(catalog: Catalog) -> list[Entry]:
     linked = catalog.select(f"layer IN ('adr', {quoted(LONG_TERM_LAYERS)}) AND remarks IS NOT NULL")
     return [entry for entry in linked if "Stale" in entry.fields]
+
+
+def _rows(catalog: Catalog, query: str, *values: int) -> list[int]:
+    return [row for (row,) in catalog.database.execute(query, values)]

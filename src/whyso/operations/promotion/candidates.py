@@ -1,50 +1,76 @@
-"""What may deserve long-term memory: entries that nominate themselves, and statements that recur."""
+"""What may deserve long-term memory: notes that nominate themselves, and statements that recur."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
+from whyso.base.messages import tr
 from whyso.index.catalog import Catalog
 from whyso.index.queries import promotion as queries
+from whyso.operations.promotion import proposals
+from whyso.operations.promotion.proposals import Proposal, statements_of
 from whyso.operations.workspace import Workspace
-
-_DAYS_FOR_A_RULE = 3
-_QUICK_ENOUGH = 200
-
-# The layer proposed, the statement, its ground, and the rows of its sources.
-Proposal = tuple[str, str, str, list[int]]
 
 
 class Candidate(NamedTuple):
-    entry: Entry  # the newest source; its id is what `promote` takes
+    entry: Entry  # the source of the statement; `promote` takes its id, and `rule`
     to: str  # L1, L2 or L3
     statement: str
     ground: str
     sources: list[Entry]  # oldest first
+    rule: int = 0  # which of the entry's rules the statement is, from 1; 0 for its conclusion
 
     def to_json(self) -> dict[str, Any]:
         sources = [{"id": s.id, "date": s.date, "path": s.path, "line": s.line} for s in self.sources]
-        proposal = {"to": self.to, "statement": self.statement, "ground": self.ground, "sources": sources}
-        return self.entry.to_json() | proposal
+        proposal = {"to": self.to, "statement": self.statement, "rule": self.rule, "ground": self.ground}
+        return self.entry.to_json() | proposal | {"sources": sources}
+
+
+class Statement(NamedTuple):
+    """A note's conclusion or one of its rules, with what is known of it."""
+
+    number: int
+    text: str
+    alike: list[Entry]  # the notes in which it recurs, oldest first
+    copies: list[Entry]  # the long-term texts that it has been promoted to
 
 
 def candidates(workspace: Workspace, *, n: int = 0) -> list[Candidate]:
     """Candidates that have not been promoted, newest first; all of them if `n` is 0."""
     with workspace.index.open() as catalog:
-        return _loaded(catalog, _waiting(catalog, _proposals(workspace, catalog))[: n or None])
+        waiting = _waiting(catalog, proposals.current(workspace.index))[: n or None]
+        entries = catalog.by_rows({row for proposal in waiting for row in proposal[-1]})
+    return [
+        Candidate(
+            entries[row],
+            layer,
+            statements_of(entries[row])[number],
+            tr("recurs on {days} days", days=days) if days else tr("nominated by the entry"),
+            [entries[source] for source in rows],
+            number,
+        )
+        for _, row, number, _, layer, days, rows in waiting
+    ]
 
 
 def count(workspace: Workspace, instead_of_waiting: Callable[[], object] | None = None) -> int:
     """Where looking again would take long, a caller that gives an alternative gets the last look's number."""
     with workspace.index.open() as catalog:
-        return len(_waiting(catalog, _proposals(workspace, catalog, instead_of_waiting)))
+        return len(_waiting(catalog, proposals.current(workspace.index, instead_of_waiting)))
 
 
-def backing(workspace: Workspace, entry: Entry) -> list[Candidate]:
-    """The proposals that an entry is a source of, promoted or not."""
+def statements(workspace: Workspace, note: Entry) -> list[Statement]:
+    """In the order of their numbers."""
     with workspace.index.open() as catalog:
-        row = catalog.row_of(entry)
-        return _loaded(catalog, [each for each in _proposals(workspace, catalog) if row in each[3]])
+        recurring = {each[3]: each[-1] for each in proposals.current(workspace.index) if each[5]}
+        copies = _copies_by_group(catalog)
+        groups = proposals.groups_of(catalog, catalog.row_of(note))
+        return [
+            Statement(number, text, [*catalog.by_rows(recurring.get(group, ())).values()], copies[group])
+            for number, (text, group) in enumerate(zip(statements_of(note), groups, strict=True))
+        ]
 
 
 def stale_texts(workspace: Workspace) -> list[Entry]:
@@ -53,53 +79,35 @@ def stale_texts(workspace: Workspace) -> list[Entry]:
         return queries.stale_copies(catalog)
 
 
-def _loaded(catalog: Catalog, proposals: list[Proposal]) -> list[Candidate]:
-    entries = catalog.by_rows({row for proposal in proposals for row in proposal[3]})
-    return [
-        Candidate(entries[rows[-1]], layer, statement, ground, [entries[row] for row in rows])
-        for layer, statement, ground, rows in proposals
-    ]
+def rule_mark(number: int) -> str:
+    """Follows the citation of a reworded rule, to say which of its note's rules it is."""
+    return f"(rule {number})"
 
 
-def _waiting(catalog: Catalog, proposals: list[Proposal]) -> list[Proposal]:
-    promoted = queries.promoted_rows(catalog)
-    return [proposal for proposal in proposals if promoted.isdisjoint(proposal[3])]
+def _waiting(catalog: Catalog, found: list[Proposal]) -> list[Proposal]:
+    promoted = _copies_by_group(catalog) if found else {}
+    return [proposal for proposal in found if proposal[3] not in promoted]
 
 
-def _proposals(
-    workspace: Workspace, catalog: Catalog, instead_of_waiting: Callable[[], object] | None = None
-) -> list[Proposal]:
-    signature = queries.notes_signature(catalog)
-    known_signature, proposals = catalog.cached("proposals") or ((0, 0.0), [])
-    if known_signature != signature and instead_of_waiting and signature[0] > _QUICK_ENOUGH:
-        instead_of_waiting()
-    elif known_signature != signature:
-        proposals = _proposed(catalog.by_rows(queries.settled_notes(catalog)))
-        workspace.index.cache("proposals", (signature, proposals))
-    return list(proposals)
+def _copies_by_group(catalog: Catalog) -> dict[int, list[Entry]]:
+    pairs = queries.promotions(catalog)
+    entries = catalog.by_rows({row for pair in pairs for row in pair})
+    found = defaultdict(list)
+    for row, source_row in pairs:
+        copy, source = entries[row], entries[source_row]
+        # The other sources that a text cites are alike notes, of which it restates no other statement.
+        if copy.links[0].name == source.id and (groups := proposals.groups_of(catalog, source_row)):
+            for number in _restated(copy, statements_of(source)):
+                found[groups[number]].append(copy)
+    return found
 
 
-def _proposed(entries: dict[int, Entry]) -> list[Proposal]:
-    from whyso.formats.daily import bullets_in
-    from whyso.search.similarity import groups
+def _restated(copy: Entry, texts: list[str]) -> list[int]:
+    if marked := [number for number in range(len(texts)) if rule_mark(number) in copy.text]:
+        return marked
+    quoted = [number for number, text in enumerate(texts) if _letters(text) in _letters(copy.text)]
+    return quoted or ([0, 1] if len(texts) == 2 else [0])
 
-    statements = [(row, entry.choice, False) for row, entry in entries.items() if entry.choice]
-    for row, entry in entries.items():
-        statements += [(row, rule, True) for rule in bullets_in(entry.fields.get("Future rules", ""))]
-    proposals: dict[tuple[int, ...], Proposal] = {}
-    age = {row: position for position, row in enumerate(entries)}
-    for group in groups([text for _, text, _ in statements]):
-        members = sorted((statements[at] for at in group), key=lambda member: (age[member[0]], member[2]))
-        rows = list(dict.fromkeys(row for row, _, _ in members))
-        days = len({entries[row].date for row in rows})
-        rules = [text for _, text, is_rule in members if is_rule]
-        if days > 1 and (rules or tuple(rows) not in proposals):
-            layer = "L1" if rules and days >= _DAYS_FOR_A_RULE else "L3"
-            statement = rules[-1] if rules else members[-1][1]
-            proposals[tuple(rows)] = (layer, statement, f"recurs on {days} days", rows)
-    nominated = [
-        (entry.fields["Upgrade"], entry.choice, "nominated by the entry", [row])
-        for row, entry in entries.items()
-        if entry.fields.get("Upgrade", "none") != "none"
-    ]
-    return sorted([*proposals.values(), *nominated], key=lambda proposal: -age[proposal[3][-1]])
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
