@@ -34,12 +34,18 @@ def test_the_first_matching_rule_gives_the_verdict(project, facts, verdict):
         "https://example.com/a",
         "#41",
         "OPS-12",
-        "commit 3fa9c1e",
         "src/cache.py:12",
         "manual, section 4",
         "手册第 4 节",
         "见src/cache.py",
         "README §Caching",
+        "官方 doc 段落 4.1",
+        "《接口规范》4.2节",
+        "工单 12345",
+        "RFC 9110 section 15.5 says that a 404 is cacheable",
+        "see #41 for the crash",
+        "OPS-12 (the outage's postmortem)",
+        "the limit is set in src/cache.py",
     ],
 )
 def test_what_can_be_looked_up_is_evidence(scratch, project, evidence):
@@ -58,15 +64,51 @@ def test_what_can_be_looked_up_is_evidence(scratch, project, evidence):
         "it is the #1 choice",
         "ISO-8601 feels nicer",
         "/etc/passwd",
+        "ed25519 is modern",
+        "colour #333 is pretty",
+        "ISO-8601 looks nice",
+        "table 2 looks better",
+        "we use https:// everywhere",
+        "no evidence at all (not even in src/cache.py)",
+        "commit 3fa9c1e",
+        "ADR-999",
+        "docs/missing.md, section 4",
+        "DECISIONS.md",
+        "我觉得第 3 章不错",
     ],
 )
-def test_a_feeling_is_not_evidence(project, evidence):
+def test_a_feeling_a_scrap_or_a_missing_source_is_not_evidence(scratch, project, evidence):
+    scratch.write("src/cache.py", "")
+    scratch.write("DECISIONS.md", "")
     assert project.record("How long?", **CALL, evidence=[evidence]).verdict == "assume"
 
 
-def test_an_earlier_entry_is_evidence(project):
+def test_an_entry_is_evidence_only_while_it_is_settled_and_in_force(project):
+    def verdict(question, entry):
+        return project.record(question, **CALL, evidence=[f"as in {entry.id}"]).verdict
+
     earlier = project.record("Which store?", **CALL).entry
-    assert project.record("How long?", **CALL, evidence=[f"as in {earlier.id}"]).verdict == "decide"
+    assert verdict("How long?", earlier) == "assume"
+    project.confirm(earlier.id)
+    assert verdict("Which port?", earlier) == "decide"
+    project.revise(earlier.id, chosen="A file")
+    assert verdict("Which font?", earlier) == "assume"
+
+
+def test_a_commit_or_an_adr_is_evidence_if_it_is_there_and_in_force(repository, project):
+    repository.write("docs/adr/0001-old.md", "# 1. Tar\n\n## Status\n\nDeprecated\n")
+    repository.write("docs/adr/0002-new.md", "# 2. Paint\n\n## Status\n\nAccepted\n")
+    commit = repository.git("rev-parse", "HEAD")[:12]
+    given = [
+        f"commit {commit}",
+        "ADR 2",
+        "docs/adr/0002-new.md",
+        "commit 0000000",
+        "ADR-1",
+        "docs/adr/0001-old.md",
+    ]
+    verdicts = [project.record(f"Q{n}?", **CALL, evidence=[each]).verdict for n, each in enumerate(given)]
+    assert verdicts == ["decide"] * 3 + ["assume"] * 3
 
 
 def test_a_risk_from_the_settings_escalates_and_an_unknown_one_is_refused(scratch, project):

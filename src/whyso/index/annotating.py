@@ -21,7 +21,7 @@ def standings(entries: Mapping[int, Entry], edges: Iterable[Edge]) -> dict[int, 
     """`chains.standings` for entries among which are annotations."""
     edges = list(edges)
     plain, links = without_annotations(entries, edges)
-    computed = chains.standings(plain, links)
+    computed = chains.standings(plain, links, _ruled(entries, edges))
     if len(plain) == len(entries):
         return computed
     targets = _targets(entries, edges)
@@ -44,13 +44,17 @@ def without_annotations(
 ) -> tuple[dict[int, Entry], list[Edge]]:
     """The other entries and their links. A person's annotated link counts as the entry's own."""
     plain = {row: entry for row, entry in entries.items() if entry.layer != Layer.ANNOTATION}
+    links = (*edges, *_ruled(entries, edges))
+    return plain, [edge for edge in links if edge[0] in plain and edge[2] in plain]
+
+
+def _ruled(entries: Mapping[int, Entry], edges: list[Edge]) -> list[Edge]:
     targets = _targets(entries, edges)
-    ruled = [
+    return [
         (targets[row], kind, earlier)
         for row, kind, earlier in edges
         if row in targets and kind in (SUPERSEDES, AMENDS) and entries[row].by_person
     ]
-    return plain, [edge for edge in (*edges, *ruled) if edge[0] in plain and edge[2] in plain]
 
 
 def _targets(entries: Mapping[int, Entry], edges: list[Edge]) -> dict[int, int]:

@@ -40,6 +40,9 @@ def relink(catalog: Catalog, first_new_row: int, unsettled: set[int], lost_ids: 
         if target != old_target:
             execute("UPDATE links SET target = ? WHERE rowid = ?", (target, key))
             unsettled.update(filter(None, (row, target, old_target)))
+    repeated = """SELECT row FROM entries AS new WHERE row >= ? AND question IS NOT NULL
+                  AND EXISTS (SELECT 1 FROM entries WHERE question = new.question AND row != new.row)"""
+    unsettled.update(row for (row,) in execute(repeated, (first_new_row,)))
     if unsettled:
         _settle(catalog, unsettled)
         execute(_COPIES_POINT_AT_THE_ORIGINAL)
@@ -94,8 +97,17 @@ class _Targets:
         )
 
 
+def _asking_the_same(catalog: Catalog, rows: set[int]) -> set[int]:
+    asked = f"SELECT question FROM entries WHERE row IN ({listed(rows)})"
+    query = f"SELECT row FROM entries WHERE question IS NOT NULL AND question IN ({asked}) AND NOT is_copy"
+    return {row for (row,) in catalog.database.execute(query)}
+
+
 def _settle(catalog: Catalog, unsettled: set[int]) -> None:
     rows, edges = catalog.linked_rows(unsettled)
+    # Two answers to one question bear on each other's states, even with no link between them.
+    while rivals := _asking_the_same(catalog, rows) - rows:
+        rows, edges = catalog.linked_rows(rows | rivals)
     entries = catalog.by_rows(rows, as_claimed=True)
     computed = standings(entries, edges)
     store_cues(catalog, entries, computed)

@@ -18,6 +18,7 @@ COMMANDS = {
     "confirm": "approve assumptions as they stand",
     "revise": "replace a decision with another",
     "answer": "rule on an escalation",
+    "retract": "withdraw a wrong entry; what it replaced is in force again",
     "outcome": "add the result that a decision had",
     "annotate": "add cues, ruled-out options, links or a pin to an entry",
     "note": "append a conclusion to today's log",

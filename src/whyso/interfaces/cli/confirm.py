@@ -4,6 +4,7 @@ example:
   whyso confirm 3fv8w1tc Q12
 """
 
+from whyso.base.messages import tr
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.journal.rulings import confirm
@@ -17,4 +18,4 @@ def arguments(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     entries = confirm(workspace, *options["ids"], why=options["why"], relayed=shared.is_relayed())
-    return shared.written_reply(entries, "Confirmed")
+    return shared.written_reply(entries, tr("Confirmed"))

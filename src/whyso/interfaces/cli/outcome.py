@@ -4,6 +4,7 @@ example:
   whyso outcome 3fv8w1tc "Database load fell by half; nobody noticed stale figures"
 """
 
+from whyso.base.messages import tr
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.journal.rulings import outcome
@@ -16,4 +17,4 @@ def arguments(parser: Parser) -> None:
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    return shared.written_reply([outcome(workspace, **options)], "Outcome added")
+    return shared.written_reply([outcome(workspace, **options)], tr("Outcome added"))

@@ -11,11 +11,11 @@ examples:
 
 from whyso.base.vocabulary import Verdict
 from whyso.formats.journal import CATEGORIES
-from whyso.interfaces.cli import display, shared
+from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
+from whyso.operations.journal.floor import FLOOR_RISKS
 from whyso.operations.journal.record import record
-from whyso.operations.journal.verdict import FLOOR_RISKS
 from whyso.operations.workspace import Workspace
 
 _ESCALATED = 3
@@ -34,22 +34,20 @@ def arguments(parser: Parser) -> None:
     parser.add_argument(
         "--impact", default="small", metavar="small|large", help="large if someone would want to be asked"
     )
-    parser.repeated("--risk", "risks", f"{', '.join(FLOOR_RISKS)}, or one from the settings", "RISK")
+    parser.repeated("--risk", "risks", f"{', '.join(FLOOR_RISKS)}, one from the settings, or none", "RISK")
     parser.add_argument("--in-spec", action="store_true", help="the spec already settles it")
     parser.add_argument("--by", default="agent", metavar="agent|human", help="who made the call")
     parser.add_argument("--title", default="", metavar="TEXT", help="a shorter heading")
     parser.add_argument("--context", default="", metavar="TEXT", help="the task or area that it belongs to")
     parser.add_argument("--category", default="", metavar="NAME", help=", ".join(CATEGORIES))
     parser.repeated("--ref", "refs", "a file, commit or link that it touches")
+    parser.repeated("--cue", "cues", "other words for it: a task or symptom, or the other language")
     parser.add_argument("--supersedes", default="", metavar="ID", help="the entry that it replaces")
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
     recorded = record(workspace, **options, relayed=shared.is_relayed())
-    lines = [f"{styled(recorded.verdict, _STYLES[recorded.verdict])}: {recorded.ground}."]
-    if recorded.entry:
-        lines.append(
-            display.written(recorded.entry, "Recorded" if recorded.is_new else "Nothing written; see")
-        )
-    status = _ESCALATED if recorded.verdict == Verdict.ESCALATE else 0
-    return Reply(recorded.to_json(), "\n".join([*lines, recorded.next_step]), status)
+    text = styled(recorded.verdict, _STYLES[recorded.verdict]) + "\n".join(recorded.lines()).removeprefix(
+        recorded.verdict
+    )
+    return Reply(recorded.to_json(), text, _ESCALATED if recorded.verdict == Verdict.ESCALATE else 0)

@@ -1,23 +1,28 @@
-"""`record`: classify a judgment call and append it, unless the journal already answers it."""
+"""`record`: judge a call that the spec left open, and append it unless the journal already answers it."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
 from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, RefusedError, UsageError
-from whyso.base.layout import is_within
-from whyso.base.text import folded, one_line, shorten, tidy
+from whyso.base.messages import tr
+from whyso.base.text import folded, one_line, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State, Verdict
-from whyso.formats.journal import CATEGORIES, NO_CHOICE, citation
+from whyso.formats import agent_text, choices
+from whyso.formats.journal import CATEGORIES, citation, items_of
 from whyso.index.catalog import Catalog
 from whyso.operations import inputs
-from whyso.operations.journal import append, verdict
-from whyso.operations.journal.verdict import Author, Impact, Judgment
+from whyso.operations.journal import append, floor, related, rulings
+from whyso.operations.journal import evidence as sources
+from whyso.operations.journal.call import Author, Call, Impact
+from whyso.operations.journal.elsewhere import Elsewhere
+from whyso.operations.journal.verdict import Case, Judgment, judge
+from whyso.operations.lookup import instructions
 from whyso.operations.workspace import Workspace
 
-_OUTCOMES = {Verdict.DECIDE: State.APPLIED, Verdict.ASSUME: State.ASSUMED, Verdict.ESCALATE: State.ESCALATED}
+_MOST_RELATED = 3
+_LONGEST_DETAIL = 120
 
 
 class Recorded(NamedTuple):
@@ -25,36 +30,36 @@ class Recorded(NamedTuple):
     entry: Entry | None  # None for skip
     ground: str  # why that verdict
     is_new: bool = False
+    related: Sequence[Entry] = ()  # up to three others on the same matter
+    remarks: Sequence[str] = ()
 
     @property
     def next_step(self) -> str:
-        if self.verdict == Verdict.ESCALATE and self.entry:
-            verb = "answer" if self.entry.state == State.ESCALATED else "revise"
-            return f"Do not go ahead. Ask a person, then: whyso {verb} {self.entry.id} --chosen ... --why ..."
-        return (
-            "Go ahead, and name this assumption at handoff."
-            if self.verdict == Verdict.ASSUME
-            else "Go ahead."
-        )
+        if self.verdict == Verdict.ASSUME:
+            return tr("Go ahead, and name this assumption at handoff.")
+        if self.verdict != Verdict.ESCALATE or not self.entry:
+            return tr("Go ahead.")
+        verb = "answer" if self.entry.state == State.ESCALATED else "revise"
+        command = f"whyso {verb} {self.entry.id} --chosen ... --why ..."
+        return tr("Do not go ahead. Ask a person, then: {command}", command=command)
+
+    def lines(self) -> list[str]:
+        """The reply as text. The first line opens with the verdict."""
+        lines = [f"{self.verdict}: " + tr("{ground}.", ground=agent_text.defused(self.ground))]
+        if self.entry:
+            what = tr("Recorded") if self.is_new else tr("Nothing written; see")
+            lines.append(agent_text.written(self.entry, what))
+        if self.related:
+            cards = "\n".join(agent_text.brief(entry, _LONGEST_DETAIL) for entry in self.related)
+            lines += [tr("On the same matter:"), agent_text.frame(cards)]
+        return [*lines, *self.remarks, self.next_step]
 
     def to_json(self) -> dict[str, Any]:
+        listed = {"related": [entry.to_json() for entry in self.related]}
         if not self.entry:
-            return {"verdict": self.verdict}
-        return self.entry.to_json() | {"verdict": self.verdict, "ground": self.ground, "written": self.is_new}
-
-
-class _Call(NamedTuple):
-    question: str
-    chosen: str
-    why: str
-    title: str
-    context: str
-    category: str
-    options: list[str]
-    evidence: list[str]
-    refs: list[str]
-    risks: list[str]
-    person: str  # how a person's own call is signed; empty for an agent's
+            return {"verdict": self.verdict} | (listed if self.related else {})
+        facts = {"verdict": self.verdict, "ground": self.ground, "written": self.is_new}
+        return self.entry.to_json() | facts | listed | ({"remarks": self.remarks} if self.remarks else {})
 
 
 def record(
@@ -74,12 +79,12 @@ def record(
     context: str = "",
     category: str = "",
     refs: Sequence[str] = (),
+    cues: Sequence[str] = (),
     supersedes: str = "",
     relayed: bool = False,
 ) -> Recorded:
     """Judge a call that the spec left open. `relayed` marks a person's call that an agent passes on."""
-    known_risks = (*verdict.FLOOR_RISKS, *workspace.settings.risks) if risks else ()
-    call = _Call(
+    call = Call(
         tidy(question),
         tidy(chosen),
         tidy(why),
@@ -88,61 +93,74 @@ def record(
         category and inputs.one_of("category", category, CATEGORIES),
         inputs.several(options),
         inputs.several(evidence),
-        [_from_root(workspace, ref) for ref in inputs.several(refs)],
-        [inputs.one_of("risk", risk, known_risks) for risk in inputs.several(risks)],
-        append.person(relayed) if inputs.one_of("by", by, get_args(Author)) == "human" else "",
+        [workspace.from_root(ref) for ref in inputs.several(refs)],
+        [one_line(cue) for cue in inputs.several(cues)],
+        floor.named_risks(workspace, risks),
+        inputs.one_of("impact", impact, get_args(Impact)),
+        is_irreversible=reversible is False,
+        in_spec=in_spec,
+        by_person=inputs.one_of("by", by, get_args(Author)) == "human",
     )
-    size = inputs.one_of("impact", impact, get_args(Impact))
     if not call.question:
         raise UsageError("Give the question that the spec left open.")
-    if in_spec and not call.risks:
-        return _held_up(workspace, call) or Recorded(Verdict.SKIP, None, "the spec already settles it")
-    if reversible is None and not (call.risks or call.person):
+    inputs.screen({name: value for name, value in call._asdict().items() if not isinstance(value, bool)})
+    plain_risk = floor.risk_in(workspace, call.question, call.chosen)
+    if reversible is None and not (in_spec or call.risks or plain_risk or call.by_person):
         raise UsageError("Say whether the choice can be undone, with {flag}.", flag=Parameter("reversible"))
-    inputs.screen(call._asdict())
-    cites_entries = supersedes or any(map(verdict.entry_names, call.evidence))
-    with (
-        files.write_lock(workspace.root),
-        workspace.index.open(() if cites_entries else append.JOURNAL_KINDS) as catalog,
-    ):
-        has_evidence = any(verdict.is_evidence(each, workspace, catalog) for each in call.evidence)
-        judgment = verdict.judge(call.risks, size, reversible=bool(reversible), has_evidence=has_evidence)
-        if call.person:
-            judgment = Judgment(Verdict.DECIDE, "a person made the call")
-        same_question = _in_force_for(catalog, call)
-        named = _in_force_after(catalog, supersedes, same_question) if supersedes.strip() else []
-        earlier = list({entry.id: entry for entry in (*same_question, *named)}.values())
-        if answered := _already_answered(call, judgment.verdict, same_question, earlier):
-            return answered
-        if not call.person and (ruling := next(filter(_is_approved, earlier), None)):
-            judgment = Judgment(Verdict.ESCALATE, f"a person ruled otherwise in {ruling.id}")
-        elif earlier and not (named or call.context):
-            _refuse_if_ambiguous(call, earlier)
-        call = call._replace(evidence=[_with_id(catalog, each) for each in call.evidence])
-        addition = _addition(
-            call, judgment.verdict, earlier, is_final=reversible is False or bool(call.risks)
+    surroundings = related.Surroundings(workspace, call)
+    if in_spec:  # most such calls are skipped, and must leave no trace, not even a lock
+        with workspace.index.open() as catalog:
+            case, beyond = _case(workspace, catalog, call, supersedes, plain_risk, surroundings)
+            if (judgment := judge(case)).verdict == Verdict.SKIP:
+                return _reply(workspace, case, judgment, None, beyond)
+    with files.write_lock(workspace.root), workspace.index.open() as catalog:
+        case, beyond = _case(workspace, catalog, call, supersedes, plain_risk, surroundings)
+        judgment = judge(case)
+        if judgment.answer or judgment.verdict == Verdict.SKIP:
+            return _reply(workspace, case, judgment, judgment.answer, beyond)
+        call = case.call._replace(risks=call.risks or ([plain_risk] if plain_risk else []))
+        signature = append.signature(workspace, relayed) if call.by_person else {}
+        addition = _merged(call, case.replaced).addition(
+            judgment.verdict, signature, case.replaced, judgment.related
         )
-        (entry,) = append.append(workspace, catalog, [addition])
-        return Recorded(judgment.verdict, entry, judgment.ground, is_new=True)
+        return _reply(workspace, case, judgment, append.append(workspace, catalog, [addition])[0], beyond)
 
 
-def _held_up(workspace: Workspace, call: _Call) -> Recorded | None:
-    """An agent's reading of the spec gets it past neither an open escalation nor a person's ruling."""
-    with workspace.index.open(append.JOURNAL_KINDS) as catalog:
-        for entry in () if call.person else _in_force_for(catalog, call):
-            if entry.state == State.ESCALATED:
-                return Recorded(Verdict.ESCALATE, entry, f"{entry.id} still waits for a person")
-            if _is_approved(entry) and call.chosen and not _is_same_choice(call, entry):
-                return Recorded(Verdict.ESCALATE, entry, f"a person ruled otherwise in {entry.id}")
-    return None
+def _case(
+    workspace: Workspace,
+    catalog: Catalog,
+    call: Call,
+    supersedes: str,
+    plain_risk: str,
+    surroundings: related.Surroundings,
+) -> tuple[Case, Elsewhere]:
+    append.readable_journal(workspace, catalog)
+    relations, beyond = surroundings.relations(catalog)
+    same_question = rulings.answers_to(catalog, call.question, call.context)
+    named = _in_force_after(catalog, supersedes, same_question) if supersedes.strip() else []
+    # What a person has closed elsewhere is not this call's to replace.
+    replaced = {entry.id: entry for entry in (*same_question, *named) if entry.id not in beyond.closed}
+    cited = {
+        catalog.in_force(each).id for text in call.evidence for each in sources.cited_entries(text, catalog)
+    }
+    has_evidence = any(sources.counts(text, workspace, catalog) for text in call.evidence[:20])
+    call = call._replace(evidence=[_with_id(catalog, text) for text in call.evidence])
+    return Case(call, [*replaced.values()], bool(named), relations, cited, has_evidence, plain_risk), beyond
 
 
-def _from_root(workspace: Workspace, ref: str) -> str:
-    """A file of the project is named from the root, wherever the caller stands."""
-    path = os.path.normpath(os.path.join(workspace.folder, ref))
-    is_elsewhere = workspace.folder != workspace.root or os.path.isabs(ref)
-    is_ours = is_elsewhere and is_within(workspace.root, path) and os.path.exists(path)
-    return workspace.layout.relative(path) if is_ours else ref
+def _in_force_after(catalog: Catalog, name: str, same_question: list[Entry]) -> list[Entry]:
+    target = catalog.find(name)
+    if target.layer not in REVIEWED_LAYERS or not target.listed or target.state == State.RETRACTED:
+        raise RefusedError("{id} is no reviewed decision, so there is nothing to supersede.", id=target.id)
+    live = catalog.live(target)
+    is_guarded = any(entry.is_binding or entry.state.stops_work for entry in live)
+    if target.state == State.SUPERSEDED and target not in live and live != same_question and not is_guarded:
+        raise RefusedError(
+            "{id} is already superseded by {head}. Read that one, and supersede it instead.",
+            id=target.id,
+            head=live[-1].id,
+        )
+    return live
 
 
 def _with_id(catalog: Catalog, evidence: str) -> str:
@@ -151,88 +169,50 @@ def _with_id(catalog: Catalog, evidence: str) -> str:
     return citation(named[0]) if len(named) == 1 and named[0].layer == Layer.JOURNAL else evidence
 
 
-def _in_force_for(catalog: Catalog, call: _Call) -> list[Entry]:
-    """The live entries for this question and context: more than one while it is reopened or in conflict."""
-    asked = [
-        entry
-        for entry in catalog.with_question(call.question)
-        if folded(entry.fields.get("Context", "")) == folded(call.context) and entry.state != State.INCOMPLETE
-    ]
-    return catalog.live(asked[-1]) if asked else []
+def _merged(call: Call, replaced: Sequence[Entry]) -> Call:
+    """A retry that adds to an entry keeps what the entry had."""
+    for entry in replaced:
+        fields = entry.fields
+        if choices.is_choice_of(entry, call.chosen) and folded(fields.get("Question", "")) == folded(
+            call.question
+        ):
+            call = call._replace(
+                why=call.why or entry.reason,
+                options=_joined(items_of(fields.get("Options considered", "")), call.options),
+                evidence=_joined(fields.get("Evidence", "").split("; "), call.evidence),
+                refs=_joined(fields.get("Ref", "").split(", "), call.refs),
+                cues=_joined(items_of(fields.get("Cues", "")), call.cues),
+            )
+    return call
 
 
-def _in_force_after(catalog: Catalog, name: str, same_question: list[Entry]) -> list[Entry]:
-    target = catalog.find(name)
-    if target.layer not in REVIEWED_LAYERS or not target.listed:
-        raise RefusedError(f"{target.id} is no reviewed decision, so there is nothing to supersede.")
-    live = catalog.live(target)
-    is_guarded = any(entry.by_person or entry.state == State.ESCALATED for entry in live)
-    if target.state == State.SUPERSEDED and target not in live and live != same_question and not is_guarded:
-        raise RefusedError(
-            f"{target.id} is already superseded by {live[-1].id}. Read that one, and supersede it instead."
-        )
-    return live
+def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (*old, *new))))
 
 
-def _already_answered(
-    call: _Call, ruling: Verdict, same_question: list[Entry], earlier: list[Entry]
-) -> Recorded | None:
-    for entry in same_question:
-        if not entry.state.stops_work and _is_same_choice(call, entry):
-            if _is_approved(entry) and not (call.person and len(earlier) > 1):
-                return Recorded(Verdict.DECIDE, entry, "a person has approved this choice")
-            # Newly stated danger is no retry: it still has to reach a person.
-            if not call.person and ruling != Verdict.ESCALATE and len(earlier) == 1:
-                again = Verdict.ASSUME if entry.state == State.ASSUMED else Verdict.DECIDE
-                return Recorded(again, entry, "it is already recorded")
-    for entry in () if call.person else earlier:
-        if entry.state.stops_work:
-            return Recorded(Verdict.ESCALATE, entry, f"{entry.id} still waits for a person")
-    return None
-
-
-def _is_same_choice(call: _Call, entry: Entry) -> bool:
-    return folded(call.chosen) in map(
-        folded, (entry.choice, entry.fields.get("Original choice", entry.choice))
-    )
-
-
-def _is_approved(entry: Entry) -> bool:
-    return entry.by_person or entry.state == State.CONFIRMED
-
-
-def _refuse_if_ambiguous(call: _Call, earlier: list[Entry]) -> None:
-    if not any(entry.state == State.ESCALATED or _is_same_choice(call, entry) for entry in earlier):
-        raise RefusedError(
-            "{id} already answers this question with “{choice}”. To change that, add {supersedes} {id};"
-            " if this is another matter, say which with {context}.",
-            id=earlier[-1].id,
-            choice=shorten(earlier[-1].choice, 80),
-            supersedes=Parameter("supersedes"),
-            context=Parameter("context"),
-        )
-
-
-def _addition(call: _Call, ruling: Verdict, earlier: list[Entry], *, is_final: bool) -> append.Addition:
-    is_escalation = ruling == Verdict.ESCALATE
-    if not call.chosen and not is_escalation:
-        raise UsageError("Say what was chosen, with {chosen}.", chosen=Parameter("chosen"))
-    if not call.why and ruling == Verdict.ASSUME:
-        raise UsageError("With no evidence this is an assumption, which needs {why}.", why=Parameter("why"))
-    fields = {
-        "Question": call.question,
-        "Context": call.context,
-        "Category": call.category,
-        "Options considered": " / ".join(call.options),
-        "Chosen": NO_CHOICE if is_escalation else call.chosen,
-        "Proposed": call.chosen if is_escalation else "",
-        "Decided-by": call.person or f"agent ({ruling})",
-        "Justification": call.why,
-        "Evidence": "; ".join(call.evidence),
-        "Risk": ", ".join(call.risks),
-        "Outcome": _OUTCOMES[ruling],
-        "Ref": ", ".join(call.refs),
-        "Supersedes": append.supersedes_field(earlier, "reopened" if is_escalation else "decided again"),
+def _reply(
+    workspace: Workspace, case: Case, judgment: Judgment, entry: Entry | None, beyond: Elsewhere
+) -> Recorded:
+    is_new = bool(entry and not judgment.answer)
+    stays = judgment.verdict == Verdict.ESCALATE or not is_new
+    gone = {each.id for each in case.replaced if not (stays and each.is_binding)} | {
+        entry.id if entry else ""
     }
-    usual_category = "irreversible-action" if is_final else "deviation" if earlier else "tradeoff"
-    return append.Addition(call.title or call.question, call.category or usual_category, fields)
+    others = [
+        agent_text.with_ruled_out(each.entry, [each.ruled_out]) if each.ruled_out else each.entry
+        for each in case.relations
+        if each.entry.id not in gone
+    ]
+    others += [each for each in case.replaced if each.id not in gone | {other.id for other in others}]
+    # What people wrote for agents is shown too, but never ahead of what stops the call.
+    rules = instructions.matching(workspace, f"{case.call.question}\n{case.call.chosen}")
+    shown = [*others[: _MOST_RELATED - len(rules)], *rules]
+    remarks = [
+        tr("{id} was lost from the files. `whyso restore` puts it back.", id=each.id)
+        for each in (entry, *shown)
+        if each and each.id in beyond.lost
+    ]
+    call = case.call
+    if judgment.answer and any(value not in judgment.answer.text for value in (*call.refs, *call.evidence)):
+        remarks.append(tr("The new refs and evidence were not added. `whyso annotate` adds refs."))
+    return Recorded(judgment.verdict, entry, judgment.ground, is_new, shown, remarks)

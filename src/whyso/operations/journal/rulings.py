@@ -1,20 +1,26 @@
-"""A person's word on an entry: `confirm`, `revise`, `answer`, and the `outcome` seen later.
+"""A later word on an entry: a person's `confirm`, `revise` and `answer`, a `retract`, and the `outcome` seen.
 
-Each is a new entry. `relayed` marks a ruling that an agent passes on. `only_open` refuses an entry that
-someone else has closed since the caller saw it, rather than overruling them.
+Each is a new entry, written in the worktree that holds the one that it is about. `relayed` marks a ruling
+that an agent passes on. `only_open` refuses an entry that someone has closed since the caller saw it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import get_args
 
 from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, RefusedError, UsageError
+from whyso.base.messages import tr
 from whyso.base.text import folded, shorten, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
-from whyso.formats.journal import CARRIED_FIELDS, citation
+from whyso.formats import choices, journal
+from whyso.index.authority import may_agent_retract
 from whyso.index.catalog import Catalog
+from whyso.index.chains import matter_of
 from whyso.operations import inputs
-from whyso.operations.journal import append
+from whyso.operations.journal import append, elsewhere, follow_through
+from whyso.operations.journal.call import Author
 from whyso.operations.workspace import Workspace
 
 
@@ -25,28 +31,19 @@ class ClosedError(RefusedError):
 def confirm(
     workspace: Workspace, *ids: str, why: str = "", relayed: bool = False, only_open: bool = False
 ) -> list[Entry]:
-    """Approve entries as they stand: all of them, or none. Gives the approving entry for each."""
+    """Approve entries as they stand: in each worktree all of them, or none. Gives the approval of each."""
     why = tidy(why)
     inputs.screen({"why": why})
-    with files.write_lock(workspace.root), workspace.index.open() as catalog:
-        targets = {entry.id: entry for entry in (_ruled_on(catalog, name, only_open) for name in ids)}
-        additions, claimed = {}, set[str]()
-        for entry in targets.values():
-            if entry.state == State.ESCALATED:
-                raise RefusedError("{id} is an escalation. Rule on it with `whyso answer`.", id=entry.id)
-            if entry.state == State.CONFIRMED or (entry.by_person and not entry.state.is_open):
-                continue
-            rivals = catalog.live(entry) if entry.state == State.CONFLICT else [entry]
-            if entry.id in claimed:
-                raise RefusedError("{id} conflicts with another of these. Confirm only one.", id=entry.id)
-            claimed.update(rival.id for rival in rivals)
-            reason = why or "Confirmed on review."
-            reason += f" The reason given was: {entry.reason}" if entry.reason else ""
-            chosen = entry.choice or f"Confirmed: {entry.title}"
-            additions[entry.id] = _ruling(entry, rivals, "confirmed", chosen, reason, relayed)
-        written = append.append(workspace, catalog, list(additions.values())) if additions else []
-        by_target = dict(zip(additions, written, strict=True))
-        return [by_target.get(id) or workspace.index.catalog.in_force(each) for id, each in targets.items()]
+    approvals: dict[str, Entry] = {}
+    for holder, names in elsewhere.holders(workspace, ids).items():
+        with files.write_lock(holder.root), holder.index.open() as catalog:
+            targets = {name: _ruled_on(catalog, name, only_open) for name in names}
+            unique = {entry.id: entry for entry in targets.values()}
+            additions = _confirmations(catalog, [*unique.values()], why, append.signature(holder, relayed))
+            written = dict(zip(additions, append.append(holder, catalog, [*additions.values()]), strict=True))
+            for name, entry in targets.items():
+                approvals[name] = written.get(entry.id) or holder.index.catalog.in_force(entry)
+    return list({approvals[name].id: approvals[name] for name in ids}.values())
 
 
 def revise(
@@ -75,20 +72,96 @@ def answer(
     return _replace(workspace, id, chosen, why, relayed, only_open, is_answer=True)
 
 
+def retract(workspace: Workspace, id: str, *, why: str, by: Author = "agent", relayed: bool = False) -> Entry:
+    """Withdraw a wrong entry, so that what it replaced is in force again. Gives the entry as it now reads."""
+    why, by_person = tidy(why), inputs.one_of("by", by, get_args(Author)) == "human"
+    if not why:
+        raise UsageError("Say what is wrong with the entry, with {why}.", why=Parameter("why"))
+    inputs.screen({"why": why})
+    with _writing(workspace, id) as (holder, catalog):
+        if not (entry := catalog.find(id)).listed:
+            raise RefusedError(
+                "{id} is only a remark on another entry, and cannot be retracted.", id=entry.id
+            )
+        if entry.state == State.RETRACTED:
+            return entry
+        entry = _ruled_on(catalog, id, only_open=False)
+        if not by_person and (not may_agent_retract(entry) or "Amended by" in entry.fields):
+            raise RefusedError(
+                "Only a person can retract {id}: a person is asked about it, or has ruled.", id=entry.id
+            )
+        # A confirmation repeats the choice, and would keep it in force.
+        head = catalog.in_force(entry)
+        withdrawn = [entry, head] if head.id != entry.id and head.by_person else [entry]
+        fields = {
+            "Retracts": ", ".join(map(journal.citation, withdrawn)),
+            "Justification": why,
+            **(append.signature(holder, relayed) if by_person else {"Decided-by": "agent"}),
+        }
+        title = tr("Retracted: {title}", title=entry.title)
+        append.append(holder, catalog, [append.Addition(title, "deviation", fields)])
+        return holder.index.catalog.find(entry.id)
+
+
 def outcome(workspace: Workspace, id: str, text: str) -> Entry:
-    """Add the result that a decision had. Its state does not change."""
+    """Add the result that a decision had. Its state stays, but a ruling to carry out is then done."""
     text = tidy(text)
     if not text:
         raise UsageError("Say what the result was.")
     inputs.screen({"text": text})
-    with files.write_lock(workspace.root), workspace.index.open() as catalog:
+    with _writing(workspace, id) as (holder, catalog):
         entry = _decision(catalog, id)
-        fields = {"Result": text, "Follows": citation(entry)}
+        fields = {"Result": text, "Follows": journal.citation(entry)}
         for other in catalog.chain(entry):
-            if fields.items() <= other.fields.items() and other.state != State.INCOMPLETE:
+            if fields.items() <= other.fields.items() and not journal.is_cut_short(other):
                 return other
-        title, category = f"Outcome: {entry.title}", entry.fields.get("Category", "tradeoff")
-        return append.append(workspace, catalog, [append.Addition(title, category, fields)])[0]
+        title, category = tr("Outcome: {title}", title=entry.title), entry.fields.get("Category", "tradeoff")
+        return append.append(holder, catalog, [append.Addition(title, category, fields)])[0]
+
+
+def answers_to(catalog: Catalog, question: str, context: str) -> list[Entry]:
+    """The live entries for a question and context: more than one while it is reopened or in conflict."""
+    matter = (folded(question), folded(context))
+    asked = [entry for entry in catalog.with_question(question) if matter_of(entry) == matter]
+    # An earlier entry that is superseded leads to the same ones as the last.
+    starts = [entry for entry in asked[:-1] if entry.state.is_current] + asked[-1:]
+    live = (each for entry in starts for each in catalog.live(entry) if each.state.is_current)
+    return list({entry.id: entry for entry in live}.values())
+
+
+@contextmanager
+def _writing(workspace: Workspace, name: str) -> Iterator[tuple[Workspace, Catalog]]:
+    (holder,) = elsewhere.holders(workspace, [name])
+    with files.write_lock(holder.root), holder.index.open() as catalog:
+        yield holder, catalog
+
+
+def _confirmations(
+    catalog: Catalog, targets: Sequence[Entry], why: str, signature: dict[str, str]
+) -> dict[str, append.Addition]:
+    additions, overruled = {}, set[str]()
+    for entry in targets:
+        if entry.state == State.ESCALATED:
+            raise RefusedError("{id} is an escalation. Rule on it with `whyso answer`.", id=entry.id)
+        if entry.id in overruled:
+            raise RefusedError("{id} conflicts with another of these. Confirm only one.", id=entry.id)
+        has_rivals = "Conflicts with" in entry.fields
+        if not (has_rivals or entry.state.is_open) and (entry.by_person or entry.state == State.CONFIRMED):
+            continue
+        sides = (
+            [each for each in catalog.live(entry) if each.state != State.ESCALATED] if has_rivals else [entry]
+        )
+        overruled.update(each.id for each in sides)
+        reason = why or tr("Confirmed on review.")
+        if entry.reason:
+            reason = tr("{remark} The reason given was: {reason}", remark=reason, reason=entry.reason)
+        chosen = entry.fields.get("Original choice") or entry.choice or f"Confirmed: {entry.title}"
+        losers = [each for each in sides if each.id != entry.id and not choices.is_choice_of(each, chosen)]
+        agreeing = [each for each in sides if each not in losers]
+        links = append.supersedes_field(agreeing, "confirmed"), append.supersedes_field(losers, "overruled")
+        fields = {"Chosen": chosen, "Justification": reason, "Supersedes": "; ".join(filter(None, links))}
+        additions[entry.id] = _ruling(entry, fields | signature, losers)
+    return additions
 
 
 def _replace(
@@ -98,27 +171,40 @@ def _replace(
     if not chosen:
         raise UsageError("Say what is chosen, with {chosen}.", chosen=Parameter("chosen"))
     inputs.screen({"chosen": chosen, "why": why})
-    with files.write_lock(workspace.root), workspace.index.open() as catalog:
+    with _writing(workspace, name) as (holder, catalog):
         live = catalog.live(_decision(catalog, name))
-        is_retry = len(live) == 1 and live[0].by_person and folded(live[0].choice) == folded(chosen)
-        if is_retry and not only_open and why in live[0].reason:
+        is_retry = (
+            len(live) == 1 and live[0].by_person and choices.plain(live[0].choice) == choices.plain(chosen)
+        )
+        if is_retry and not only_open and why in live[0].reason and live[0].state.is_in_force:
             return live[0]
         entry = _ruled_on(catalog, name, only_open)
         if is_answer and entry.state != State.ESCALATED:
             raise RefusedError(
-                f"{entry.id} is {entry.state}, not escalated. Use `whyso confirm` or `whyso revise`."
+                "{id} is {state}, not escalated. Use `whyso confirm` or `whyso revise`.",
+                id=entry.id,
+                state=entry.state,
             )
-        word = "answered" if entry.state == State.ESCALATED else "revised"
-        return append.append(workspace, catalog, [_ruling(entry, live, word, chosen, why, relayed)])[0]
+        # Another branch's agent may have answered the same question, with no link to this entry.
+        twins = answers_to(catalog, *matter_of(entry)) if "Question" in entry.fields else []
+        live += [
+            each for each in twins if each not in live and not (each.is_binding or each.state.stops_work)
+        ]
+        links = append.supersedes_field(live, "answered" if entry.state == State.ESCALATED else "revised")
+        fields = {"Chosen": chosen, "Justification": why, "Supersedes": links}
+        return append.append(
+            holder, catalog, [_ruling(entry, fields | append.signature(holder, relayed), live)]
+        )[0]
 
 
 def _decision(catalog: Catalog, name: str) -> Entry:
     entry = catalog.find(name)
     entry = entry if entry.listed else catalog.in_force(entry)
+    if entry.layer == Layer.BACKFILL:
+        raise RefusedError("{id} is an unreviewed draft. Use `whyso accept` or `whyso dismiss`.", id=entry.id)
     if entry.layer not in REVIEWED_LAYERS:
-        remedy = " Use `whyso accept` or `whyso dismiss`." if entry.layer == Layer.BACKFILL else ""
         raise RefusedError(
-            f"{entry.id} is in the {entry.layer} layer, which holds no reviewed decisions.{remedy}"
+            "{id} is in the {layer} layer, which holds no reviewed decisions.", id=entry.id, layer=entry.layer
         )
     return entry
 
@@ -126,25 +212,32 @@ def _decision(catalog: Catalog, name: str) -> Entry:
 def _ruled_on(catalog: Catalog, name: str, only_open: bool) -> Entry:
     entry = _decision(catalog, name)
     if entry.state == State.INCOMPLETE:
-        raise RefusedError(f"{entry.id} was cut short ({entry.path}:{entry.line}). Record it again.")
+        raise RefusedError(
+            "{id} was cut short ({path}:{line}). Record it again.",
+            id=entry.id,
+            path=entry.path,
+            line=entry.line,
+        )
+    if entry.state == State.RETRACTED:
+        raise ClosedError("{id} was retracted. Record the decision anew.", id=entry.id)
     head = catalog.in_force(entry)
-    if (only_open and not entry.state.is_open) or (entry.state == State.SUPERSEDED and head.id != entry.id):
+    is_waiting = entry.state.is_open or "Conflicts with" in entry.fields
+    if (only_open and not is_waiting) or (entry.state == State.SUPERSEDED and head.id != entry.id):
         raise ClosedError(
-            f"{entry.id} is already {entry.state}. In force: {head.id},"
-            f" “{shorten(head.choice or head.title, 80)}”. To change that, use `whyso revise {head.id}`."
+            "{id} is already {state}. In force: {head}, “{choice}”."
+            " To change that, use `whyso revise {head}`.",
+            id=entry.id,
+            state=entry.state,
+            head=head.id,
+            choice=shorten(head.choice or head.title, 80),
         )
     return entry
 
 
-def _ruling(
-    entry: Entry, replaced: Sequence[Entry], word: str, chosen: str, why: str, relayed: bool
-) -> append.Addition:
-    fields = {name: entry.fields.get(name, "") for name in CARRIED_FIELDS if entry.layer == Layer.JOURNAL} | {
-        "Question": entry.fields.get("Question", entry.title),
-        "Chosen": chosen,
-        "Decided-by": append.person(relayed),
-        "Justification": why,
-        "Outcome": "applied",
-        "Supersedes": append.supersedes_field(replaced, word),
+def _ruling(entry: Entry, fields: dict[str, str], replaced: Sequence[Entry]) -> append.Addition:
+    carried = {
+        name: entry.fields.get(name, "") for name in journal.CARRIED_FIELDS if entry.layer == Layer.JOURNAL
     }
-    return append.Addition(entry.title, entry.fields.get("Category", "gate-resolution"), fields)
+    fields = carried | {"Question": entry.fields.get("Question", entry.title), "Outcome": "applied"} | fields
+    category = entry.fields.get("Category", "gate-resolution")
+    return append.Addition(entry.title, category, follow_through.with_overruled(fields, replaced))

@@ -1,73 +1,192 @@
-"""Decide, assume or escalate: the verdict that follows from the facts of a call."""
+"""Decide, assume, escalate or skip: the verdict that follows from a call and the entries around it."""
 
-import os
-import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from whyso.base.layout import is_within
+from whyso.base.entries import Entry
+from whyso.base.errors import Parameter, RefusedError, UsageError
+from whyso.base.messages import tr
+from whyso.base.text import folded, shorten
 from whyso.base.vocabulary import State, Verdict
-from whyso.index.catalog import Catalog
-from whyso.operations.workspace import Workspace
+from whyso.formats import choices
+from whyso.index.chains import matter_of
+from whyso.operations.journal import approval
+from whyso.operations.journal.call import Author as Author
+from whyso.operations.journal.call import Call
+from whyso.operations.journal.call import Impact as Impact
+from whyso.operations.journal.floor import FLOOR_RISKS as FLOOR_RISKS
+from whyso.operations.journal.related import Clash, Relation
+from whyso.search.matters import Likeness
 
-FLOOR_RISKS = ("data-loss", "spend", "send", "breaks-others")
-Impact = Literal["small", "large"]
-Author = Literal["agent", "human"]
 
-_CITATION = (
-    r"(?i)\bwww\.\S|\bdoi:|\barxiv:|(?<!the )[#!]\d|§ ?\w|(?-i:[Ss]ection [A-Z])"
-    r"|第 ?[\d一二三四五六七八九十.]+ ?[章节節条條页頁款]"
-    r"|\b(?:issue|ticket|bug|pr|pull request|mr|rfc|pep|adr|section|sec\.|chapter|clause|article|page"
-    r"|p\.|table|figure|appendix)[-: ]{0,2}\d"
-    r"|(?<![a-z\d])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40}(?![a-z\d])|\bcommit [\da-f]{7}"
-    r"|(?-i:\b(?!UTF|SHA|AES|GPT|MD|HTTP|TLS)[A-Z]{2,10}-\d+\b)"
-)
-_FEELING = r"(?i)\b(?:feels?|felt|feeling|gut|hunch|i (?:like|prefer|think|guess))\b|感觉|觉得|直觉"
-_NO_GROUND = (State.ESCALATED, State.INCOMPLETE, State.DRAFT, State.REJECTED)
+class Case(NamedTuple):
+    call: Call
+    replaced: Sequence[Entry]  # the live entries for its question and context, and those that it names
+    names_any: bool
+    relations: Sequence[Relation]
+    cited: set[str]  # the ids of the entries given as evidence
+    has_evidence: bool
+    plain_risk: str  # the floor risk that the chosen action carries, named or not
 
 
 class Judgment(NamedTuple):
     verdict: Verdict
     ground: str
+    answer: Entry | None = None  # the entry that already answers the call, so that nothing is written
+    related: Sequence[Entry] = ()  # for the `Related` field
 
 
-def judge(risks: Sequence[str], impact: str, *, reversible: bool, has_evidence: bool) -> Judgment:
-    """The first rule that matches wins."""
-    if risks:
-        return Judgment(Verdict.ESCALATE, f"the risk {', '.join(risks)} always goes to a person")
-    if not reversible:
-        return Judgment(Verdict.ESCALATE, "it cannot be undone")
-    if has_evidence:
-        return Judgment(Verdict.DECIDE, "it is reversible and has evidence")
-    if impact == "small":
-        return Judgment(
-            Verdict.ASSUME, "it is reversible and small, but has no evidence that can be looked up"
+def judge(case: Case) -> Judgment:
+    """The first rule that gives a verdict wins."""
+    if case.call.by_person:
+        return _of_person(case)
+    judgment = _waiting(case, Likeness.SAME) or _approved(case) or _by_risk(case) or _waiting(case)
+    judgment = judgment or _against_ruling(case) or _by_facts(case)
+    if judgment.verdict == Verdict.SKIP:
+        return judgment
+    if judgment.verdict != Verdict.ESCALATE and (retry := _repeated(case)):
+        verdict = Verdict.ASSUME if retry.state == State.ASSUMED else Verdict.DECIDE
+        return Judgment(verdict, tr("it is already recorded"), retry)
+    if not (judgment.answer or any(entry.is_binding for entry in case.replaced)):
+        _refuse_if_ambiguous(case)
+    if judgment.verdict == Verdict.ASSUME and not case.call.why:
+        raise UsageError("With no evidence this is an assumption, which needs {why}.", why=Parameter("why"))
+    return _with_doubts(case, judgment)
+
+
+def _of_person(case: Case) -> Judgment:
+    call = case.call
+    if call.in_spec and not (call.risks or call.is_irreversible):
+        return Judgment(Verdict.SKIP, tr("the spec already settles it"))
+    if len(case.replaced) == 1 and (approved := _approved(case)):
+        return approved
+    _refuse_if_ambiguous(case)
+    return Judgment(Verdict.DECIDE, tr("a person made the call"))
+
+
+def _waiting(case: Case, least: Likeness = Likeness.APART) -> Judgment | None:
+    plain = (each.entry for each in case.relations if each.clash == Clash.PLAIN and each.likeness >= least)
+    for entry in (*case.replaced, *plain):
+        if entry.state.stops_work:
+            return Judgment(Verdict.ESCALATE, tr("{id} still waits for a person", id=entry.id), entry)
+    return None
+
+
+def _approved(case: Case) -> Judgment | None:
+    """An approval holds for its own question and context alone: staging is not production."""
+    call = case.call
+    matter = (folded(call.question), folded(call.context))
+    rulings = [
+        each.entry for each in case.relations if each.entry.is_binding and matter_of(each.entry) == matter
+    ]
+    if not rulings or not all(choices.is_choice_of(entry, call.chosen) for entry in rulings):
+        return None
+    unseen = set(call.risks) - {case.plain_risk}
+    is_irreversible = call.is_irreversible and not case.plain_risk
+    for ruling in rulings:
+        is_seen = approval.covers(ruling, unseen, is_irreversible=is_irreversible)
+        if is_seen and (ruling.by_person or not case.plain_risk):
+            return Judgment(Verdict.DECIDE, tr("a person has approved this choice"), ruling)
+    return None
+
+
+def _by_risk(case: Case) -> Judgment | None:
+    if case.call.risks:
+        ground = tr("the risk {risks} always goes to a person", risks=", ".join(case.call.risks))
+    elif case.plain_risk:
+        ground = tr(
+            "this action carries the risk {risk}, which always goes to a person", risk=case.plain_risk
         )
-    return Judgment(Verdict.ESCALATE, "its impact is large, and it has no evidence that can be looked up")
+    else:
+        return None
+    return Judgment(Verdict.ESCALATE, ground)
 
 
-def is_evidence(text: str, workspace: Workspace, catalog: Catalog) -> bool:
-    """Whether a reader could look it up: a link, issue, commit, section, existing file or earlier entry."""
-    words = (
-        re.findall(r"[^\s,;:()\[\]`'\"#，；：（）、。]+", text)[:50]
-        + re.findall(r"[\w./-]+", text, re.ASCII)[:50]
-    )
-    if "://" in text or any(_exists(workspace, word.rstrip(".")) for word in (text, *words)):
-        return True
-    # A name that cannot be checked here counts, unless it is only the object of a feeling.
-    if re.search(_CITATION, text) and not re.search(_FEELING, text):
-        return True
-    return any(entry.state not in _NO_GROUND for name in entry_names(text) for entry in catalog.named(name))
+def _against_ruling(case: Case) -> Judgment | None:
+    plain = [each for each in case.relations if each.clash == Clash.PLAIN]
+    if plain and plain[0].ruled_out:
+        option = shorten(plain[0].ruled_out, 120)
+        return Judgment(Verdict.ESCALATE, tr("{id} ruled out {option}", id=plain[0].entry.id, option=option))
+    # Saying only that the spec settles a question goes against nothing.
+    replaced = case.replaced if case.call.chosen or case.names_any else ()
+    for ruling in (*(each.entry for each in plain), *(entry for entry in replaced if entry.is_binding)):
+        if choices.is_choice_of(ruling, case.call.chosen):
+            return Judgment(
+                Verdict.ESCALATE, tr("the approval in {id} does not cover this call", id=ruling.id)
+            )
+        return Judgment(Verdict.ESCALATE, tr("a person ruled otherwise in {id}", id=ruling.id))
+    return None
 
 
-def entry_names(text: str) -> list[str]:
-    return re.findall(
-        r"(?<![A-Za-z\d])(?:\d[a-z][a-z\d]{6}|[A-Z]{1,3}-?\d+|[a-z\d]{8}$)(?![A-Za-z\d])", text
-    )[:50]
+def _by_facts(case: Case) -> Judgment:
+    call = case.call
+    if call.in_spec and call.is_irreversible:
+        return Judgment(
+            Verdict.DECIDE, tr("the spec settles it, and it is recorded since it cannot be undone")
+        )
+    if call.in_spec:
+        return Judgment(Verdict.SKIP, tr("the spec already settles it"))
+    if call.is_irreversible:
+        return Judgment(Verdict.ESCALATE, tr("it cannot be undone"))
+    if case.has_evidence:
+        return Judgment(Verdict.DECIDE, tr("it is reversible and has evidence"))
+    if call.impact == "small":
+        return Judgment(
+            Verdict.ASSUME, tr("it is reversible and small, but has no evidence that can be looked up")
+        )
+    return Judgment(Verdict.ESCALATE, tr("its impact is large, and it has no evidence that can be looked up"))
 
 
-def _exists(workspace: Workspace, name: str) -> bool:
-    """In the project. A bare word such as "docs" may name a folder by chance, so a folder needs its slash."""
-    paths = {os.path.realpath(os.path.join(base, name[:1000])) for base in (workspace.root, workspace.folder)}
-    is_there = os.path.exists if "/" in name.lstrip("./") else os.path.isfile
-    return any(is_within(workspace.root, path) and is_there(path) for path in paths)
+def _repeated(case: Case) -> Entry | None:
+    """The entry that the call repeats. One that brings new refs, evidence, options or cues replaces it."""
+    call = case.call
+    if len(case.replaced) != 1 or not choices.is_choice_of(entry := case.replaced[0], call.chosen):
+        return None
+    given = {
+        "Ref": call.refs,
+        "Evidence": call.evidence,
+        "Options considered": call.options,
+        "Cues": call.cues,
+    }
+    adds = any(value not in entry.fields.get(name, "") for name, values in given.items() for value in values)
+    is_same_matter = matter_of(entry) == (folded(call.question), folded(call.context))
+    return entry if is_same_matter and not adds else None
+
+
+def _refuse_if_ambiguous(case: Case) -> None:
+    """A general question, such as "Which timeout?", may have come up again for another matter."""
+    call, replaced = case.call, case.replaced
+    if case.names_any or call.context or not replaced:
+        return
+    if not any(each.state == State.ESCALATED or choices.is_choice_of(each, call.chosen) for each in replaced):
+        raise RefusedError(
+            "{id} already answers this question with “{choice}”. To change that, add {supersedes} {id};"
+            " if this is another matter, say which with {context}.",
+            id=replaced[-1].id,
+            choice=shorten(replaced[-1].choice, 80),
+            supersedes=Parameter("supersedes"),
+            context=Parameter("context"),
+        )
+
+
+def _with_doubts(case: Case, judgment: Judgment) -> Judgment:
+    """A doubt costs one review card, and stops no work. An agent that cites an entry has weighed it."""
+    if judgment.answer:
+        return judgment
+    weighed = case.cited | {entry.id for entry in case.replaced}
+    doubts = [
+        each.entry
+        for each in case.relations
+        if each.clash
+        and (each.entry.id not in weighed or (each.ruled_out and each.entry not in case.replaced))
+    ][:3]
+    judgment = judgment._replace(related=doubts)
+    if judgment.verdict != Verdict.DECIDE:
+        return judgment
+    if assumed := [entry for entry in case.replaced if entry.state == State.ASSUMED]:
+        ground = tr("it replaces {id}, which no person has reviewed yet", id=assumed[0].id)
+    elif doubts and not case.call.in_spec:
+        ground = tr("it may go against {id}", id=doubts[0].id)
+    else:
+        return judgment
+    return judgment._replace(verdict=Verdict.ASSUME, ground=ground)
