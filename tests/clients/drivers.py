@@ -184,6 +184,8 @@ class Codex(Client):
             f"""model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
+[sandbox_workspace_write]
+exclude_slash_tmp = true  # or an empty /tmp/.git appears while a command runs
 [analytics]
 enabled = false
 [model_providers.mock]
