@@ -174,7 +174,9 @@ def test_qwen_is_briefed_and_reminded_when_it_sends_no_start(repository, project
 @pytest.mark.parametrize("is_repository", [False, True])
 def test_codexs_call_in_a_foreign_folder_stays_with_the_project(repository, project, tmp_path, is_repository):
     project.record("What is our pricing model?", **PRICING)
-    (tmp_path / "foreign" / (".git" if is_repository else "src")).mkdir(parents=True)
+    (tmp_path / "foreign").mkdir()
+    if is_repository:
+        repository.at(tmp_path / "foreign").git("init", "-q")
     call = {"tool_name": "Bash", "cwd": str(tmp_path / "foreign")}
     host = Host(repository, "codex")
     assert host.denial(**call, tool_input={"command": "rm ../project/DECISIONS.md"})

@@ -9,6 +9,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -82,6 +83,7 @@ def fault_of(program: str) -> str:
     greeting = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.mkdir(os.path.join(folder, ".git"))  # so that no project above it is taken for the root
+        Path(folder, ".git", "HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")
         start = {"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": folder}
         try:
             if _first_line(folder, [program, "--version"], "").strip() != f"whyso {VERSION}":
