@@ -52,3 +52,9 @@ def test_team_mode_stages_on_a_branch_and_folds_on_the_default(either_repository
     either_repository.git("merge", "-q", "feature")
     either_repository.run("merge")
     assert "flag" in either_repository.read("DECISIONS.md")
+
+
+def test_an_empty_git_folder_is_no_repository(repository):
+    (repository.root / "src/.git").mkdir(parents=True)
+    repository.at(repository.root / "src").run("record", "Which buoy?", "--chosen", "Red", "--by", "human")
+    assert "Which buoy?" in repository.read("DECISIONS.md")

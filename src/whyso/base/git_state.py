@@ -14,7 +14,8 @@ _SIGNS_OF_A_MOVE = ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "reftable/tables.list
 def git_dir_of(folder: str) -> str:
     """Empty unless `folder` is the top of a worktree."""
     marker = os.path.join(folder, ".git")
-    if os.path.isdir(marker):
+    # A sandbox may leave an empty folder of that name, as a mount point.
+    if os.path.lexists(os.path.join(marker, "HEAD")):
         return marker
     keyword, _, path = _first_line(marker).partition(":")
     return os.path.realpath(os.path.join(folder, path.strip())) if keyword == "gitdir" else ""
