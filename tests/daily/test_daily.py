@@ -142,3 +142,39 @@ def test_wrap_prints_the_closing_lines(scratch):
     assert scratch.run("wrap", "--skip", "只改了错别字").stdout.startswith("未记录：只改了错别字\n进行中：无")
     assert "--skip" in scratch.json("wrap", status=2)["error"]
     assert "No entry" in scratch.json("wrap", "--logged", "3fv8w1tc", status=1)["error"]
+
+
+def test_a_note_ends_the_task_with_the_handoff_list(scratch, project):
+    scratch.write(
+        "DECISIONS.md", "## 2020-01-01 — Old?\n\n**Question:** Old?\n**Chosen:** Yes\n**Outcome:** assumed\n"
+    )
+    assumed = project.record("Which port?", chosen="5020", why="The default", reversible=True).entry
+    waiting = project.record("Drop the archive?", risks=["data-loss"]).entry
+    noted = project.note("Buoy", conclusion="It listens.", why="Tested.", next=["Watch it"], doing="The docs")
+    assert noted.advice == []
+    assert noted.lines[1:] == [
+        "In progress: The docs",
+        "Next: Watch it",
+        f"Needs your decision: Drop the archive? ({waiting.id})",
+        f"Assumed: Which port? → 5020 ({assumed.id})",
+        "Others waiting in `whyso review`: 1",
+    ]
+    assert project.wrap(logged=noted.entry.id, doing="The docs", next="Watch it").lines == noted.lines
+
+
+def test_cues_find_a_note_also_when_a_retry_adds_them(project):
+    first = project.note("Buoy", conclusion="It listens on 5020.", cues=["connection refused, at sea"])
+    again = project.note("Buoy", conclusion="It listens on 5020.", cues=["浮标端口"])
+    assert not again.is_new and "refused" not in first.text
+    assert [project.recall(words)[0].id for words in ("connection refused", "浮标端口")] == [
+        first.entry.id
+    ] * 2
+
+
+def test_a_note_in_a_sparse_checkout_keeps_the_days_committed_notes(repository):
+    repository.run("note", "First", "--conclusion", "One is so.")
+    repository.commit()
+    repository.git("sparse-checkout", "set", "src")
+    repository.run("note", "Second", "--conclusion", "Two is so.")
+    assert [entry["title"] for entry in repository.json("list")["entries"]] == ["Second", "First"]
+    assert not [line for line in repository.git("diff").splitlines() if line[:1] == "-" and line[:3] != "---"]

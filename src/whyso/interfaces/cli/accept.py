@@ -5,6 +5,7 @@ examples:
   whyso accept 9m4hzr2b --topic "Cache TTL" --why "An hour showed stale alerts."
 """
 
+from whyso.base.messages import tr
 from whyso.interfaces.cli import note, shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.drafts import accept
@@ -18,4 +19,4 @@ def arguments(parser: Parser) -> None:
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    return shared.written_reply(accept(workspace, *options.pop("ids"), **options), "Accepted")
+    return shared.written_reply(accept(workspace, *options.pop("ids"), **options), tr("Accepted"))

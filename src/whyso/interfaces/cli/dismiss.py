@@ -4,6 +4,7 @@ example:
   whyso dismiss 9m4hzr2b 3fv8w1tc
 """
 
+from whyso.base.messages import tr
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.drafts import dismiss
@@ -15,4 +16,4 @@ def arguments(parser: Parser) -> None:
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    return shared.written_reply(dismiss(workspace, *options["ids"]), "Dismissed")
+    return shared.written_reply(dismiss(workspace, *options["ids"]), tr("Dismissed"))

@@ -1,4 +1,4 @@
-"""Append a finished task or a clear decision to today's log. Labels follow the note's language.
+"""End a task: add its conclusion to today's log, and print the lines that close your reply.
 
 It is not for chat, pasted dialogue or tool output, guesses, or exploration without a conclusion.
 
@@ -8,7 +8,6 @@ example:
       --why "An hour showed stale alerts." --next "Watch the hit rate" --tag cache
 """
 
-from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.daily.note import note
 from whyso.operations.workspace import Workspace
@@ -17,6 +16,8 @@ from whyso.operations.workspace import Workspace
 def arguments(parser: Parser) -> None:
     parser.add_argument("topic", metavar="TOPIC", help="a few words for the heading")
     content_flags(parser)
+    parser.repeated("--cue", "cues", "other words by which it should be found, such as a task or symptom")
+    parser.add_argument("--doing", default="", metavar="TEXT", help="what is still in progress")
 
 
 def content_flags(parser: Parser) -> None:
@@ -33,5 +34,4 @@ def content_flags(parser: Parser) -> None:
 
 def run(workspace: Workspace, options: Options) -> Reply:
     noted = note(workspace, **options)
-    lines = [display.written(noted.entry, "Noted" if noted.is_new else "Already noted")]
-    return Reply(noted.to_json(), "\n".join(lines + [f"Advice: {advice}" for advice in noted.advice]))
+    return Reply(noted.to_json(), noted.text)

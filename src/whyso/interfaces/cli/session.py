@@ -7,6 +7,7 @@ examples:
   whyso session close "$id"
 """
 
+from whyso.base.messages import tr
 from whyso.formats.session.summary_table import INTENTS
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.sessions import update
@@ -47,11 +48,12 @@ def run(workspace: Workspace, options: Options) -> Reply:
         text = saved.id
     elif action == "round":
         saved = update.add_round(workspace, **options)
-        text = f"Round {saved.guard.round} added to {saved.id}\n{saved.guard.advice}".strip()
+        text = tr("Round {round} added to {id}", round=saved.guard.round, id=saved.id)
+        text = f"{text}\n{saved.guard.advice}".strip()
     elif action == "save":
         saved = update.save(workspace, **options)
-        text = f"Saved {saved.id} at {saved.path}:{saved.line}"
+        text = tr("Saved {id} at {path}:{line}", id=saved.id, path=saved.path, line=saved.line)
     else:
         saved = update.close(workspace, **options)
-        text = f"Closed {saved.id}"
+        text = tr("Closed {id}", id=saved.id)
     return Reply(saved.to_json(), text)

@@ -1,4 +1,4 @@
-"""Make the end-of-task judgment, and print the lines that close your reply.
+"""End a task that needs no note, and print the lines that close your reply.
 
 examples:
   whyso wrap --logged 9m4hzr2b --doing "Nothing" --next "Watch the hit rate"

@@ -1,6 +1,7 @@
 """`accept` and `dismiss`: the review of drafts. Either way a draft's own text stays where it is."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 
 from whyso.base import files, layout
@@ -10,8 +11,7 @@ from whyso.base.text import folded
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import daily
 from whyso.index.catalog import Catalog
-from whyso.operations.daily import note_rules
-from whyso.operations.daily.note import enter, listed
+from whyso.operations.daily import note
 from whyso.operations.workspace import Workspace
 
 
@@ -31,24 +31,24 @@ def accept(
 ) -> list[Entry]:
     """Enter drafts in today's log, and return their entries. `note`'s keywords replace their fields."""
     given = daily.Note(topic, conclusion, background, why=why, upgrade=upgrade)._asdict()
-    given |= listed(decisions=decisions, next=next, rules=rules, tags=tags)
+    given |= note.listed(decisions=decisions, next=next, rules=rules, tags=tags)
     changes = {name: value for name, value in given.items() if value}
     if len(ids) > 1 and (supersedes or changes.keys() - {"tags", "upgrade"}):
         raise UsageError("New wording fits only one draft. Accept these one at a time.")
-    with files.write_lock(workspace.root):
-        with workspace.index.open() as catalog:
-            drafts = _drafts(catalog, ids)
-            accepted = {each.id: catalog.in_force(each) for each in drafts if each.state == State.SUPERSEDED}
-        notes = {draft.id: daily.note_of(draft)._replace(**changes) for draft in drafts}
-        for identity, note in notes.items():
-            if identity not in accepted:
-                note_rules.enforce(note)  # before any is written
-            elif changes and not _says(accepted[identity], changes):
-                raise _already_accepted(identity, accepted[identity])
-        return [
-            accepted.get(identity) or enter(workspace, note, supersedes=supersedes, accepts=identity).entry
-            for identity, note in notes.items()
-        ]
+    with files.write_lock(workspace.root), workspace.index.open() as catalog:
+        drafts = _drafts(catalog, ids)
+        entries = {each.id: catalog.in_force(each) for each in drafts if each.state == State.SUPERSEDED}
+        for id, entry in entries.items():
+            if changes and not _says(entry, changes):
+                raise _already_accepted(id, entry)
+        if new := [each for each in drafts if each.id not in entries]:
+            meta = {"supersedes": note.replaced_ids(catalog, supersedes)}
+            notes = [
+                (note.checked(daily.note_of(each)._replace(**changes)), meta | {"accepts": each.id})
+                for each in new
+            ]
+            entries.update(zip([each.id for each in new], note.append(workspace, notes), strict=True))
+    return [entries[draft.id] for draft in drafts]
 
 
 def dismiss(workspace: Workspace, *ids: str) -> list[Entry]:
@@ -60,11 +60,13 @@ def dismiss(workspace: Workspace, *ids: str) -> list[Entry]:
             for draft in drafts:
                 if draft.state == State.SUPERSEDED:
                     raise _already_accepted(draft.id, catalog.in_force(draft))
+        by_file = defaultdict(list)
         for draft in drafts:
             if draft.state != State.REJECTED:
-                layout.private_folder(main_root, layout.DRAFTS)
-                path = f"{layout.DRAFTS}/{draft.path.rpartition('/')[2]}"
-                files.append(main_root, path, daily.render_dismissal(draft, moment))
+                by_file[draft.path.rpartition("/")[2]].append(daily.render_dismissal(draft, moment))
+        for name, dismissals in by_file.items():
+            layout.private_folder(main_root, layout.DRAFTS)
+            files.append(main_root, f"{layout.DRAFTS}/{name}", "\n".join(dismissals))
         with workspace.index.open() as catalog:
             return [catalog.find(draft.id) for draft in drafts]
 
@@ -75,12 +77,18 @@ def _drafts(catalog: Catalog, ids: Sequence[str]) -> list[Entry]:
     found = {entry.id: entry for entry in map(catalog.find, ids)}
     for entry in found.values():
         if entry.layer != Layer.BACKFILL or not entry.listed:
-            raise RefusedError(f"{entry.id} is not a draft. `whyso list --state draft` shows the drafts.")
+            raise RefusedError(
+                "{id} is not a draft. `whyso list --state draft` shows the drafts.", id=entry.id
+            )
     return list(found.values())
 
 
-def _already_accepted(draft: str, note: Entry) -> RefusedError:
-    return RefusedError(f"{draft} is already accepted. Correct it with `whyso note --supersedes {note.id}`.")
+def _already_accepted(draft: str, entry: Entry) -> RefusedError:
+    return RefusedError(
+        "{draft} is already accepted. Correct it with `whyso note --supersedes {id}`.",
+        draft=draft,
+        id=entry.id,
+    )
 
 
 def _says(entry: Entry, changes: dict[str, object]) -> bool:

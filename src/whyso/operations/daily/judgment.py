@@ -5,28 +5,30 @@ import time
 import zlib
 from contextlib import suppress
 
-from whyso import hosts
 from whyso.base.errors import WhysoError
 from whyso.base.layout import state_file
+from whyso.operations import callers
 from whyso.operations.workspace import Workspace
 
-
-def host_session() -> str:
-    """The host's id for the conversation that this process serves, where the host gives it."""
-    return next(iter(hosts.session_ids()), "")
+UNNAMED = ""  # stands for any conversation whose host did not say which it is
 
 
 def mark(workspace: Workspace, session: str = "") -> None:
     with suppress(OSError, WhysoError):  # in a read-only project the reminder is merely given once more
-        path = _marker(workspace, session or host_session())
+        path = _marker(workspace, session or callers.host_session(workspace))
         with open(path, "wb"):
             os.utime(path, (time.time(),) * 2)  # the disk's own clock lags
 
 
+def claim(workspace: Workspace, session: str) -> None:
+    """Give an unnamed judgment to the conversation that a hook has seen making it."""
+    if last_made(workspace, UNNAMED) > last_made(workspace, session):
+        os.replace(_marker(workspace, UNNAMED), _marker(workspace, session))
+
+
 def last_made(workspace: Workspace, session: str) -> float:
-    """When that conversation, or one that the host did not name, last judged."""
-    paths = (_marker(workspace, name) for name in (session, ""))
-    return max((os.path.getmtime(path) for path in paths if os.path.exists(path)), default=0.0)
+    path = _marker(workspace, session)
+    return os.path.getmtime(path) if os.path.exists(path) else 0.0
 
 
 def _marker(workspace: Workspace, session: str) -> str:

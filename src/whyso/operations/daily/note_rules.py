@@ -3,11 +3,11 @@
 import re
 
 from whyso.base.errors import Parameter, RefusedError
+from whyso.base.messages import tr, translatable
 from whyso.base.text import length_in_words
 from whyso.formats.daily import Note
 
 _USUAL_LENGTH = (150, 500)
-_USUAL = "150 to 500 is usual"
 _LONGEST_WORD = 12  # on average; a pasted blob has no spaces
 _LONGEST = 1_400
 _NO_CONCLUSION = (
@@ -30,13 +30,17 @@ _OUTPUT_LINE = (
     r"|[-d][-r][-w][-x][-r][-w][-x]|\S{1,300} (?:passed|failed)\b|(?:passed|failed|ok) \S)"
 )
 _VOLATILE = {
-    "a process id": r"(?<![a-z])pid[ :=：]{0,3}\d|进程(?:号| ?id)?[ :：]{0,2}\d{3}",
-    "a temporary path": r"(?<![a-z\d.])/(?:var/)?tmp/\S|/var/folders/|\\temp\\|%temp%",
+    translatable(
+        "It names a process id, which is volatile state and will soon be untrue."
+    ): r"(?<![a-z])pid[ :=：]{0,3}\d|进程(?:号| ?id)?[ :：]{0,2}\d{3}",
+    translatable(
+        "It names a temporary path, which is volatile state and will soon be untrue."
+    ): r"(?<![a-z\d.])/(?:var/)?tmp/\S|/var/folders/|\\temp\\|%temp%",
 }
 
 
-def enforce(note: Note) -> list[str]:
-    """Refuse a note that crosses a red line. Otherwise give any advice on it."""
+def enforce(note: Note) -> None:
+    """Refuse a note that crosses a red line."""
     conclusion = note.conclusion.lower()
     first_clause = re.split("[,，;；]", conclusion)[0].strip(" .。…-—")
     if first_clause in _NO_CONCLUSION or conclusion.startswith(_GUESSES) or conclusion.endswith(("?", "？")):
@@ -45,7 +49,6 @@ def enforce(note: Note) -> list[str]:
             " log nothing and use `whyso wrap --skip REASON`.",
             conclusion=Parameter("conclusion"),
         )
-    length = max(sum(length_in_words(note.prose)), len(note.prose) // _LONGEST_WORD)
     text = "\n" + note.prose.lower()
     if _is_dialogue(text):
         raise RefusedError(
@@ -54,12 +57,30 @@ def enforce(note: Note) -> list[str]:
         )
     if _is_tool_output(text):
         raise RefusedError("The note holds pasted tool output. Say what the output showed, and leave it out.")
-    if length > _LONGEST:
+    if (length := _length(note)) > _LONGEST:
         raise RefusedError(
-            f"The note is far too long: {length:,} characters and words, where 150 to 500 is usual."
-            " Keep the conclusion and reasons, and link to the rest or split it by task."
+            "The note is far too long: {length:,} characters and words, where 150 to 500 is usual."
+            " Keep the conclusion and reasons, and link to the rest or split it by task.",
+            length=length,
         )
-    return _advice(length, text)
+
+
+def advice(note: Note) -> list[str]:
+    length, found = _length(note), []
+    if length < _USUAL_LENGTH[0] and not note.why:
+        found.append(tr("It is short and gives no reason. Reasons and the routes ruled out help most later."))
+    if length > _USUAL_LENGTH[1]:
+        found.append(
+            tr(
+                "It is long ({length}; 150 to 500 is usual). Next time keep to conclusions and reasons.",
+                length=length,
+            )
+        )
+    return found + [tr(said) for said, pattern in _VOLATILE.items() if re.search(pattern, note.prose.lower())]
+
+
+def _length(note: Note) -> int:
+    return max(sum(length_in_words(note.prose)), len(note.prose) // _LONGEST_WORD)
 
 
 def _is_dialogue(text: str) -> bool:
@@ -81,13 +102,3 @@ def _is_tool_output(text: str) -> bool:
         return True
     # Bullets are lines too, so a handful alone proves nothing.
     return text.count("\n") > 3 and len(re.findall(_OUTPUT_LINE, text)) >= 3
-
-
-def _advice(length: int, text: str) -> list[str]:
-    advice = []
-    if length < _USUAL_LENGTH[0]:
-        advice.append(f"It is short ({length}; {_USUAL}). Reasons and the routes ruled out help most later.")
-    if length > _USUAL_LENGTH[1]:
-        advice.append(f"It is long ({length}; {_USUAL}). Next time keep to conclusions and reasons.")
-    named = (what for what, pattern in _VOLATILE.items() if re.search(pattern, text))
-    return advice + [f"It names {what}, which is volatile state and will soon be untrue." for what in named]
