@@ -9,6 +9,8 @@ import pytest
 from support import paths
 from support.transcript_hosts import FIXTURES, HOSTS, install_sample, say
 
+from whyso.base import files
+from whyso.formats import daily
 from whyso.operations.backfill.conclusions import pick
 from whyso.operations.backfill.drafting import backfill
 from whyso.operations.lookup import transcripts
@@ -159,3 +161,48 @@ def test_drafts_are_kept_in_the_main_worktree(repository):
     tree.run("dismiss", first["id"])
     assert (tree.root / tree.json("accept", second["id"])["path"]).exists()
     assert repository.json("show", first["id"])["state"] == "rejected"
+
+
+def test_the_users_answers_and_an_approved_plan_are_drafted_once(scratch):
+    path = say("claude-code", scratch.root, "Add a mailer", "Let me ask first.")
+    opening = json.loads(path.read_text("utf-8").splitlines()[0])
+    answers = {"Which queue?": "RabbitMQ", "Which retry limit?": "Three", "Shall I proceed?": "Yes"}
+    plan = "# Plan: Mail in the background\n\n1. Send each mail from a worker.\n2. Keep a copy of each mail, because audits need it.\n"
+    results = [
+        {"questions": [{"question": text} for text in answers], "answers": answers},
+        {"plan": plan, "isAgent": False},
+    ]
+    with path.open("a", encoding="utf-8") as file:
+        for result in results:
+            message = {
+                "role": "user",
+                "content": [{"type": "tool_result", "tool_use_id": "t", "content": "ok"}],
+            }
+            file.write(json.dumps(opening | {"message": message, "toolUseResult": result}) + "\n")
+    workspace = Workspace(scratch.root)
+    drafts = {draft.title: draft for draft in backfill(workspace)}
+    assert list(drafts) == ["Which queue?", "Which retry limit?", "Mail in the background"]
+    assert drafts["Which queue?"].choice == "Which queue? → RabbitMQ"
+    assert "audits need it" in drafts["Mail in the background"].reason
+    say("claude-code", scratch.root, None, "I chose durable queues for the mailer as well.")
+    assert [draft.title for draft in backfill(workspace)] == ["I chose durable queues for the mailer as well"]
+    assert backfill(workspace) == []
+
+
+def test_many_drafts_are_accepted_or_dismissed_in_one_write(scratch, project, monkeypatch):
+    notes = (daily.Note(f"Topic {n}", f"Conclusion {n} holds.") for n in range(40))
+    ids = [f"1a{n:06}" for n in range(40)]
+    texts = (
+        daily.render(note, id, "2026-01-01 10:00:00", chinese=False, status="draft")
+        for note, id in zip(notes, ids, strict=True)
+    )
+    scratch.write(f"{DRAFTS}/2026-01-01.md", "\n".join(texts))
+    written, append = [], files.append
+    monkeypatch.setattr(
+        files,
+        "append",
+        lambda root, path, *rest, **more: written.append(path) or append(root, path, *rest, **more),
+    )
+    assert [entry.fields["Accepts"] for entry in project.accept(*ids[:20])] == ids[:20]
+    assert {entry.state for entry in project.dismiss(*ids[20:])} == {"rejected"}
+    assert len(written) == len(set(written)) <= 3

@@ -10,6 +10,9 @@ from whyso.base.text import shorten
 from whyso.formats.daily import Note
 from whyso.operations.backfill import phrases
 
+FROM_ANSWER, FROM_PLAN = "user-answer", "approved-plan"  # tags
+
+_PLAN_CHARACTERS = 8_000
 _PROMPT_CHARACTERS = 1_500
 _REPLY_CHARACTERS = 4_000
 _LAST_REPLIES = 3
@@ -54,6 +57,43 @@ def pick(prompt: str, replies: Sequence[str]) -> Note | None:
     answer = _sentences(report[:_REPLY_CHARACTERS])
     lead = _users_ruling(asked, answer) or _agents_conclusion(asked, answer)
     return _note(lead, asked, answer) if lead else None
+
+
+def from_answer(line: str) -> Note | None:
+    """A draft from "question → answer", unless the agent only asked whether to go on."""
+    question, _, answer = (shorten(part, _SENTENCE_CHARACTERS) for part in line.partition(" → "))
+    if not answer or phrases.GO_AHEAD.is_in(_plain(question)):
+        return None
+    return Note(_topic(question), f"{question} → {answer}", tags=(FROM_ANSWER,))
+
+
+def from_plan(plan: str) -> Note | None:
+    """A draft from a plan that the user approved: its aim, with its choices or else its first steps."""
+    statements = [each for each in _sentences(plan[:_PLAN_CHARACTERS]) if each.is_statement]
+    if not statements:
+        return None
+    titles = [
+        title
+        for title in re.findall(r"(?m)^# +(?:Plan[:：]|计划[:：]|方案[:：])? *(.+)", plan[:500])
+        if _length(title) > 1
+    ]
+    lead = _first(statements, phrases.DECISION) or statements[0]
+    rest = [each for each in statements if each is not lead]
+    reasons = [each for each in rest if each.has(phrases.REASON)][:2]
+    steps = sorted(
+        (each for each in rest if each not in reasons), key=lambda each: not each.has(phrases.DECISION)
+    )
+    return Note(
+        _topic(titles[0] if titles else lead.text),
+        shorten(lead.text, _SENTENCE_CHARACTERS),
+        decisions=tuple(shorten(each.text, _SENTENCE_CHARACTERS) for each in steps[:5]),
+        why=" ".join(shorten(each.text, _SENTENCE_CHARACTERS) for each in reasons),
+        tags=(FROM_PLAN,),
+    )
+
+
+def _topic(text: str) -> str:
+    return shorten(text.rstrip(".。"), 70 if text.isascii() else 40)
 
 
 def _users_ruling(asked: list[_Sentence], answer: list[_Sentence]) -> _Sentence | None:
@@ -118,7 +158,7 @@ def _note(lead: _Sentence, asked: list[_Sentence], answer: list[_Sentence]) -> N
     conclusion = shorten(lead.text, _SENTENCE_CHARACTERS)
     subject = next((each for each in asked[:3] if _length(each.text) >= _FEWEST_WORDS), lead)
     return Note(
-        shorten(subject.text.rstrip(".。"), 70 if subject.text.isascii() else 40),
+        _topic(subject.text),
         conclusion,
         shorten(" ".join(each.text for each in asked[:3]), _SENTENCE_CHARACTERS),
         decisions,

@@ -2,22 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 from whyso.base import files, layout, secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import RefusedError, UnreadableError
+from whyso.base.messages import tr
 from whyso.base.text import folded, tidy
 from whyso.base.vocabulary import OWN_LAYERS, Layer
 from whyso.formats import daily, kinds
 from whyso.formats.daily import Note
-from whyso.hosts.common.transcript import AGENT, Place, Source
+from whyso.hosts.common.transcript import AGENT, ANSWER, PLAN, Place
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import inputs
 from whyso.operations.backfill import conclusions
 from whyso.operations.daily import note_rules
-from whyso.operations.daily.note import wants_chinese
+from whyso.operations.daily.note import said_in
 from whyso.operations.lookup import transcripts
 from whyso.operations.workspace import Workspace
 from whyso.search import similarity
@@ -64,45 +66,48 @@ def _age(draft: _Draft) -> tuple[str, str, str, int]:
 def _drafts(workspace: Workspace, since: str) -> Iterator[_Draft]:
     scope, sources = transcripts.locate(workspace)
     sources = [source for source in sources if date.fromtimestamp(source.modified).isoformat() >= since]
-    advance = workspace.index.check_cost(sum(source.size for source in sources), "reading transcripts")
+    advance = workspace.index.check_cost(sum(source.size for source in sources), tr("reading transcripts"))
     archived: set[str] = set()
     # Archives first, since a digest only stands in for a session that none of them has.
     for source in sorted(sources, key=lambda source: not source.path.endswith(".zip")):
         try:
-            for opening, replies in _tasks(exchanges.read(source, scope, Place())):
-                if not opening.is_digest:
-                    archived.add(opening.member)
-                elif opening.member and opening.member in archived:
+            for piece, note in _notes(exchanges.read(source, scope, Place())):
+                if not piece.is_digest:
+                    archived.add(piece.member)
+                elif piece.member and piece.member in archived:
                     continue
-                if opening.moment >= since and (draft := _judged(workspace, source, opening, replies)):
-                    yield draft
+                if note and piece.moment >= since and (note := _acceptable(note)):
+                    yield _Draft(piece.entry(source, workspace.layout)._replace(text=""), note)
         except UnreadableError as error:
             workspace.warn(str(error))
         advance(source.size)
 
 
-def _tasks(pieces: Iterable[Exchange]) -> Iterator[tuple[Exchange, list[str]]]:
-    """Each of a person's prompts with its last replies, however many pieces they came in."""
+def _notes(pieces: Iterable[Exchange]) -> Iterator[tuple[Exchange, Note | None]]:
+    """What the user answered or approved, and what each prompt's last replies conclude, with its piece."""
     opening, replies = None, list[str]()
     for piece in pieces:
         if piece.has_prompt:
             if opening:
-                yield opening, replies
+                yield opening, conclusions.pick(opening.said[0][1], replies)
             opening, replies = piece, []
-        replies = [*replies, *(words for speaker, words in piece.said if speaker == AGENT)][-_KEPT_REPLIES:]
+        for speaker, words in piece.said:
+            if speaker == AGENT:
+                replies = [*replies[-_KEPT_REPLIES:], words]
+            elif speaker == ANSWER:
+                yield from ((piece, conclusions.from_answer(line)) for line in words.split("\n"))
+            elif speaker == PLAN:
+                yield piece, conclusions.from_plan(words)
     if opening:
-        yield opening, replies
+        yield opening, conclusions.pick(opening.said[0][1], replies)
 
 
-def _judged(workspace: Workspace, source: Source, opening: Exchange, replies: list[str]) -> _Draft | None:
-    """The draft, if there is one that `accept` would take as it stands."""
-    note = conclusions.pick(opening.said[0][1], replies)
-    for version in (note, note._replace(background="")) if note else ():
-        try:
+def _acceptable(note: Note) -> Note | None:
+    """The version of it that `accept` would take as it stands, if there is one."""
+    for version in (note, note._replace(background="")):
+        with suppress(RefusedError):
             note_rules.enforce(version)
-        except RefusedError:
-            continue
-        return _Draft(opening.entry(source, workspace.layout)._replace(text=""), version)
+            return version
     return None
 
 
@@ -112,8 +117,10 @@ def _new_by_file(workspace: Workspace, found: list[_Draft]) -> dict[str, str]:
         known, reviewed = _already_there(catalog, found[0].origin.date)
     by_day: dict[str, list[_Draft]] = defaultdict(list)
     for draft in found:
-        if known.isdisjoint((draft.id, draft.origin.id)):
-            known.update((draft.id, draft.origin.id))
+        # An exchange has one conclusion, however it grows, but may hold several answers and a plan.
+        keys = (draft.id,) if draft.note.tags else (draft.id, draft.origin.id)
+        if known.isdisjoint(keys):
+            known.update(keys)
             by_day[draft.origin.date].append(draft)
     return {
         f"{layout.DRAFTS}/{day}.md": "\n".join(_rendered(workspace, draft) for draft in fresh)
@@ -127,7 +134,9 @@ def _already_there(catalog: Catalog, since: str) -> tuple[set[str], dict[str, li
     known: set[str] = set()
     reviewed: dict[str, list[str]] = defaultdict(list)
     for draft in catalog.newest(Filter([Layer.BACKFILL])):
-        known.update((draft.id, draft.fields.get("Source", "").partition(" ")[0]))
+        known.add(draft.id)
+        if not daily.note_of(draft).tags:
+            known.add(draft.fields.get("Source", "").partition(" ")[0])
     for entry in catalog.newest(Filter(OWN_LAYERS, since=since)):
         if accepted := entry.fields.get("Accepts"):
             known.add(accepted)
@@ -147,10 +156,11 @@ def _not_yet_logged(drafts: list[_Draft], logged: list[str]) -> list[_Draft]:
 
 def _rendered(workspace: Workspace, draft: _Draft) -> str:
     origin, note = draft
-    chinese = wants_chinese(workspace, note)
+    chinese = workspace.settings.wants_chinese(said_in(note))
     # An accepted draft is logged on the day of its review, so its own day goes in the text.
-    asked = "{} 的对话：{}" if chinese else "From a conversation on {}: {}"
-    note = note._replace(background=asked.format(origin.date, note.background).rstrip(" :："))
+    with workspace.speaking(said_in(note)):
+        asked = tr("From a conversation on {date}: {asked}", date=origin.date, asked=note.background)
+    note = note._replace(background=asked.rstrip(" :："))
     source = tidy(f"{origin.id} ({origin.fields['Host']}) {origin.path}:{origin.line}")
     moment = f"{origin.date} {origin.time}"
     # Shortened and rearranged, masked text can still read as a secret.

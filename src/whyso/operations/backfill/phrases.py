@@ -52,6 +52,10 @@ NO_TASK = Wording(
 )
 
 # What the agent says.
+GO_AHEAD = Wording(
+    r"proceed|continue|go ahead|ready to|(?:shall|should|may) i (?:start|begin|commit|push|run)|what next",
+    "继续|开始(?:执行|实施|吗)|提交吗|下一步|接下来",
+)
 DECISION = Wording(
     rf"(?:^|{_SUBJECT})(?:decided|chose|chosen|picked|opted|settled on|went with|switched|agreed (?:to|on))"
     r"|(?:^|(?:we|i)(?:'ll| will|'re| are|'m| am) )"
