@@ -235,3 +235,13 @@ def test_masking_across_cells_leaves_the_row_its_four_cells(scratch):
     identity = update.start(workspace, "codex", "dev").id
     kept = update.add_round(workspace, identity, user="=  secret ", did="是hunter2Xy9!|rest")
     assert len(re.findall(r"(?<!\\)\|", kept.block.text.splitlines()[-1])) == 5
+
+
+def test_a_secret_is_masked_when_its_label_is_in_another_cell_or_round(scratch, project):
+    secret, id = "Xk9" + "fQ2mZp7Lw4", project.session_start("codex", "dev").id
+    project.session_round(id, user="What is the db password?", did=secret)
+    project.session_round(id, user="Connect", did="What is the db password?")
+    project.session_round(id, user=secret, did="Connected")
+    saved = project.session_save(id, summary="What is the db password?", followups=[secret])
+    assert secret not in scratch.read(saved.path).partition("Connected")[0]
+    assert saved.guard.round == 3

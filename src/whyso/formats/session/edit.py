@@ -21,6 +21,7 @@ _TABLES = {
 _ORDER = ["head", *HEADINGS]
 # Any more are in the checkpoint, which is due from the third.
 _FILES_IN_A_CELL = 5
+_CONTEXT_LINES = 3
 
 
 def new_block(number: str, now: time.struct_time, intent: str, summary: str) -> str:
@@ -40,13 +41,24 @@ class Editor:
 
     def __init__(self, text: str) -> None:
         self._lines = (text if text.endswith("\n") else text + "\n").split("\n")
+        self._old = set(self._lines)
 
     @property
     def text(self) -> str:
+        """New lines are masked in their context: one round may ask for the password that the next gives."""
+        if added := [at for at, line in enumerate(self._lines) if line not in self._old]:
+            for places in (range(max(0, added[0] - _CONTEXT_LINES), added[-1] + 1), added):
+                masked = screened("\n".join(self._lines[at] for at in places)).split("\n")
+                for at, line in zip(places, masked, strict=True):
+                    if self._lines[at] not in self._old:
+                        self._lines[at] = line
         return "\n".join(self._lines)
 
     def intent(self, intent: str) -> None:
         self._add("head", [f"- **意图**：{intent}"])
+
+    def branch(self, name: str) -> None:
+        self._add("head", [f"- **分支**：{code(name)}"])
 
     def summary(self, text: str) -> None:
         self._add("summary", [paragraph(text)])
@@ -91,7 +103,6 @@ class Editor:
     def _add(self, kind: str, lines: list[str]) -> None:
         if not lines:
             return
-        lines = [line if kind in _TABLES else screened(line) for line in lines]
         header = _TABLES.get(kind, [])
         found = list(parts(self._lines))
         if own := [part for part in found if part.kind == kind]:

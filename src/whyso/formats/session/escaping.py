@@ -8,6 +8,8 @@ from whyso.base.text import one_line, shorten, tidy
 NOTHING = "—"
 FILES_MARK = "📎"
 
+_MOST_READ = 20_000
+_WORD_CHARACTERS = "".join(map(chr, range(33, 127)))
 _OPENERS = "#>|*+=_-[`~"
 _LABELS = ("状态", "意图", "类型", "时间", *"🎯📨📄💡🧭⚠📦📋🔁🧾🔎▶")
 _ESCAPED = r"[\\<!#>|*+=_\[`~-]"
@@ -15,6 +17,10 @@ _ESCAPED = r"[\\<!#>|*+=_\[`~-]"
 
 def words(text: str, length: int) -> str:
     """Text as it may be stored. Masking comes first, since half a secret is no longer recognised."""
+    if len(text := text.lstrip()) > _MOST_READ:  # cut between words, or at least far from what is kept
+        text = (
+            text[: _MOST_READ - 1_000] + text[_MOST_READ - 1_000 : _MOST_READ].rstrip(_WORD_CHARACTERS) + "…"
+        )
     masked = secrets.mask(tidy(text))
     line = shorten(masked, length)
     if line == masked:
@@ -63,14 +69,18 @@ def row(*cells: str) -> str:
     return screened("| " + " | ".join(one_line(cell).replace("|", "\\|") or NOTHING for cell in cells) + " |")
 
 
-def screened(line: str) -> str:
-    """Mask what looks like a secret only now that its neighbours are beside it. No cell is lost."""
+def screened(text: str) -> str:
+    """Mask what looks like a secret only now that its neighbours are beside it. No cell or line is lost."""
     for _ in range(3):
-        for start, end, kind in reversed(found := secrets.find(line)):
-            cells = line[start:end].count(" | ") + 1
-            # A cell's border, or the backslash that keeps a pipe from being one.
-            closing = next((mark for mark in (" |", "\\") if line.endswith(mark, start, end)), "")
-            line = line[:start] + " | ".join([f"[redacted:{kind}]"] * cells) + closing + line[end:]
+        for start, end, kind in reversed(found := secrets.find(text)):
+            masked = (_redacted(part, kind) for part in text[start:end].split("\n"))
+            text = text[:start] + "\n".join(masked) + text[end:]
         if not found:
             break
-    return line
+    return text
+
+
+def _redacted(part: str, kind: str) -> str:
+    # A cell's border, or the backslash that keeps a pipe from being one.
+    closing = next((mark for mark in (" |", "\\") if part.endswith(mark)), "")
+    return part and " | ".join([f"[redacted:{kind}]"] * (part.count(" | ") + 1)) + closing

@@ -67,7 +67,7 @@ class Session:
     def __init__(self, block: Block) -> None:
         self.block = block
         self.state = block.state
-        self.time = self.intent = ""
+        self.time = self.intent = self.branch = ""
         self.summaries: list[str] = []
         self.rounds: list[Round] = []
         self.files: dict[str, str] = {}  # path: new, changed or deleted
@@ -125,6 +125,7 @@ class Session:
         elif kind == "head":
             self.time = self.time or labelled(line, "时间") or ""
             self.intent = labelled(line, "意图") or labelled(line, "类型") or self.intent
+            self.branch = _uncoded(labelled(line, "分支") or "") or self.branch
         else:
             return False
         return True

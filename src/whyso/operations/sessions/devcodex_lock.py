@@ -39,8 +39,10 @@ def holding(home: SessionHome, relative: str) -> Iterator[None]:
     while not _take(folder, token, relative):
         if time.monotonic() >= deadline:
             raise BusyError(
-                f"DevCodex holds the lock on {relative}, so nothing was written. Try again;"
-                f" if DevCodex is not running anywhere, delete {folder}."
+                "DevCodex holds the lock on {file}, so nothing was written. Try again;"
+                " if DevCodex is not running anywhere, delete {folder}.",
+                file=relative,
+                folder=folder,
             )
         if _is_stale(folder):
             _remove(folder)

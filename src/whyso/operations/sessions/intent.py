@@ -3,6 +3,17 @@
 from whyso.base.errors import Parameter, UsageError
 from whyso.formats.session.summary_table import INTENTS
 
+_SPELLINGS = {
+    "dev": "开发 開發",
+    "fix": "修复 修復",
+    "analyze": "分析",
+    "audit": "审查 審查 审计 審計",
+    "self-fix": "自修复 自修復",
+    "chat": "聊天 闲聊 閒聊 问答 問答",
+    "resume": "恢复 恢復 继续 繼續",
+    "other": "其他 其它",
+}
+_CHINESE_NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 _RESUMES = ("continue", "resume", "where were we", "pick up", "carry on", "继续", "繼續", "接着", "恢复上次")
 _REQUESTS = ("can you", "could you", "would you", "please", "请", "帮", "能不能", "能否")
 _QUESTIONS = (
@@ -33,7 +44,10 @@ _CHINESE = {
 
 def checked(intent: str) -> str:
     """An intent as the format spells it."""
-    names = [name.strip() for name in intent.lower().split("+")]
+    names = [
+        _CHINESE_NAMES.get(name.strip(), name.strip())
+        for name in intent.lower().replace("＋", "+").split("+")
+    ]
     if names != ["unspecified"] and not set(names) <= set(INTENTS):
         raise UsageError(
             "{intent} must be one of {intents}, or several joined by +.",

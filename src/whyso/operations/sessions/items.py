@@ -35,7 +35,9 @@ def add_items(
         if followup and not followup.done:
             editor.followups([followup._replace(done=True)])
         if not task and not followup:
-            raise RefusedError(f"No task or follow-up is called {name[:80]!r}. `whyso resume ID` lists them.")
+            raise RefusedError(
+                "No task or follow-up is called {name}. `whyso resume ID` lists them.", name=repr(name[:80])
+            )
 
 
 def _item_called(name: str, items: Mapping[str, Item]) -> Item | None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from whyso.base.messages import tr
 from whyso.base.vocabulary import State
 from whyso.formats.session.parse import Session
 
@@ -24,12 +25,17 @@ class Guard(NamedTuple):
     def advice(self) -> str:
         """What the agent must do now; empty if nothing."""
         if self.paused:
-            return (
-                f"⛔ PAUSE: {self.round} rounds and {self.file_count} changed files. Change nothing more,"
-                " save the session, and ask the user whether to go on."
+            return tr(
+                "⛔ PAUSE: {rounds} rounds and {files} changed files. Change nothing more,"
+                " save the session, and ask the user whether to go on.",
+                rounds=self.round,
+                files=self.file_count,
             )
         if self.save_due:
-            return f"Round {self.round}: a full save is due. Save the session, and suggest a new one."
+            return tr(
+                "Round {round}: a full save is due. Save the session, and suggest a new one.",
+                round=self.round,
+            )
         return ""
 
 

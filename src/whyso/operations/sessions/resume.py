@@ -1,6 +1,7 @@
 """`resume`: what was being done, why, and what comes next, for an agent that has lost its place."""
 
 import re
+import time
 from typing import Any
 
 from whyso.base import secrets
@@ -8,12 +9,15 @@ from whyso.base.vocabulary import Layer, State
 from whyso.formats.session import routing, summary_table
 from whyso.formats.session.parse import Session
 from whyso.index.catalog import Filter
+from whyso.operations.journal import follow_through
+from whyso.operations.second_copy.lost import lost_entries
+from whyso.operations.sessions import branches
 from whyso.operations.sessions.inputs import CITATION
 from whyso.operations.sessions.length_guard import guard
-from whyso.operations.sessions.resume_text import Context, ResumeText
+from whyso.operations.sessions.resume_text import Context, resume_text
 from whyso.operations.sessions.store import Store, block_in, daily_file, index_file, session_id
 from whyso.operations.sessions.unfinished import FoundSession, Survey, found_session, survey
-from whyso.operations.sessions.update import resolved
+from whyso.operations.sessions.update import asking, resolved
 from whyso.operations.workspace import Workspace
 
 _DAILY_ENTRIES = 3
@@ -26,7 +30,7 @@ class Resumed(Context):
     @property
     def text(self) -> str:
         """In the user's language, framed as data, within 2,000 tokens."""
-        return ResumeText(self).text()
+        return resume_text(self)
 
     def to_json(self) -> dict[str, Any]:
         found, last, chosen, session = self.survey, self.survey.last_finished, self.chosen, self.session
@@ -44,6 +48,9 @@ class Resumed(Context):
             "daily": [entry.to_json() for entry in self.daily],
             "escalations": [entry.to_json() for entry in self.escalations],
             "escalation_count": self.escalation_count,
+            "assumptions": [entry.to_json() for entry in self.assumptions],
+            "to_carry_out": [entry.to_json() for entry in self.rulings],
+            "merged": [each.id for each in found.merged],
             "text": self.text,
         }
 
@@ -53,6 +60,7 @@ def _session_json(chosen: FoundSession, session: Session, path: str) -> dict[str
         **chosen.to_json(),
         **guard(session)._asdict(),
         "path": path,
+        "branch": session.branch,
         "intent": session.intent,
         "goal": session.goal,
         "summary": session.summary,
@@ -72,23 +80,40 @@ def _session_json(chosen: FoundSession, session: Session, path: str) -> dict[str
 
 
 def resume(workspace: Workspace, id: str = "") -> Resumed:
-    """Every agent's unfinished sessions, with the details of the one named, or of the only one."""
+    """Every unfinished session but the caller's, with the details of the one named, or of the only one."""
     store = Store(workspace)
     found = survey(store)
+    own = asking(workspace)
+    has_own = any(each.id == own for each in found.unfinished)
+    found = found._replace(unfinished=[each for each in found.unfinished if each.id != own])
     only = found.unfinished[0] if len(found.unfinished) == 1 else None
     chosen = _named(store, found, resolved(workspace, id)) if id else only
     shown = chosen or (None if found.unfinished else found.last_finished)
     session = Session(shown.block.masked()) if shown and shown.block else None
-    with workspace.index.open(("journal", "staged", "daily")) as catalog:
+    began = time.strftime("%Y-%m-%d %H:%M", time.localtime(chosen.began)) if chosen else ""
+    assumptions = branches.assumptions(workspace, chosen.branch, began) if chosen else []
+    with workspace.index.open(("journal", "staged", "annotations", "daily")) as catalog:
         names = re.findall(CITATION, " ".join(session.decisions[-100:])) if session else []
         cited = {name: catalog.in_force(named[0]) for name in names if (named := catalog.named(name))}
         latest = catalog.newest(Filter(layers=[Layer.DAILY]), _DAILY_ENTRIES * 3)
         waiting = Filter(states=[State.ESCALATED])
         escalations, count = catalog.newest(waiting, _ESCALATIONS), catalog.count(waiting)
-    daily = [entry for entry in latest if entry.state != State.SUPERSEDED][:_DAILY_ENTRIES]
-    path = shown.store.shown(daily_file(shown.identity)) if shown else ""
-    language = workspace.settings.language
-    return Resumed(found, chosen, session, path, cited, daily, escalations, count, language)
+        rulings, lost = follow_through.pending(catalog), len(lost_entries(workspace, catalog))
+    return Resumed(
+        workspace=workspace,
+        survey=found,
+        chosen=chosen,
+        session=session,
+        path=shown.store.shown(daily_file(shown.identity)) if shown else "",
+        has_own=has_own,
+        cited=cited,
+        daily=[entry for entry in latest if entry.state.is_current][:_DAILY_ENTRIES],
+        escalations=escalations,
+        escalation_count=count,
+        assumptions=assumptions,
+        rulings=rulings,
+        lost_count=lost,
+    )
 
 
 def _named(store: Store, found: Survey, id: str) -> FoundSession:

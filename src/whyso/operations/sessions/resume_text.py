@@ -1,106 +1,70 @@
 """The text of `resume`: the urgent first, within a budget, and with a count of what was left out."""
 
-import os
-from collections import deque
-from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from whyso.base import secrets
+from whyso.base import git_state, secrets
 from whyso.base.entries import Entry
-from whyso.base.text import is_chinese, shorten
+from whyso.base.messages import tr, translatable
+from whyso.base.text import shorten
+from whyso.base.vocabulary import State
 from whyso.formats import agent_text
 from whyso.formats.session import routing
 from whyso.formats.session.parse import Item, Session
+from whyso.operations.line_budget import Part, shared_out
 from whyso.operations.sessions.length_guard import guard
 from whyso.operations.sessions.unfinished import FoundSession, Survey
+from whyso.operations.workspace import Workspace
 
 TOKENS = 2_000
 # Kept back for the frame, the headings and the line on what was left out.
 _RESERVE = 380
 
-_PHRASES = {
-    "nothing": ("No session is unfinished.", "没有未完成的会话。"),
-    "several": (
-        "{0} sessions are unfinished. Ask the user which to continue, then run `whyso resume ID`.",
-        "有 {0} 个未完成的会话。请先问用户继续哪一个，再运行 `whyso resume ID`。",
+_PROBLEMS = {
+    "no-block": translatable("{id} is open in the index, but missing from the daily file."),
+    "no-status": translatable("{id}: its status is missing, so it may have been cut off (index: {indexed})."),
+    "not-indexed": translatable("{id} is missing from the index."),
+    "mismatch": translatable(
+        "{id}: status mismatch. The index ({indexed}) disagrees with the daily file ({state}),"
+        " which is trusted."
     ),
-    "session": ("Session {0} ({1}), at round {2}", "会话 {0}（{1}），共 {2} 轮"),
-    "last": ("Last finished: {0} ({1}), at round {2}", "最近完成：{0}（{1}），共 {2} 轮"),
-    "goal": ("Goal: {0}", "目标：{0}"),
-    "now": ("Latest summary: {0}", "最新摘要：{0}"),
-    "paused": (
-        "⛔ PAUSE: a long session. Change nothing until it is saved and the user says to go on.",
-        "⛔ PAUSE：会话过长。保存并得到用户同意之前，不要再改动文件。",
-    ),
-    "weak": (
-        "Authority for {0} is weak ({1}): it needs confirmation from the user before any change.",
-        "{0} 的授权依据较弱（{1}）：改动之前需要用户确认。",
-    ),
-    "unverified": (
-        "Authority for {0} is unverified ({1}): it needs confirmation from its source or the user.",
-        "{0} 的授权依据未经核实（{1}）：需要回读来源或请用户确认。",
-    ),
-    "no-block": (
-        "{0} is open in the index, but missing from the daily file.",
-        "{0} 在索引中未完成，但当日文件里缺少该会话。",
-    ),
-    "no-status": (
-        "{0}: its status is missing, so it may have been cut off (index: {2}).",
-        "{0} 缺少状态，可能已被中断（索引：{2}）。",
-    ),
-    "not-indexed": ("{0} is missing from the index.", "{0} 在索引中缺少记录。"),
-    "mismatch": (
-        "{0}: status mismatch. The index ({2}) disagrees with the daily file ({1}), which is trusted.",
-        "{0} 的状态不一致：索引为{2}，当日文件为{1}，以当日文件为准。",
-    ),
-    "active": ("active", "进行中"),
-    "blocked": ("blocked", "阻塞"),
-    "completed": ("completed", "已完成"),
-    "incomplete": ("no status", "无状态"),
-    "": ("no row", "无记录"),
-    "warnings": ("Warnings", "注意"),
-    "escalations": ("Escalations waiting for a person", "等待人工决定"),
-    "followups": ("Follow-ups", "待跟进"),
-    "tasks": ("Tasks", "任务"),
-    "handoff": ("Handoff card", "交接卡"),
-    "rounds": ("Last rounds", "最近几轮"),
-    "decisions": ("Decisions", "关键决策"),
-    "files": ("Files", "文件"),
-    "reports": ("Reports", "关联报告"),
-    "daily": ("Latest conclusions", "最近结论"),
-    "unfinished": ("Unfinished sessions", "未完成的会话"),
-    "replaced": ("now {0}: ", "现为 {0}："),
-    "next": ("Next: {0}", "后续：{0}"),
-    "new": ("new", "新建"),
-    "changed": ("changed", "修改"),
-    "deleted": ("deleted", "删除"),
-    "left out": ("Left out: {0}. See {1}.", "已省略：{0}。详见 {1}。"),
 }
+_STATES = {
+    State.ACTIVE: translatable("active"),
+    State.BLOCKED: translatable("blocked"),
+    State.COMPLETED: translatable("completed"),
+    State.INCOMPLETE: translatable("no status"),
+    None: translatable("no row"),
+}
+_CHANGES = {
+    "new": translatable("new"),
+    "changed": translatable("changed"),
+    "deleted": translatable("deleted"),
+}
+_WEAK = translatable(
+    "Authority for {id} is weak ({basis}): it needs confirmation from the user before any change."
+)
+_UNVERIFIED = translatable(
+    "Authority for {id} is unverified ({basis}): it needs confirmation from its source or the user."
+)
 
 
 class Context(NamedTuple):
     """What the text is made from."""
 
+    workspace: Workspace
     survey: Survey
     chosen: FoundSession | None  # the session asked for, or the only unfinished one
     session: Session | None  # its content, else that of the last finished one if nothing is open
     path: str
+    has_own: bool  # the caller has an open session, which the survey leaves out
     cited: dict[str, Entry]  # for each journal id among its decisions, the entry now in force
     daily: list[Entry]  # the latest first
     escalations: list[Entry]
     escalation_count: int
-    language: str  # en, zh or auto
-
-
-class _Part(NamedTuple):
-    """`lines` are in order of urgency, and made only as they are needed."""
-
-    name: str
-    total: int
-    lines: Iterator[str]
-    share: int = 3  # how many it gets in a turn
-    is_reversed: bool = False
+    assumptions: list[Entry]  # made since the chosen session began, and still open
+    rulings: list[Entry]  # still to carry out
+    lost_count: int
 
 
 def tokens(text: str) -> float:
@@ -109,140 +73,182 @@ def tokens(text: str) -> float:
     return plain / 3 + (len(text.encode()) - plain) / 2
 
 
-class ResumeText:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._is_chinese = _reads_chinese(context)
-
-    def text(self) -> str:
-        lines, parts = self._opening(), self._parts()
-        taken = _shared_out(parts, TOKENS - _RESERVE - tokens("\n".join(lines)))
-        for part in parts:
-            if shown := taken[part.name]:
-                lines += ["", f"## {self._say(part.name)}", *(shown[::-1] if part.is_reversed else shown)]
-        missing = [
-            f"{self._say(part.name).lower()} {part.total - len(taken[part.name])}"
-            for part in parts
-            if part.total > len(taken[part.name])
-        ]
+def resume_text(context: Context) -> str:
+    with context.workspace.speaking(_users_words(context)):
+        lines, parts = _opening(context), _parts(context)
+        room = TOKENS - _RESERVE - tokens("\n".join(lines))
+        missing = []
+        for part, taken in zip(parts, shared_out(parts, room, lambda line: tokens(line) + 1), strict=True):
+            if taken:
+                lines += ["", f"## {part.title}", *taken]
+            if part.total > len(taken):
+                missing.append(f"{part.title.lower()} {part.total - len(taken)}")
         if missing:
-            places = [_cut(self._context.path, 60), "`whyso list --layer session`", "`whyso review`"]
-            lines += ["", self._say("left out", ", ".join(missing), ", ".join(filter(None, places)))]
+            places = filter(None, [_cut(context.path, 60), "`whyso list --layer session`", "`whyso review`"])
+            lines += [
+                "",
+                tr("Left out: {parts}. See {places}.", parts=", ".join(missing), places=", ".join(places)),
+            ]
         return agent_text.frame(secrets.safe("\n".join(lines)))
 
-    def _say(self, phrase: str | None, *values: object) -> str:
-        return _PHRASES[phrase or ""][self._is_chinese].format(*values)
 
-    def _opening(self) -> list[str]:
-        found, chosen, session = self._context.survey, self._context.chosen, self._context.session
-        lines = [] if found.unfinished else [self._say("nothing")]
-        if found.unfinished and not chosen:
-            lines.append(self._say("several", len(found.unfinished)))
-        if session and (shown := chosen or found.last_finished):
-            facts = ", ".join(filter(None, (self._say(shown.state), _cut(session.intent, 20))))
-            lines.append(self._say("session" if chosen else "last", shown.id, facts, session.round_count))
-            if guard(session).paused:
-                lines.append(self._say("paused"))
-            if session.goal:
-                lines.append(self._say("goal", _cut(session.goal, 150)))
-            if session.summary != session.goal:
-                lines.append(self._say("now", _cut(session.summary, 200)))
-            for fields in map(routing.fields, session.routing[-1:]):
-                basis = _cut(f"{fields['authority']} / {fields['digestStrength']}", 20)
-                phrase = "weak" if routing.is_weak(fields) else "unverified"
-                lines.append(self._say(phrase, _cut(fields["instructionRefId"], 20), basis))
-        return lines
-
-    def _parts(self) -> list[_Part]:
-        context, found = self._context, self._context.survey
-        others = [each for each in found.unfinished if each is not context.chosen]
-        known = [*filter(None, [context.chosen]), *others, *found.open_in_index]
-        troubled = list({each.id: each for each in known if each.problem}.values())
-        warnings = chain((_cut(message) for message in found.unreadable), map(self._problem, troubled))
-        escalations = (f"{entry.id} {_cut(entry.title, 60)}" for entry in context.escalations)
-        unfinished = _Part("unfinished", len(others), map(self._listed, others), 3 if context.chosen else 8)
-        return [
-            _Part("warnings", len(found.unreadable) + len(troubled), warnings, 2),
-            _Part("escalations", context.escalation_count, escalations),
-            *(self._session_parts(context.session) if context.session else [unfinished]),
-            _Part("daily", len(context.daily), map(self._conclusion, context.daily), 1),
-            *([unfinished] if context.session else []),
-        ]
-
-    def _session_parts(self, session: Session) -> list[_Part]:
-        followups = [item for item in session.followups.values() if not item.done]
-        tasks = sorted(session.tasks.values(), key=lambda item: item.done)
-        rounds = (
-            f"{each.number}. {_cut(each.user, 50)} → {_cut(each.did, 70)}{'' if each.finished else ' 🔄'}"
-            for each in reversed(session.rounds)
-        )
-        files = (
-            f"{_cut(path, 60)} ({self._say(change)})" for path, change in reversed(session.files.items())
-        )
-        card = (_cut(f"{name}: {value}") for name, value in session.handoff.items())
-        return [
-            _Part("followups", len(followups), map(_item, followups)),
-            _Part("tasks", len(tasks), (f"{_item(item)} {'✅' if item.done else '🔄'}" for item in tasks)),
-            _Part("rounds", len(session.rounds), rounds, is_reversed=True),
-            _Part("handoff", len(session.handoff), card, 4),
-            _Part("decisions", len(session.decisions), map(self._decision, session.decisions[::-1]), 3, True),
-            _Part("files", len(session.files), files, 8, True),
-            _Part("reports", len(session.reports), map(_cut, session.reports[::-1]), 1, True),
-        ]
-
-    def _problem(self, each: FoundSession) -> str:
-        return self._say(each.problem, each.id, self._say(each.state), self._say(each.indexed))
-
-    def _listed(self, each: FoundSession) -> str:
-        return f"{each.id} ({self._say(each.state)}, {each.to_json()['last_activity']}) {_cut(each.goal, 45)}"
-
-    def _decision(self, text: str) -> str:
-        """A cited entry may have been reviewed or replaced since."""
-        current = [
-            f"→ {'' if entry.id == name else self._say('replaced', entry.id)}{_cut(entry.choice, 40)}"
-            f" [{agent_text.standing(entry)}]"
-            for name, entry in self._context.cited.items()
-            if name in text
-        ]
-        return " ".join([_cut(text), *current[:2]])
-
-    def _conclusion(self, entry: Entry) -> str:
-        steps = [line.strip().removeprefix("- ") for line in entry.fields.get("Next steps", "").split("\n")]
-        upcoming = "; ".join(filter(None, steps))
-        line = f"{entry.date} {_cut(entry.title, 25)} ({entry.id}): {_cut(entry.choice, 80)}"
-        return f"{line}\n  {self._say('next', _cut(upcoming, 80))}" if upcoming else line
-
-
-def _shared_out(parts: list[_Part], room: float) -> dict[str, list[str]]:
-    """Each part gets a line before any gets a second; then they take turns, the urgent first."""
-    taken: dict[str, list[str]] = {part.name: [] for part in parts}
-    turns = deque((part, 1) for part in parts)
-    while turns:
-        part, allowance = turns.popleft()
-        for _ in range(allowance):
-            line = next(part.lines, "").rstrip()
-            if not line or (cost := tokens(line) + 1) > room:
-                break
-            taken[part.name].append(f"- {line}")
-            room -= cost
-        else:
-            turns.append((part, part.share))
-    return taken
-
-
-def _reads_chinese(context: Context) -> bool:
-    """By the settings, else the user's latest words, else the locale."""
-    if context.language != "auto":
-        return context.language == "zh"
+def _users_words(context: Context) -> str:
     latest = [Session(each.block) for each in context.survey.unfinished[:3] if each.block]
     said = " ".join(
         text
         for session in ([context.session] if context.session else latest)
         for text in (*(each.user for each in session.rounds[:-6:-1]), session.goal)
     )
-    said = said.strip() or " ".join(entry.title for entry in (*context.daily, *context.escalations))
-    locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
-    return is_chinese(said) if said else locale.startswith("zh")
+    return said.strip() or " ".join(entry.title for entry in (*context.daily, *context.escalations))
+
+
+def _opening(context: Context) -> list[str]:
+    found, chosen, lines = context.survey, context.chosen, []
+    if not chosen and found.unfinished:
+        several = tr(
+            "{count} sessions are unfinished. Ask the user which to continue, then run `whyso resume ID`.",
+            count=len(found.unfinished),
+        )
+        lines.append(several)
+    elif not chosen and context.has_own:
+        lines.append(tr("No session is unfinished but your own, which `whyso resume current` shows."))
+    elif not chosen:
+        lines.append(tr("No session is unfinished."))
+    if found.merged:
+        lines.append(
+            tr(
+                "Sessions left out, since their branches were merged or deleted: {count}.",
+                count=len(found.merged),
+            )
+        )
+    if context.lost_count:
+        lines.append(
+            tr(
+                "Entries or sessions lost from the files: {count}. Run `whyso restore`.",
+                count=context.lost_count,
+            )
+        )
+    if context.session and (shown := chosen or found.last_finished):
+        lines += _about(context, shown, context.session)
+    return lines
+
+
+def _about(context: Context, shown: FoundSession, session: Session) -> list[str]:
+    facts = ", ".join(filter(None, (tr(_STATES[shown.state]), _cut(session.intent, 20))))
+    if context.chosen:
+        lines = [
+            tr(
+                "Session {id} ({facts}), at round {round}",
+                id=shown.id,
+                facts=facts,
+                round=session.round_count,
+            )
+        ]
+    else:
+        lines = [
+            tr(
+                "Last finished: {id} ({facts}), at round {round}",
+                id=shown.id,
+                facts=facts,
+                round=session.round_count,
+            )
+        ]
+    if guard(session).paused:
+        lines.append(
+            tr("⛔ PAUSE: a long session. Change nothing until it is saved and the user says to go on.")
+        )
+    if session.branch == git_state.branch(context.workspace.layout.git_dir) != "":
+        lines.append(tr("Branch: {branch}", branch=_cut(session.branch, 40)))
+    elif session.branch:
+        lines.append(tr("Branch: {branch}, which is not checked out here", branch=_cut(session.branch, 40)))
+    if session.goal:
+        lines.append(tr("Goal: {goal}", goal=_cut(session.goal, 150)))
+    if session.summary != session.goal:
+        lines.append(tr("Latest summary: {summary}", summary=_cut(session.summary, 200)))
+    for fields in map(routing.fields, session.routing[-1:]):
+        basis = _cut(f"{fields['authority']} / {fields['digestStrength']}", 20)
+        caution = _WEAK if routing.is_weak(fields) else _UNVERIFIED
+        lines.append(tr(caution, id=_cut(fields["instructionRefId"], 20), basis=basis))
+    return lines
+
+
+def _parts(context: Context) -> list[Part]:
+    found = context.survey
+    others = [each for each in found.unfinished if each is not context.chosen]
+    known = [*filter(None, [context.chosen]), *others, *found.open_in_index]
+    troubled = list({each.id: each for each in known if each.problem}.values())
+    warnings = chain(map(_cut, found.unreadable), map(_problem, troubled))
+    escalations = (f"{entry.id} {_cut(entry.title, 60)}" for entry in context.escalations)
+    unfinished = Part(
+        tr("Unfinished sessions"), len(others), map(_listed, others), 3 if context.chosen else 8
+    )
+    return [
+        Part(tr("Warnings"), len(found.unreadable) + len(troubled), warnings, 2),
+        Part(tr("Escalations waiting for a person"), context.escalation_count, escalations),
+        Part(tr("Rulings to carry out"), len(context.rulings), map(_ruling, context.rulings)),
+        Part(tr("Open assumptions"), len(context.assumptions), map(_call, context.assumptions)),
+        *(_session_parts(context.session, context.cited) if context.session else [unfinished]),
+        Part(tr("Latest conclusions"), len(context.daily), map(_conclusion, context.daily), 1),
+        *([unfinished] if context.session else []),
+    ]
+
+
+def _session_parts(session: Session, cited: dict[str, Entry]) -> list[Part]:
+    followups = [item for item in session.followups.values() if not item.done]
+    tasks = sorted(session.tasks.values(), key=lambda item: item.done)
+    rounds = (
+        f"{each.number}. {_cut(each.user, 50)} → {_cut(each.did, 70)}{'' if each.finished else ' 🔄'}"
+        for each in reversed(session.rounds)
+    )
+    files = (f"{_cut(path, 60)} ({tr(_CHANGES[how])})" for path, how in reversed(session.files.items()))
+    card = (_cut(f"{name}: {value}") for name, value in session.handoff.items())
+    decisions = (_decision(text, cited) for text in reversed(session.decisions))
+    return [
+        Part(tr("Follow-ups"), len(followups), map(_item, followups)),
+        Part(tr("Tasks"), len(tasks), (f"{_item(item)} {'✅' if item.done else '🔄'}" for item in tasks)),
+        Part(tr("Last rounds"), len(session.rounds), rounds, is_reversed=True),
+        Part(tr("Handoff card"), len(session.handoff), card, 4),
+        Part(tr("Decisions"), len(session.decisions), decisions, is_reversed=True),
+        Part(tr("Files"), len(session.files), files, 8, is_reversed=True),
+        Part(tr("Reports"), len(session.reports), map(_cut, session.reports[::-1]), 1, is_reversed=True),
+    ]
+
+
+def _problem(each: FoundSession) -> str:
+    return tr(
+        _PROBLEMS[each.problem], id=each.id, state=tr(_STATES[each.state]), indexed=tr(_STATES[each.indexed])
+    )
+
+
+def _listed(each: FoundSession) -> str:
+    facts = (tr(_STATES[each.state]), each.to_json()["last_activity"], _cut(each.branch, 20))
+    return f"{each.id} ({', '.join(filter(None, facts))}) {_cut(each.goal, 45)}"
+
+
+def _call(entry: Entry) -> str:
+    return f"{entry.id} {_cut(entry.title, 40)} → {_cut(entry.choice, 60)}"
+
+
+def _ruling(entry: Entry) -> str:
+    return f"{_call(entry)} ({_cut(entry.fields['Ref'], 40)})" if entry.fields.get("Ref") else _call(entry)
+
+
+def _decision(text: str, cited: dict[str, Entry]) -> str:
+    """A cited entry may have been reviewed or replaced since."""
+    current = []
+    for name, entry in cited.items():
+        if name in text:
+            choice = _cut(entry.choice, 40)
+            choice = choice if entry.id == name else tr("now {id}: {choice}", id=entry.id, choice=choice)
+            current.append(f"→ {choice} [{agent_text.standing(entry)}]")
+    return " ".join([_cut(text), *current[:2]])
+
+
+def _conclusion(entry: Entry) -> str:
+    steps = [line.strip().removeprefix("- ") for line in entry.fields.get("Next steps", "").split("\n")]
+    upcoming = "; ".join(filter(None, steps))
+    line = f"{entry.date} {_cut(entry.title, 25)} ({entry.id}): {_cut(entry.choice, 80)}"
+    return f"{line}\n  {tr('Next: {work}', work=_cut(upcoming, 80))}" if upcoming else line
 
 
 def _cut(text: str, most_tokens: int = 90) -> str:

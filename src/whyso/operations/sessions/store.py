@@ -10,6 +10,7 @@ from whyso.base import files, layout
 from whyso.base.errors import Parameter, RefusedError, UsageError, WhysoError
 from whyso.formats.session import location
 from whyso.formats.session.blocks import Block, SessionId, blocks, number_of
+from whyso.operations.second_copy import keeping
 from whyso.operations.workspace import Workspace
 
 _LEAST_TIMEOUT_SECONDS = 3  # even a hook would rather wait that long than lose a round
@@ -47,24 +48,23 @@ def block_in(text: str, identity: SessionId) -> Block:
     for block in blocks(text):
         if block.number == identity.number:
             return block
-    raise RefusedError(f"There is no session {identity}. `whyso resume` lists the open ones.")
+    raise RefusedError("There is no session {id}. `whyso resume` lists the open ones.", id=identity)
 
 
 class Store:
     """Its methods take paths that start from the active root."""
 
     def __init__(self, workspace: Workspace, home: location.SessionHome | None = None) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self.layout = workspace.layout
         self._timeout = max(workspace.timeout, _LEAST_TIMEOUT_SECONDS)
         self.home = home or location.session_home(workspace.layout, workspace.folder)
         real = os.path.realpath(self.home.active_root)
-        self._prefix = (os.path.relpath(real, self.home.boundary).replace(os.sep, "/") + "/").removeprefix(
-            "./"
-        )
+        folder = os.path.relpath(real, self.home.boundary).replace(os.sep, "/")
+        self._prefix = "" if folder == "." else f"{folder}/"
 
     def others(self) -> list["Store"]:
-        return [Store(self._workspace, home) for home in location.other_homes(self.home)]
+        return [Store(self.workspace, home) for home in location.other_homes(self.home)]
 
     def with_session(self, identity: SessionId) -> "Store":
         """The store that has a session, which an agent may have begun in another package's folder."""
@@ -94,6 +94,8 @@ class Store:
 
                 for relative in relatives:
                     stack.enter_context(holding(self.home, relative))
+            for relative in relatives:
+                keeping.put_back_session(self.layout, self.absolute(relative))
             return stack.pop_all()
 
     def rewrite(self, relative: str, change: Callable[[str], str]) -> None:
@@ -109,6 +111,7 @@ class Store:
             mode=0o600,
             boundary=self.home.boundary,
         )
+        keeping.keep_session(self.layout, self.absolute(relative))
 
     def note_activity(self, identity: SessionId, *, is_open: bool) -> None:
         """The format has no place for the time of a round. Losing this only makes a session look older."""

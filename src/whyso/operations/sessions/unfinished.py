@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from whyso.base import secrets
@@ -11,9 +12,10 @@ from whyso.base.vocabulary import State
 from whyso.formats.session import location, summary_table
 from whyso.formats.session.blocks import HEADLESS, Block, SessionId, blocks, day_of
 from whyso.formats.session.parse import Session
+from whyso.operations.sessions import branches
 from whyso.operations.sessions.store import Store, daily_file, index_file
 
-# An agent's older files are read only if its index holds a session of theirs open, or does not know them.
+# A quick survey reads an agent's older files only if its index does not have all their sessions closed.
 _RECENT_FILES = 30
 _DAY_SECONDS = 86_400
 
@@ -45,6 +47,14 @@ class FoundSession(NamedTuple):
         return "mismatch" if (self.state == State.COMPLETED) != (self.indexed == State.COMPLETED) else ""
 
     @property
+    def branch(self) -> str:
+        return Session(self.block).branch if self.block and "分支" in self.block.text else ""
+
+    @property
+    def began(self) -> float:
+        return _began(self.identity.day, self.block)
+
+    @property
     def goal(self) -> str:
         goal = Session(self.block).summary if self.block else summary_table.summary_in(self.row)
         return shorten(secrets.safe(goal), 200)
@@ -62,23 +72,28 @@ class Survey(NamedTuple):
     ]  # finished, though the index says otherwise, or known to the index alone
     last_finished: FoundSession | None
     unreadable: list[str]  # why a file was passed over
+    merged: list[FoundSession]  # never closed, but their branches were merged or deleted
 
 
-def survey(store: Store) -> Survey:
+def survey(store: Store, *, is_quick: bool = False) -> Survey:
     found: list[FoundSession] = []
     finished: list[FoundSession] = []
     unreadable: list[str] = []
     for each in (store, *store.others()):
         for agent in location.agents_in(each.home.active_root):
-            open_ones, last = _of_agent(each, agent, unreadable)
+            open_ones, last = _of_agent(each, agent, unreadable, is_quick)
             found += open_ones
             finished += last
     found.sort(key=_recency, reverse=True)
+    is_merged = cache(partial(branches.is_merged, store.workspace))
+    open_ones = [each for each in found if each.block and each.state != State.COMPLETED]
+    merged = {each.id: each for each in open_ones if each.branch and is_merged(each.branch, each.began)}
     return Survey(
-        [each for each in found if each.block and each.state != State.COMPLETED],
+        [each for each in open_ones if each.id not in merged],
         [each for each in found if not each.block or each.state == State.COMPLETED],
         max(finished, key=_recency, default=None),
         unreadable,
+        list(merged.values()),
     )
 
 
@@ -90,7 +105,7 @@ def found_session(store: Store, identity: SessionId, block: Block | None, row: s
 
 
 def _of_agent(
-    store: Store, agent: str, unreadable: list[str]
+    store: Store, agent: str, unreadable: list[str], is_quick: bool
 ) -> tuple[list[FoundSession], list[FoundSession]]:
     """The sessions that either file holds open, and the last finished one if there is any."""
 
@@ -105,7 +120,7 @@ def _of_agent(
     open_rows = {
         key for key, row in rows.items() if summary_table.state_in(row) not in (State.COMPLETED, None)
     }
-    settled = {day for day, _ in rows} - {day for day, _ in open_rows}
+    settled = {day for day, _ in rows} - {day for day, _ in open_rows} if is_quick else set()
     days = [
         day_of(name) for name in location.daily_names(store.absolute(f"{location.CLIENTS}/{agent}/tasks"))
     ]

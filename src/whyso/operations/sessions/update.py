@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import layout
+from whyso.base import git_state, layout
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
 from whyso.base.vocabulary import State
@@ -20,8 +20,7 @@ from whyso.formats.session.edit import Editor, link, new_block
 from whyso.formats.session.escaping import words
 from whyso.formats.session.parse import Session
 from whyso.formats.session.routing import cells
-from whyso.operations import conversation
-from whyso.operations.daily import judgment
+from whyso.operations import callers, conversation
 from whyso.operations.sessions import inputs, length_guard
 from whyso.operations.sessions.inputs import LONGEST, Files
 from whyso.operations.sessions.intent import checked, guess_intent
@@ -72,7 +71,9 @@ def start(workspace: Workspace, agent: str, intent: str = "", summary: str = "")
         elsewhere = {number for other in store.others() for number in other.numbers(identity)}
         identity = identity._replace(number=next_number(text, elsewhere))
         gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-        written = text + gap + new_block(identity.number, now, intent, summary)
+        editor = Editor(new_block(identity.number, now, intent, summary))
+        _note_branch(workspace, "", editor)
+        written = text + gap + editor.text
         return written
 
     def add_both(index: str) -> str:
@@ -105,6 +106,8 @@ def add_round(
     def edit(session: Session, editor: Editor) -> None:
         if session.state == State.COMPLETED and not automatic:
             raise RefusedError("Session {id} is closed. Go on in a new one: `whyso session start`.", id=id)
+        if not automatic:
+            _note_branch(workspace, session.branch, editor)
         number = session.round_count + 1
         editor.round(number, user, did, _merged(session, changed))
         if number > length_guard.NOTE_AFTER and number % length_guard.REARMS_AFTER == 1:
@@ -140,6 +143,7 @@ def save(
     links = [inputs.report_link(workspace, report, store, identity) for report in inputs.texts(reports)]
 
     def edit(session: Session, editor: Editor) -> None:
+        _note_branch(workspace, session.branch, editor)
         if intent and intent != session.intent:
             editor.intent(intent)
         if summary and [summary] != session.summaries[-1:]:
@@ -205,11 +209,17 @@ def start_or_join(workspace: Workspace, agent: str, intent: str = "", summary: s
     return start(workspace, agent, intent, summary)
 
 
-def current(workspace: Workspace, agent: str = "", host_session: str = "") -> str:
+def current(workspace: Workspace, agent: str = "") -> str:
     """The id of the open session that hooks keep for the calling conversation; empty if there is none."""
-    found = conversation.live(workspace.root, host_session or judgment.host_session(), agent)
+    found = conversation.live(workspace.root, callers.host_session(workspace), agent)
     state = status(workspace, found.summary) if found and found.summary else None
     return found.summary if found and state and state.is_open else ""
+
+
+def asking(workspace: Workspace) -> str:
+    """The same, but only if the host says which conversation calls: a guess could be the interrupted one."""
+    session = callers.host_session(workspace)
+    return conversation.Conversation.of(workspace.root, session).summary if session else ""
 
 
 def resolved(workspace: Workspace, id: str) -> str:
@@ -238,8 +248,8 @@ def _edit_locked(store: Store, identity: SessionId, edit: Callable[[Session, Edi
         block = block_in(text, identity)
         editor = Editor(block.text)
         edit(Session(block), editor)
-        results.append((text, block._replace(text=editor.text)))
-        return text[: block.start] + editor.text + text[block.start + len(block.text) :]
+        results.append((text, edited := block._replace(text=editor.text)))
+        return text[: block.start] + edited.text + text[block.start + len(block.text) :]
 
     store.rewrite(daily_file(identity), change)
     return _saved(store, identity, *results[0])
@@ -250,6 +260,14 @@ def _saved(store: Store, identity: SessionId, text: str, block: Block) -> SavedS
     store.note_activity(identity, is_open=judged.is_open)
     line = text.count("\n", 0, block.start) + 1
     return SavedSession(identity, judged, block, store.shown(daily_file(identity)), line)
+
+
+def _note_branch(workspace: Workspace, noted: str, editor: Editor) -> None:
+    if (branch := words(git_state.branch(workspace.layout.git_dir), 250).replace("<!--", "")) not in (
+        "",
+        noted,
+    ):
+        editor.branch(branch)
 
 
 def _merged(session: Session, changed: Mapping[str, str]) -> dict[str, str]:
