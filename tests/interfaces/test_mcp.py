@@ -8,19 +8,28 @@ import pytest
 from support.hook_host import Host
 from support.mcp_client import Client
 
+from whyso.base.files import write_lock
+
 CALL = {"question": "How long do we cache?", "chosen": "Five minutes", "why": "Read-only", "reversible": True}
+CALL["risks"] = ["none"]
+STATELESS = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": {"name": "codex-mcp-client", "version": "1"},
+}
 
 
 def id_in(text):
     return re.search(r": (\w{8}) at", text)[1]
 
 
-def test_the_official_client_sees_eight_annotated_tools_and_can_record(scratch, project):
+@pytest.mark.parametrize("mode", ["legacy", "auto", "2026-07-28"])
+def test_the_official_client_sees_eight_annotated_tools_and_can_record(scratch, project, mode):
     async def talk():
         server = mcp.StdioServerParameters(
             command="whyso", args=["mcp"], cwd=scratch.root, env=dict(os.environ)
         )
-        async with mcp.Client(server) as client:
+        async with mcp.Client(server, mode=mode) as client:
             return (await client.list_tools()).tools, await client.call_tool("record", CALL)
 
     tools, result = anyio.run(talk)
@@ -54,12 +63,7 @@ def test_an_agents_day_over_mcp(scratch, project):
 
 def test_the_handshake_works_after_a_hosts_probe(scratch):
     client = Client(scratch.root)
-    envelope = {
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-    }
-    with pytest.raises(KeyError, match="result"):
-        client.request("server/discover", _meta=envelope)
+    assert client.request("server/discover", _meta=STATELESS)["supportedVersions"] == ["2026-07-28"]
     with client:
         assert "Nothing found" in client.call("recall", query="buoy")
 
@@ -67,7 +71,10 @@ def test_the_handshake_works_after_a_hosts_probe(scratch):
 def test_errors_say_how_to_mend_the_call_and_quote_no_secret(scratch):
     secret = "zx81" + "Qw7pLm42"
     with Client(scratch.root) as client:
-        assert "`reversible`" in client.call("record", fails=True, question="Which?", chosen="a")
+        assert "`reversible`" in client.call(
+            "record", fails=True, question="Which?", chosen="a", risks="none"
+        )
+        assert "`risks` (none|" in client.call("record", fails=True, **CALL | {"risks": None})
         assert "`why`" in client.call("record", fails=True, **CALL | {"why": ""})
         assert "`query`" in client.call("recall", fails=True)
         assert "Use: query" in client.call("recall", fails=True, q="x")
@@ -99,3 +106,76 @@ def test_two_open_servers_see_what_the_cli_writes_and_reindexes(scratch):
         scratch.run("record", "Which dredger?", "--chosen", "Small", "--by", "human")
         assert "Small" in scratch.run("recall", "dredger").stdout
         assert all("Small" in client.call("recall", query="dredger") for client in (first, second))
+
+
+def test_a_client_with_no_handshake_is_served_and_known_by_name(scratch):
+    client = Client(scratch.root)
+    assert client.request("tools/list", _meta=STATELESS)["resultType"] == "complete"
+    saved = client.request("tools/call", name="save", arguments={"summary": "Export"}, _meta=STATELESS)
+    assert saved["content"][0]["text"].startswith("Saved codex/")
+    client.start("tools/list", _meta=STATELESS | {"io.modelcontextprotocol/protocolVersion": "2099-01-01"})
+    assert client.receive()["error"]["data"]["supported"] == ["2026-07-28"]
+    client.__exit__()
+
+
+def test_a_held_lock_stops_no_ping_or_search_and_a_cancelled_record_writes_nothing(scratch, project):
+    with Client(scratch.root) as client:
+        with write_lock(str(scratch.root)):
+            waiting = client.start("tools/call", name="record", arguments=CALL)
+            assert client.request("ping") == {}
+            assert "Nothing found" in client.call("recall", query="cache")
+            client.send({"method": "notifications/cancelled", "params": {"requestId": waiting}})
+            assert client.request("ping") == {}
+        client.call("record", **CALL | {"question": "Which port?"})
+    assert [entry.title for entry in project.list()] == ["Which port?"]
+
+
+def test_calls_sent_at_one_go_are_answered_in_order_before_the_server_ends(scratch):
+    calls = [("record", CALL), ("recall", {"query": "cache"})]
+    requests = [
+        {
+            "jsonrpc": "2.0",
+            "id": id,
+            "method": "tools/call",
+            "params": {"name": name, "arguments": given, "_meta": STATELESS},
+        }
+        for id, (name, given) in enumerate(calls)
+    ]
+    said = scratch.run("mcp", stdin="".join(json.dumps(each) + "\n" for each in requests)).stdout
+    _, found = (json.loads(line)["result"]["content"][0]["text"] for line in said.splitlines())
+    assert "Five minutes" in found
+
+
+def test_a_call_is_written_in_the_worktree_that_its_agent_has_moved_to(repository, monkeypatch):
+    moved = repository.at(repository.root.parent / "feature")
+    repository.git("worktree", "add", "-q", moved.root)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s1")
+
+    def path_of(client, question, **announced):
+        call = CALL | {"question": question, "chosen": question[6:-1]}
+        if announced:
+            Host(announced.pop("at")).send(
+                "before", tool_name="mcp__whyso__record", tool_input=call, **announced
+            )
+        client.call("record", **call)
+        return [
+            place.root
+            for place in (repository, moved)
+            if any(question in path.read_text() for path in place.root.glob("DECISIONS*.md"))
+        ]
+
+    with Client(repository.root) as client:
+        assert path_of(client, "Which buoy?", at=moved, agent_id="helper") == [moved.root]
+        assert path_of(client, "Which rope?") == [repository.root]
+        Host(moved).send("prompt", prompt="Go on")
+        assert path_of(client, "Which paint?") == [moved.root]
+        assert path_of(client, "Which crane?", at=repository) == [repository.root]
+
+
+def test_a_reply_to_record_lists_related_entries_and_cues_are_searched(scratch):
+    with Client(scratch.root) as client:
+        first = id_in(client.call("record", **CALL, cues=["stale numbers on the wallboard"]))
+        assert first in client.call("recall", query="wallboard")
+        assert first in client.call(
+            "record", **CALL | {"question": "How long do we cache pages?", "chosen": "An hour"}
+        )

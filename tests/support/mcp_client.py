@@ -16,20 +16,28 @@ class Client:
         self.greeting = self.request(
             "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=who
         )
-        self._send({"method": "notifications/initialized"})
+        self.send({"method": "notifications/initialized"})
         return self
 
     def __exit__(self, *_):
         self.process.communicate(timeout=60)
 
-    def _send(self, message):
+    def send(self, message):
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
         self.process.stdin.flush()
 
-    def request(self, method, **params):
+    def start(self, method, **params):
+        """Send a request without waiting, and give its id."""
         self.sent += 1
-        self._send({"id": self.sent, "method": method, "params": params})
-        return json.loads(self.process.stdout.readline())["result"]
+        self.send({"id": self.sent, "method": method, "params": params})
+        return self.sent
+
+    def receive(self):
+        return json.loads(self.process.stdout.readline())
+
+    def request(self, method, **params):
+        self.start(method, **params)
+        return self.receive()["result"]
 
     def call(self, tool, fails=False, **arguments):
         result = self.request("tools/call", name=tool, arguments=arguments)

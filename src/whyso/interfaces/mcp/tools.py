@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from whyso.base.messages import tr
 from whyso.formats import agent_text
 from whyso.operations.daily import note, wrap
 from whyso.operations.journal import record, rulings
@@ -15,10 +16,11 @@ _LONGEST_TEXT = 20_000
 HINTS = {
     "evidence": "links, issues, commits, files, sections, entry ids",
     "impact": "small|large",
-    "risks": "data-loss|spend|send|breaks-others",
+    "risks": "none|data-loss|spend|send|breaks-others",
     "by": "agent|human",
     "context": "task or area",
     "refs": "files touched",
+    "cues": "3-4 other wordings: task, symptom, one in English/中文",
     "upgrade": "none|L1|L2|L3",
     "since": "date or 14d",
     "raw": "exact words from transcripts",
@@ -42,49 +44,43 @@ class Tool(NamedTuple):
 
 
 class Tools:
-    """A method for each tool. `agent` and `host_session` say who is calling."""
+    """A method for each tool, for one call by `agent`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.agent = self.host_session = ""
-        self._own_summary = ""  # opened here, where no hook keeps one
+    def __init__(self, workspace: Workspace, agent: str, own_summaries: dict[str, str]) -> None:
+        self.workspace, self.agent = workspace, agent
+        self._own_summaries = own_summaries  # by agent: the session opened here, where no hook keeps one
 
     def record(self, **arguments: Any) -> str:
-        recorded = record.record(self.workspace, **arguments, relayed=True)
-        what = "Recorded" if recorded.is_new else "Nothing written; see"
-        written = [agent_text.written(recorded.entry, what)] if recorded.entry else []
-        return "\n".join([f"{recorded.verdict}: {recorded.ground}.", *written, recorded.next_step])
+        return "\n".join(record.record(self.workspace, **arguments, relayed=True).lines())
 
     def note(self, **arguments: Any) -> str:
-        noted = note.note(self.workspace, **arguments)
-        what = "Noted" if noted.is_new else "Already noted"
-        return "\n".join([agent_text.written(noted.entry, what), *noted.advice])
+        return note.note(self.workspace, **arguments).text
 
     def recall(self, n: int = 5, **arguments: Any) -> str:
         hits = recall.recall(self.workspace, n=min(n or _MOST_HITS, _MOST_HITS), **arguments)
-        if not hits:
-            return "Nothing found. Try other words."
-        return agent_text.caution(hits) + agent_text.frame("\n".join(map(agent_text.brief, hits)))
+        return agent_text.hits(hits) if hits else tr("Nothing found. Try other words.")
 
     def show(self, id: str) -> str:
         entry, chain, in_force = browse.show(self.workspace, id)
         lines = [agent_text.brief(entry), entry.text[:_LONGEST_TEXT]]
         if len(entry.text) > _LONGEST_TEXT:
-            lines.append("(cut; the file has the rest)")
+            lines.append(tr("(cut; the file has the rest)"))
         others = [agent_text.brief(each, 120) for each in chain[-_MOST_HITS:] if each.id != entry.id]
-        return agent_text.frame("\n".join([*lines, f"In force: {in_force.id}", *others]))
+        return agent_text.frame("\n".join([*lines, tr("In force: {id}", id=in_force.id), *others]))
 
     def save(self, id: str = "", close: bool = False, **arguments: Any) -> str:
         if id.lower() in ("", update.CURRENT):
-            id = update.current(self.workspace, self.agent, self.host_session) or self._own_summary
+            id = update.current(self.workspace, self.agent) or self._own_summaries.get(self.agent, "")
         if not id:
             opening = (arguments.get("intent", ""), arguments.get("summary", ""))
-            id = self._own_summary = update.start(self.workspace, self.agent, *opening).id
+            id = self._own_summaries[self.agent] = update.start(self.workspace, self.agent, *opening).id
         saved = update.save(self.workspace, id, **arguments)
-        if close:
-            update.close(self.workspace, id)
-            self._own_summary = ""
-        return f"{'Closed' if close else 'Saved'} {saved.id} at {saved.path}:{saved.line}"
+        if not close:
+            return tr("Saved {id} at {path}:{line}", id=saved.id, path=saved.path, line=saved.line)
+        update.close(self.workspace, id)
+        if self._own_summaries.get(self.agent) == id:
+            del self._own_summaries[self.agent]
+        return tr("Closed {id}", id=saved.id)
 
     def resume(self, id: str = "") -> str:
         return resume.resume(self.workspace, id).text
@@ -95,8 +91,10 @@ class Tools:
     def answer(self, id: str, chosen: str = "", why: str = "") -> str:
         if chosen:
             ruling = rulings.revise(self.workspace, id, chosen=chosen, why=why, relayed=True)
-            return agent_text.written(ruling, "Ruling recorded")
-        return agent_text.written(rulings.confirm(self.workspace, id, why=why, relayed=True)[0], "Confirmed")
+            return agent_text.written(ruling, tr("Ruling recorded"))
+        return agent_text.written(
+            rulings.confirm(self.workspace, id, why=why, relayed=True)[0], tr("Confirmed")
+        )
 
 
 TOOLS = {
@@ -106,15 +104,19 @@ TOOLS = {
         " (stop and ask a person).",
         {
             str: "question chosen why impact by context supersedes",
-            list: "options evidence risks refs",
+            list: "options evidence risks refs cues",
             bool: "reversible in_spec",
         },
-        "question",
+        "question risks",
     ),
     "note": Tool(
         Tools.note,
-        "Log a finished task's verified conclusion. No chat, tool output, guesses or secrets.",
-        {str: "topic conclusion background why upgrade supersedes", list: "decisions next rules tags"},
+        "End a task: log its verified conclusion, and get your reply's closing lines."
+        " No chat, tool output, guesses or secrets.",
+        {
+            str: "topic conclusion background why doing upgrade supersedes",
+            list: "decisions next rules tags cues",
+        },
         "topic conclusion",
     ),
     "recall": Tool(
@@ -133,7 +135,7 @@ TOOLS = {
     "resume": Tool(Tools.resume, "Say what was being done, why, and what is next.", {str: "id"}, "", True),
     "wrap": Tool(
         Tools.wrap,
-        "End-of-task judgment. Returns the closing lines for your reply.",
+        "End a task that needs no note. Returns your reply's closing lines.",
         {str: "logged skip doing next"},
     ),
     "answer": Tool(
