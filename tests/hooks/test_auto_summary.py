@@ -3,6 +3,9 @@ import shlex
 
 from support.hook_host import Host
 
+from whyso.base import secrets
+from whyso.formats.session.escaping import words
+
 
 def test_a_notice_is_no_round_and_closing_early_loses_none(host, repository, project):
     host.send("prompt", prompt="Add the export")
@@ -54,3 +57,23 @@ def test_a_secret_in_a_prompt_reaches_no_file(host, repository):
     assert not [
         path for path in repository.root.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()
     ]
+
+
+def test_only_the_start_of_a_huge_prompt_is_screened(monkeypatch):
+    sizes, mask = [], secrets.mask
+    monkeypatch.setattr(secrets, "mask", lambda text: sizes.append(len(text)) or mask(text))
+    assert words("Read this log: " + "line\n" * 1_000_000, 20) == "Read this log: line…"
+    assert max(sizes) < 30_000
+    token = "ghp_" + "a1B2c3" * 6
+    assert not any("a1B2" in words("x" + " " * gap + token, 500) for gap in range(19_950, 20_001, 7))
+
+
+def test_resume_leaves_out_the_session_that_asks(repository, project, monkeypatch):
+    Host(repository, session="old").send("prompt", prompt="Add the export")
+    Host(repository, session="new").send("prompt", prompt="Where were we?")
+    assert "2 sessions are unfinished" in project.resume().text
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "new")
+    assert "Goal: Add the export" in (text := project.resume().text) and "Where were we" not in text
+    project.session_close(project.resume().chosen.id)
+    assert "resume current" in project.resume().text
+    assert "Where were we" in project.resume("current").text

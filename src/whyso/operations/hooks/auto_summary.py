@@ -1,5 +1,6 @@
 """The session summary keeping itself, with no turn of the model."""
 
+from whyso.base.messages import tr
 from whyso.formats.session.escaping import words
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.operations.conversation import Conversation
@@ -8,7 +9,6 @@ from whyso.operations.sessions import update
 from whyso.operations.workspace import Workspace
 
 _KEPT_WORDS = 500
-_HOW_TO_SAVE = 'Save with `{whyso} session save "{id}" --summary "..." --followup "..."`, or the `save` tool.'
 
 
 def open_round(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
@@ -69,4 +69,8 @@ def _absolute(workspace: Workspace, changes: dict[str, str]) -> dict[str, str]:
 
 
 def _how_to_save(conversation: Conversation) -> str:
-    return _HOW_TO_SAVE.format(whyso=turns.program(), id=conversation.summary)
+    return tr(
+        'Save with `{whyso} session save "{id}" --summary "..." --followup "..."`, or the `save` tool.',
+        whyso=turns.program(),
+        id=conversation.summary,
+    )

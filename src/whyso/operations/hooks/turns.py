@@ -1,30 +1,27 @@
-"""Following a conversation's turns and work, and asking for the end-of-task judgment when it is missing."""
+"""Following a conversation's turns, and the work done in them."""
 
 import os
 import re
 import shlex
 import sys
 import time
+from collections import Counter
 
 from whyso.base import layout
 from whyso.base.git_state import committed_since
 from whyso.base.programs import on_path
 from whyso.hosts.common.events import VOICE, Answer, Edit, Event
+from whyso.operations import callers
 from whyso.operations.conversation import Conversation, forget_old
 from whyso.operations.daily import judgment
 from whyso.operations.workspace import Workspace
 
-_FILES_TO_ASK_AGAIN = 3
-_MOST_ASKS_IN_A_TURN = 3
 _MOST_DENIALS = 3
 _OWN_FILES = (layout.JOURNAL, layout.STAGED_JOURNAL, layout.DAILY_LOGS, ".whyso/", ".memory/", ".devcodex/")
 _COMMIT = r"(?:^|[;&|\n(] *)git (?:-\S+ (?:\S+ )?){0,5}commit\b"
-_REMINDER = (
-    "{voice} work was done, and no end-of-task judgment was made. If it reached a lasting conclusion,"
-    ' log that with `{whyso} note "TOPIC" --conclusion "..."` and run `{whyso} wrap --logged ID`; if not, run'
-    ' `{whyso} wrap --skip "REASON"`. End your reply with its lines, and with any assumptions and escalations'
-    " that `{whyso} handoff` lists."
-)
+_JUDGING = r"whyso\b[^\n;&|]{0,300}? (?:note|wrap) "
+_KEPT_COMMANDS = 300
+_MANY_LINES = 1_000
 
 
 def program() -> str:
@@ -44,7 +41,11 @@ def project_path(workspace: Workspace, edit: Edit) -> str:
 def work_files(workspace: Workspace, event: Event) -> dict[str, Edit]:
     """The event's edits by path, without those to whyso's own records."""
     paths = {project_path(workspace, edit): edit for edit in event.edits}
-    return {path: edit for path, edit in paths.items() if path and not path.startswith(_OWN_FILES)}
+    return {path: edit for path, edit in paths.items() if is_work(path)}
+
+
+def is_work(path: str) -> bool:
+    return bool(path) and not path.startswith(_OWN_FILES)
 
 
 def denial(conversation: Conversation, matter: str, reason: str) -> Answer | None:
@@ -63,12 +64,16 @@ def begin(workspace: Workspace, conversation: Conversation, event: Event) -> Non
 
 def begin_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     conversation.turn_began, conversation.turn_log_size = time.time(), _git_log_size(workspace)
-    conversation.denials, conversation.asks = {}, 0
+    conversation.denials, conversation.asks, conversation.command_began = {}, 0, time.time()
     if conversation.settled_log_size < 0:
-        _settle(workspace, conversation)
+        settle(workspace, conversation)
+    callers.follow(workspace, event)
 
 
 def expect_edits(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    callers.follow(workspace, event)
+    if event.command:
+        conversation.command_began = time.time()
     for path in work_files(workspace, event):
         conversation.existed.setdefault(path, os.path.exists(os.path.join(workspace.root, path)))
 
@@ -76,14 +81,36 @@ def expect_edits(workspace: Workspace, conversation: Conversation, event: Event)
 def note_work(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     if not conversation.turn_began:
         begin_turn(workspace, conversation, event)
+    callers.follow(workspace, event)
+    if event.command:
+        earlier = conversation.command_times[-_KEPT_COMMANDS:]
+        conversation.command_times = [*earlier, [conversation.command_began, time.time()]]
+    elif event.failed:
+        return  # a command that fails may have done part of its work, but an edit has not
     for path, edit in work_files(workspace, event).items():
         was_there = conversation.existed.get(path, True)
         conversation.turn_files[path] = "deleted" if edit.deletes else "changed" if was_there else "new"
         conversation.unjudged[path], conversation.has_ever_worked = time.time(), True
-    if "commit" in event.command and re.search(_COMMIT, event.command):
+        conversation.unjudged_lines += _lines_changed(edit)
+    if "commit" in event.command and not event.failed and re.search(_COMMIT, event.command):
         conversation.has_committed = True
-    if "whyso" in event.tool and event.tool.endswith(("wrap", "note")):
+    if event.tool in ("whyso_wrap", "whyso_note") or (
+        "whyso" in event.command and re.search(_JUDGING, event.command)
+    ):
+        judgment.claim(workspace, event.session)
+    if event.tool in ("whyso_wrap", "whyso_note"):
         judgment.mark(workspace, event.session)
+
+
+def _lines_changed(edit: Edit) -> int:
+    """As far as the call shows. Git is asked at the end of the turn about what a command changed."""
+    if edit.deletes:
+        return _MANY_LINES
+    lines = (edit.content or "").count("\n") + (edit.content is not None)
+    for old, new in edit.swaps:
+        before, after = Counter(old.splitlines()), Counter(new.splitlines())
+        lines += max((before - after).total(), (after - before).total(), 1)
+    return lines
 
 
 def note_reply(workspace: Workspace, conversation: Conversation, event: Event) -> None:
@@ -98,30 +125,14 @@ def owe_briefing(workspace: Workspace, conversation: Conversation, event: Event)
 
 
 def remind(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    judged_at = judgment.last_made(workspace, event.session) if conversation.is_kept else time.time()
-    later_files = sum(changed_at > judged_at for changed_at in conversation.unjudged.values())
-    if judged_at > conversation.settled_at and later_files < _FILES_TO_ASK_AGAIN:
-        _settle(workspace, conversation)
-        return None
-    # Git's log also has what a person commits meanwhile, which is no work of an agent that only talks.
-    git_dir = workspace.layout.git_dir
-    is_logged = conversation.has_ever_worked and committed_since(git_dir, conversation.turn_log_size)[0]
-    has_just_committed = conversation.has_committed or is_logged
-    if not (conversation.turn_files or has_just_committed):
-        return None
-    has_committed = has_just_committed or committed_since(git_dir, conversation.settled_log_size)[0]
-    has_grown = len(conversation.unjudged) >= _FILES_TO_ASK_AGAIN
-    is_due = not conversation.was_reminded or has_committed or has_grown
-    if not (is_due and event.may_continue and conversation.asks < _MOST_ASKS_IN_A_TURN):
-        return None
-    conversation.asks += 1
-    conversation.was_reminded = True
-    _settle(workspace, conversation)
-    return Answer(followup=_REMINDER.format(voice=VOICE, whyso=program()))
+    from whyso.operations.hooks import reminder
+
+    reminder.note_unseen_work(workspace, conversation, event)
+    return reminder.remind(workspace, conversation, event)
 
 
 def end_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
-    conversation.turn_files, conversation.has_committed = {}, False
+    conversation.turn_files, conversation.has_committed, conversation.command_times = {}, False, []
     conversation.turn_log_size = _git_log_size(workspace)
 
 
@@ -129,8 +140,8 @@ def end(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     conversation.has_ended = True
 
 
-def _settle(workspace: Workspace, conversation: Conversation) -> None:
-    conversation.unjudged, conversation.has_committed = {}, False
+def settle(workspace: Workspace, conversation: Conversation) -> None:
+    conversation.unjudged, conversation.unjudged_lines, conversation.has_committed = {}, 0, False
     conversation.settled_at, conversation.settled_log_size = time.time(), _git_log_size(workspace)
 
 
