@@ -8,7 +8,7 @@ import pytest
 from support import paths
 
 import whyso
-from whyso.operations.journal.verdict import FLOOR_RISKS
+from whyso.operations.journal.floor import FLOOR_RISKS
 from whyso.operations.setup.init import init
 from whyso.operations.setup.wiring import SKILLS
 from whyso.operations.workspace import Workspace
@@ -43,7 +43,14 @@ def test_a_skill_is_short_and_has_triggers_in_both_languages(name):
     assert len(body.encode()) < 4096
 
 
-@pytest.mark.parametrize("name", SKILLS)
+def test_the_annotate_skills_batch_and_line_work(repository):
+    repository.write("docs/adr/0007-sessions.md", "# 7. Keep sessions in Postgres\n\n## Status\n\nAccepted\n")
+    assert "Keep sessions in Postgres" in repository.run(*blocks("annotate", "sh")[0].split()[1:]).stdout
+    repository.run("annotate", "--from", "-", stdin=blocks("annotate", "text")[0])
+    assert repository.json("annotate")["remaining"] == 0
+
+
+@pytest.mark.parametrize("name", sorted(set(SKILLS) - {"annotate"}))
 def test_a_skills_commands_run(repository, name):
     (script,) = blocks(name, "sh")
     done = subprocess.run(["bash", "-ec", script], cwd=repository.root, capture_output=True, text=True)
