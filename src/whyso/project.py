@@ -8,6 +8,8 @@ from typing import Literal
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError, WhysoError
 from whyso.base.vocabulary import Layer, State, Verdict
+from whyso.operations.annotations.annotate import Annotation, annotate
+from whyso.operations.annotations.batches import Batch, next_batch
 from whyso.operations.backfill.drafting import backfill
 from whyso.operations.check.problem import Problem
 from whyso.operations.check.rules import check
@@ -17,8 +19,8 @@ from whyso.operations.daily.wrap import Wrapped, wrap
 from whyso.operations.handoff import Handoff, handoff
 from whyso.operations.history import why as history
 from whyso.operations.journal import rulings
+from whyso.operations.journal.call import Author, Impact
 from whyso.operations.journal.record import Recorded, record
-from whyso.operations.journal.verdict import Author, Impact
 from whyso.operations.lookup import browse, semantic
 from whyso.operations.lookup.browse import Shown
 from whyso.operations.lookup.recall import recall
@@ -27,6 +29,8 @@ from whyso.operations.merge.fold import Report, merge
 from whyso.operations.promotion.candidates import Candidate, candidates
 from whyso.operations.promotion.promote import Promoted, promote
 from whyso.operations.redact import Redaction, redact
+from whyso.operations.restore import restore
+from whyso.operations.review import queue
 from whyso.operations.sessions import update
 from whyso.operations.sessions.inputs import Files, Paths, path_texts
 from whyso.operations.sessions.resume import Resumed, resume
@@ -38,9 +42,9 @@ from whyso.operations.workspace import Workspace
 # The formatter would give each of the many keyword arguments a line of its own.
 # fmt: off
 __all__ = [
-    "Candidate", "Check", "Entry", "Handoff", "Layer", "Noted", "Problem", "Project", "Promoted", "Recorded",
-    "Redaction", "RefusedError", "Report", "Resumed", "SavedSession", "SemanticStatus", "Setup", "Shown",
-    "State", "UsageError", "Verdict", "WhysoError", "Wrapped",
+    "Batch", "Candidate", "Check", "Entry", "Handoff", "Layer", "Noted", "Problem", "Project", "Promoted",
+    "Recorded", "Redaction", "RefusedError", "Report", "Resumed", "SavedSession", "SemanticStatus", "Setup",
+    "Shown", "State", "UsageError", "Verdict", "WhysoError", "Wrapped",
 ]
 
 Path = str | os.PathLike[str]
@@ -60,13 +64,14 @@ class Project(Workspace):
         self, question: str, *, options: Texts = (), chosen: str = "", why: str = "", evidence: Paths = (),
         reversible: bool | None = None, impact: Impact = "small", risks: Texts = (), in_spec: bool = False,
         by: Author = "agent", title: str = "", context: str = "", category: str = "", refs: Paths = (),
-        supersedes: str = "", relayed: bool = False,
+        supersedes: str = "", cues: Texts = (), relayed: bool = False,
     ) -> Recorded:
         """Judge and log a call that the spec left open. On the verdict `escalate`, stop and ask a person."""
         return record(
             self, question, options=options, chosen=chosen, why=why, evidence=path_texts(evidence),
             reversible=reversible, impact=impact, risks=risks, in_spec=in_spec, by=by, title=title,
-            context=context, category=category, refs=path_texts(refs), supersedes=supersedes, relayed=relayed,
+            context=context, category=category, refs=path_texts(refs), supersedes=supersedes, cues=cues,
+            relayed=relayed,
         )
 
     def recall(
@@ -92,7 +97,7 @@ class Project(Workspace):
 
     def review(self) -> list[Entry]:
         """What waits for a person: escalations, conflicts and then assumptions, each oldest first."""
-        return browse.review(self)
+        return queue.review(self)
 
     def confirm(self, *ids: str, why: str = "", relayed: bool = False) -> list[Entry]:
         """As a person, approve entries: all or none. `relayed` marks a ruling that a program passes on."""
@@ -106,18 +111,36 @@ class Project(Workspace):
         """As a person, rule on an escalation. Returns the new entry."""
         return rulings.answer(self, id, chosen=chosen, why=why, relayed=relayed)
 
+    def retract(self, id: str, *, why: str, by: Author = "agent", relayed: bool = False) -> Entry:
+        """Withdraw a wrong entry, so that what it replaced is in force again. Returns the withdrawn one."""
+        return rulings.retract(self, id, why=why, by=by, relayed=relayed)
+
     def outcome(self, id: str, text: str) -> Entry:
         """Add the result that a decision had. Its state does not change."""
         return rulings.outcome(self, id, text)
 
+    def annotate(
+        self, entry: str, *, cues: Texts = (), ruled_out: Texts = (), supersedes: Texts = (),
+        amends: Texts = (), refs: Paths = (), pin: bool | None = None, forbid: Texts = (),
+        by: Author = "agent", relayed: bool = False,
+    ) -> Entry:
+        """Add cues, ruled-out options, links, refs or a pin to an entry, without touching its file."""
+        annotation = Annotation(entry, cues, ruled_out, supersedes, amends, path_texts(refs), pin, forbid)
+        return annotate(self, annotation, by=by, relayed=relayed).entries[0]
+
+    def unannotated(self) -> Batch:
+        """The next entries that lack cues, with instructions for an agent."""
+        return next_batch(self)
+
     def note(
         self, topic: str, *, conclusion: str = "", background: str = "", decisions: Texts = (), why: str = "",
         next: Texts = (), rules: Texts = (), tags: Texts = (), upgrade: Upgrade = "", supersedes: str = "",
+        cues: Texts = (), doing: str = "",
     ) -> Noted:
-        """Add a finished task's conclusion to today's log. A correction names the note it `supersedes`."""
+        """End a task by adding its conclusion to today's log. A correction names the note it `supersedes`."""
         return note(
             self, topic, conclusion=conclusion, background=background, decisions=decisions, why=why,
-            next=next, rules=rules, tags=tags, upgrade=upgrade, supersedes=supersedes,
+            next=next, rules=rules, tags=tags, upgrade=upgrade, supersedes=supersedes, cues=cues, doing=doing,
         )
 
     def wrap(self, *, logged: str = "", skip: str = "", doing: str = "", next: str = "") -> Wrapped:
@@ -129,10 +152,14 @@ class Project(Workspace):
         return candidates(self, n=n)
 
     def promote(
-        self, id: str, *, to: Literal["L1", "L2", "L3", "adr"], text: str = "", dry_run: bool = False,
+        self, id: str, *, to: Literal["L1", "L2", "L3", "adr"], text: str = "", rule: int | None = None,
+        dry_run: bool = False,
     ) -> Promoted:
-        """Make an entry a rule (L1), a fact (L2), a procedure (L3) or an ADR. `text` rewords L1 and L2."""
-        return promote(self, id, to=to, text=text, dry_run=dry_run)
+        """Make an entry a rule (L1), a fact (L2), a procedure (L3) or an ADR.
+
+        `text` rewords a rule or a fact. `rule` picks one of a note's rules, from 1, or 0 for its conclusion.
+        """
+        return promote(self, id, to=to, text=text, rule=rule, dry_run=dry_run)
 
     def backfill(self, *, since: When = "", dry_run: bool = False) -> list[Entry]:
         """Draft a note for each new conclusion in the project's transcripts. Returns the drafts."""
@@ -192,6 +219,10 @@ class Project(Workspace):
         """Mend git's conflicts in the records if there are any; otherwise fold in the staged entries."""
         return merge(self)
 
+    def restore(self, *ids: str, forget: bool = False) -> list[Entry]:
+        """Put back entries that git or an editor destroyed: those named, or all. `forget` lets them go."""
+        return restore(self, ids, forget=forget)
+
     def redact(self, *, dry_run: bool = False) -> Redaction:
         """Find secrets in the records, and replace them unless `dry_run`."""
         return redact(self, dry_run=dry_run)
@@ -219,9 +250,9 @@ class Project(Workspace):
     # Last, since its name hides the built-in from the annotations that follow it.
     def list(
         self, *, layers: Texts = (), states: Texts = (), since: When = "", until: When = "", n: int = 20,
-        offset: int = 0,
+        offset: int = 0, pinned: bool = False,
     ) -> list[Entry]:
-        """Entries, newest first; all of them if `n` is 0."""
+        """Entries, newest first; all of them if `n` is 0. `pinned` keeps the key decisions alone."""
         return browse.list_entries(
-            self, layers=layers, states=states, since=since, until=until, n=n, offset=offset,
+            self, layers=layers, states=states, since=since, until=until, n=n, offset=offset, pinned=pinned,
         )
