@@ -45,6 +45,14 @@ TWO_DECISIONS = {
         "memory-bank/decisionLog.md",
         "# Decision Log\n## Decision\n*\n## Rationale\n*\n## Decision\n* [2026-01-02 10:00:00] - Water\n## Rationale\nDry\n## Implementation Details\nx\n### Decision (Code)\n[2026-01-03 10:00:00] - Reuse\n\n**Rationale:**\ny\n",
     ),
+    "roo-appended": (
+        "memory-bank/decisionLog.md",
+        "# Decision Log\n## Decision\n-\n## Rationale\n-\n## Implementation Details\n\n**[2026-01-02] - Decision: Water**\n- **Decision:** a\n- **Rationale:** Dry\n\n**[2026-01-03] - Reuse**\n",
+    ),
+    "numbered-then-fields": (
+        "openspec/changes/a/design.md",
+        "## Decisions\n\n1. Water\n- Rationale: Dry\n\n2. **Reuse**\n- Rationale: Cheap\n",
+    ),
     "cline": (
         "memory-bank/decisionLog.md",
         "# Decision Log\n\n[2026-01-02 10:00:00] - Water\n\nRationale: Dry\n\n[2026-01-03 10:00:00] - Reuse\n",

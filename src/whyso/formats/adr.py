@@ -64,6 +64,11 @@ def is_record(text: str) -> bool:
     return bool((says_decision and has_parts) or (is_called_one and found)) and not _is_a_log(_headings(body))
 
 
+def has_status(text: str) -> bool:
+    front, body = front_matter(text)
+    return "status" in front or "Status" in fields_of(body)
+
+
 def front_matter(text: str) -> tuple[dict[str, str], str]:
     """The outer keys of the YAML or TOML between the opening rules, lists joined, and the text after."""
     mark = text[:3]

@@ -14,11 +14,10 @@ _SPOKEN_DATE = (
     r"(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
     r"(?: (\d\d?)(?:st|nd|rd|th)?)?,?[ -]((?:19|20)\d\d)\b"
 )
-# Not 03/04/2026, which may be in March.
-_DAY_FIRST = r"(?<![\d.])(\d\d?)(?:\.|(?<=1[3-9]|[23]\d)[/-])(0?[1-9]|1[0-2])[./-]((?:19|20)\d\d)\b"
+_YEAR_LAST = r"(?<![\d.])([0-2]?\d|3[01])([./-])([0-2]?\d|3[01])\2((?:19|20)\d\d)\b"
 _DECISION = r"(?:ADR|[Dd]ecisi[oó]n|DECISION|Décision|Decisão|Entscheidung|Решение|[决決][策定]|결정)"
 _ANNOUNCEMENT = re.compile(
-    rf"(?:{_DECISION}|(?:Architecture )?Decision Record)(?: ?[:：]| [—–-] )\**\s*(?=\S)"
+    rf"^(?:{_DECISION}|(?:Architecture )?Decision Record)(?: ?[:：]| [—–-] )\**\s*(?=\S)"
 )
 _LABEL = re.compile(
     rf"(?:{_DECISION}[-_ ]?#? ?|"
@@ -43,8 +42,8 @@ class Marks(NamedTuple):
     title: str
 
 
-def marks(heading: str, *, keep_announcement: bool = False) -> Marks:
-    """Split a heading into what marks it and its title, less any `Decision:`. A date may also close it."""
+def marks(heading: str, *, as_written: bool = False) -> Marks:
+    """Split a heading into its marks and its title, less `Decision:` and bold. A date may also close it."""
     heading = rest = heading[:_LONGEST]
     label = date = time = ""
     for _ in range(2):
@@ -64,8 +63,9 @@ def marks(heading: str, *, keep_announcement: bool = False) -> Marks:
         and (found := _date_at(heading[-24:], at_start=False))
     ):
         date = found[0] if found[2] >= len(heading[-24:].rstrip(")）*")) else ""
-    if not keep_announcement and (announced := _ANNOUNCEMENT.match(rest)):
-        rest = rest[announced.end() :]
+    if not as_written:
+        rest = _ANNOUNCEMENT.sub("", rest)
+        rest = rest[2:-2] if rest[:2] in ("**", "__") and rest.find(rest[:2], 2) == len(rest) - 2 else rest
     return Marks(label, date, time, rest)
 
 
@@ -110,8 +110,15 @@ def _date_at(text: str, *, at_start: bool) -> tuple[str, str, int] | None:
     if found := look(_SPOKEN_DATE, text):
         month = str(_MONTHS.index(found[2].lower()) + 1)
         return _spelled(found[4], month, found[1] or found[3]), "", found.end()
-    found = look(_DAY_FIRST, text)
-    return (_spelled(found[3], found[2], found[1]), "", found.end()) if found else None
+    if not (found := look(_YEAR_LAST, text)):
+        return None
+    day, month = found[1], found[3]
+    if found[2] != "." and int(day) <= 12:
+        day, month = month, day
+    is_clear = 0 < int(month) <= 12 and (
+        found[2] == "." or day == month or int(day) > 12
+    )  # unlike 03/04/2026
+    return (_spelled(found[4], month, day), "", found.end()) if is_clear else None
 
 
 def _spelled(year: str, month: str, day: str | None) -> str:

@@ -37,7 +37,7 @@ DECISIONS = (
     r"|[决決]策|[决決]定(?:记录|記録|事項|ログ)|意思決定|의사결정|결정.?(?:기록|사항|로그)"
 )
 _NUMBERED = r"(?:[a-z]{1,10}[-_]){0,3}[a-z]{0,3}\d{2,}(?![a-z\d])|\d+[-_. ]"
-_CALLED_AN_ADR = r"(?:^|[-_ ])(?:adr|decision)[-_ ]?(?:[a-z]+-)?\d"
+_CALLED_AN_ADR = r"(?:^|[-_ ])(?:adr|decision)[-_ ]?(?:[a-z]+-)?\d|^dr[-_]\d{3}"
 _TEMPLATE = r"(?:^|[-_. ])(?:template|tmpl|plantilla|vorlage|modele|模板|テンプレート)"
 _PLACEHOLDER_NUMBER = r"(?:[a-z]+[-_]){0,2}[-_0xyndm]*(?:adr|madr|decision)?[-_0xn.]*"
 _NO_ADR = (
@@ -102,7 +102,7 @@ def is_adr(place: Place) -> bool:
     if place.is_foreign or not (
         place.is_named
         or is_adr_folder(place.folder)
-        or (("adr" in name or "decision" in name) and re.search(_CALLED_AN_ADR, name))
+        or (("dr" in name or "decision" in name) and re.search(_CALLED_AN_ADR, name))
     ):
         return False
     # Other files in an ADR's own folder are its attachments.
@@ -125,8 +125,12 @@ def is_document_with_decisions(place: Place) -> bool:
 
 
 def may_be_adr(place: Place) -> bool:
-    """Numbered or dated, so that only its text can tell."""
-    return not place.is_foreign and is_numbered(place) and _may_be_record(place)
+    """Numbered, dated or with a folder of its own among decisions, so that only its text can tell."""
+    if place.is_foreign:
+        return False
+    if is_numbered(place):
+        return _may_be_record(place)
+    return is_folder_page(place.name) and is_adr_folder(place.folder.rpartition("/")[0])
 
 
 @lru_cache(maxsize=4096)

@@ -136,10 +136,19 @@ class _Finder:
         return found
 
     def _adrs_among(self, paths: list[str]) -> list[str]:
-        """All of a folder's numbered files if most are ADRs, else those that are."""
+        """All of a folder's numbered files if most are ADRs. If some are, those, and those with a status."""
         samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]
         share = sum(map(self._is_adr, samples)) / len(samples)
-        return paths if share > 0.6 else [path for path in paths if share and self._is_adr(path)]
+        if share > 0.6 or not share:
+            return paths if share else []
+        from whyso.formats import adr
+
+        is_a_set = sum(map(self._is_adr, paths)) > len(paths) / 4
+        return [
+            path
+            for path in paths
+            if self._is_adr(path) or (is_a_set and adr.has_status(document_text(self.root, path)))
+        ]
 
     def _is_adr(self, path: str) -> bool:
         fingerprint = _fingerprint(self.root, path)

@@ -194,4 +194,4 @@ def _titles(line: str) -> Iterator[str]:
     bold = re.match(r"\*\*(.+?)\*\*", words)
     for each in (words, bold[1]) if bold else (words,):
         yield each
-        yield labels.marks(each, keep_announcement=True).title
+        yield labels.marks(each, as_written=True).title

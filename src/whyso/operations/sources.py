@@ -12,7 +12,7 @@ from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.formats import adr, kinds, markdown, places
 from whyso.formats.format import Format
-from whyso.formats.freeform import fields, names
+from whyso.formats.freeform import names
 from whyso.index import discovery
 from whyso.index.catalog import Filter
 from whyso.operations.workspace import Workspace
@@ -152,16 +152,15 @@ def _by_text(root: str, path: str, is_numbered: bool) -> Iterator[tuple[str, str
     if places.is_adr_folder(os.path.dirname(path).lower()):
         return  # its index or template
     text = discovery.document_text(root, path)
-    front, body = adr.front_matter(text)
     folder = os.path.dirname(path) or path
     is_proposal = re.search(r"(?i)\b(?:rf[cd]s?|proposals?|[kp]eps?|enhancements)\b", folder)
-    if is_numbered and (is_proposal or "status" in front or "Status" in fields.fields_of(body)):
+    if is_numbered and (is_proposal or adr.has_status(text)):
         yield folder, _remedy(tr("{path} has numbered documents that may be decisions.", path=folder), folder)
     elif adr.is_record(text):
         yield path, _remedy(tr("{path} reads like a decision.", path=path), path)
     elif any(
         each.level > 1 and each.title.isascii() and names.is_collection(each.title)
-        for each in markdown.sections(body)
+        for each in markdown.sections(text)
     ):
         yield path, _remedy(tr("{path} has a section on decisions.", path=path), path)
 

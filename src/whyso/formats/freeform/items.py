@@ -1,6 +1,7 @@
 """Entries that have no heading: table rows, list items, and paragraphs that open with a mark."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -83,47 +84,46 @@ def _row(at: int, line: str, values: dict[str, str], title_column: str, columns:
     return Item(at, line, marks, dict(reversed(given.items())) | {"Columns": " | ".join(columns)})
 
 
+def appended(text: str) -> list[Item]:
+    """Only the paragraphs that open with a date or label, as agents add them to the end of a log."""
+    openings = _openings(markdown.without_samples(text).split("\n"))["mark"]
+    return _cut(text.split("\n"), openings) if len(openings) > 1 else []
+
+
 def _listed(lines: list[str], visible: list[str], lists_decisions: bool) -> list[Item]:
-    """Of the ways in which a block may open, the first that the text has marks its entries."""
-    by_field: dict[int, labels.Marks] = {}
-    by_mark: dict[int, labels.Marks] = {}
-    by_bullet: dict[int, labels.Marks] = {}
-    by_bold: dict[int, labels.Marks] = {}
-    has_fields = False
-    for at, item, words in _blocks(visible):
-        field = (
-            names.field_of(re.split("[:：]", words[:50])[0].strip("*_"))
-            if re.search("[:：]", words[:50])
-            else ""
-        )
+    """Of the ways in which a block may open, the surest that the text has marks its entries."""
+    by = _openings(visible)
+    bullets = by["number"] | by["bullet"]
+    if len(by["mark"]) > (0 if lists_decisions else 1):
+        return _cut(lines, by["mark"])
+    if len(bullets) > 1 and all(each.date or each.label[:1].isalpha() for each in bullets.values()):
+        return _cut(lines, dict(sorted(bullets.items())), to_paragraph=True)
+    if not lists_decisions:
+        return []
+    # What comes first is the outer level. Among a decision's fields, a plain bullet is one more.
+    ways = ["decision", "number", *(["bold"] if len(by["bold"]) > 1 else [])]
+    ways += [] if by["decision"] or by["field"] else ["bullet"]
+    outer = min((way for way in ways if by[way]), key=lambda way: min(by[way]), default="")
+    return _cut(lines, by[outer], to_paragraph=outer in ("number", "bullet"))
+
+
+def _openings(lines: list[str]) -> dict[str, dict[int, labels.Marks]]:
+    """The marks of the blocks by their lines, for each way in which a block opens."""
+    found: dict[str, dict[int, labels.Marks]] = defaultdict(dict)
+    for at, item, words in _blocks(lines):
+        name, colon, _ = words[:50].replace("：", ":").partition(":")
         marks = _marks(words)
-        if field and not marks.label and not labels.date_in(words[:14].partition(":")[0]):
-            has_fields = has_fields or bool(item)
-            if field == "Decision":
-                by_field[at] = marks._replace(title="")
+        is_field = colon and not marks.label and not labels.date_in(name) and names.field_of(name)
+        if is_field == "Decision":
+            found["decision"][at] = marks._replace(title="")
         elif item:
-            by_bullet[at] = marks._replace(label=marks.label or item[1] or "")
-        elif words[:1] in "*_[\\" and (marks.label or marks.date):
-            by_mark[at] = marks
-        elif words.startswith(("**", "__")) and lists_decisions:
-            by_bold[at] = marks
-    is_marked = len(by_bullet) > 1 and all(
-        each.date or each.label[:1].isalpha() for each in by_bullet.values()
-    )
-    if len(by_mark) > (0 if lists_decisions else 1):
-        return _cut(lines, by_mark)
-    if (
-        lists_decisions
-        and by_field
-        and not is_marked
-        and min(by_field) <= min([*by_bullet, *by_bold, len(lines)])
-    ):
-        return _cut(lines, by_field)
-    if len(by_bold) > 1 and min(by_bold) < min(by_bullet, default=len(lines)):
-        return _cut(lines, by_bold)
-    if is_marked or (lists_decisions and not has_fields):
-        return _cut(lines, by_bullet, to_indent=True)
-    return []
+            way = "field" if is_field else "number" if item[1] else "bullet"
+            found[way][at] = marks._replace(label=marks.label or item[1] or "")
+        elif words[:1] in "*_[\\" and (marks.label or marks.date) and not is_field:
+            found["mark"][at] = marks
+        elif words.startswith(("**", "__")) and not is_field:
+            found["bold"][at] = marks
+    return found
 
 
 def _blocks(lines: list[str]) -> Iterator[tuple[int, re.Match[str] | None, str]]:
@@ -157,13 +157,15 @@ def _marks(words: str) -> labels.Marks:
     return labels.marks(decode(words))
 
 
-def _cut(lines: list[str], openings: dict[int, labels.Marks], *, to_indent: bool = False) -> list[Item]:
+def _opens_prose(lines: list[str], at: int) -> bool:
+    return bool(lines[at][:1].strip()) and not lines[at - 1] and not re.match(rf"{_ITEM}|\*", lines[at])
+
+
+def _cut(lines: list[str], openings: dict[int, labels.Marks], *, to_paragraph: bool = False) -> list[Item]:
     items = []
     for start, end in zip(openings, [*list(openings)[1:], len(lines)], strict=False):
-        if to_indent:  # a paragraph after the list is no part of it
-            end = next(
-                (at for at in range(start + 1, end) if lines[at][:1].strip() and not lines[at - 1]), end
-            )
+        if to_paragraph:  # a paragraph after the list is no part of it
+            end = next((at for at in range(start + 1, end) if _opens_prose(lines, at)), end)
         text = markdown.trimmed("\n".join(lines[start:end]))
         items.append(Item(start, text, openings[start], fields.fields_of(text)))
     return items

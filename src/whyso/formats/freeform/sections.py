@@ -208,8 +208,18 @@ class _Reader:
             return [Found(in_journal_form, True)]
         given = title.fields if last == at + 1 else fields.fields_of(text)
         group = Group(group.date, names.state_under(title.title) or group.state)
-        if not (title.is_marked or "Decision" in given) and (listed := self._items(section, title, group)):
-            return listed
+        if not (title.is_marked or "Decision" in given):
+            if parts := items.find(text, lists_decisions=False):
+                return self._items(section, title, group, parts)
+        elif (title.is_plain_field or title.is_aside) and (parts := items.appended(text)):
+            rest, *found = self._items(section, title, group, parts)
+            given = fields.fields_of(rest.entry.text)
+            if title.is_plain_field and any(map(str.isalnum, given.get("Decision", ""))):
+                rest = Found(
+                    entry_of(rest.entry.text, self.path, section.line, title.marks._replace(title=""), given),
+                    True,
+                )
+            return [rest, *found]
         marks = title.marks._replace(title="") if title.is_plain_field else title.marks
         entry = entry_of(text, self.path, section.line, marks, given, group.state)
         if labels.is_placeholder(title.title):
@@ -227,13 +237,13 @@ class _Reader:
         is_collection = names.is_collection(title.title) and (is_chapter or is_leaf) and not title.is_aside
         lists_decisions = is_day or is_whole_file or (is_collection and not state)
         group = Group((date if is_chapter or is_day else "") or outer.date, state or outer.state)
-        own = self._items(title.section, title, group, lists_decisions=lists_decisions)
+        parts = items.find(title.section.text, lists_decisions=lists_decisions)
         body = title.section.body.strip()
-        if not own and is_leaf and (len(body) > _LONG_ESSAY if is_whole_file else is_day and body):
+        if not parts and is_leaf and (len(body) > _LONG_ESSAY if is_whole_file else is_day and body):
             marks = title.marks if title.level else title.marks._replace(title=body.partition("\n")[0])
             text = markdown.trimmed(title.section.text)
             return [Found(entry_of(text, self.path, title.section.line, marks, title.fields), is_day)]
-        own = own or self._remainder(title.section, title, group, [])
+        own = self._items(title.section, title, group, parts)
         inner = self.entries(at + 1, end, group)
         if title.is_aside:
             return own + [each if each.is_certain else Found(aside(each.entry), False) for each in inner]
@@ -242,10 +252,11 @@ class _Reader:
         return own + _without_asides(inner)
 
     def _items(
-        self, section: markdown.Section, title: Heading, group: Group, *, lists_decisions: bool = False
+        self, section: markdown.Section, title: Heading, group: Group, found: list[items.Item]
     ) -> list[Found]:
+        """What is left of the section, and then its items."""
         parts = []
-        for at, text, marks, given in items.find(section.text, lists_decisions=lists_decisions):
+        for at, text, marks, given in found:
             item = entry_of(text, self.path, section.line + at, marks, given, group.state)
             is_pointer = "](" in text and _is_short_item(item) and re.match(_POINTER, text)
             is_sample = labels.is_placeholder(item.title) or labels.is_placeholder(
@@ -254,11 +265,7 @@ class _Reader:
             parts.append(
                 aside(item) if is_pointer or is_sample else item._replace(date=item.date or group.date)
             )
-        return (
-            [*self._remainder(section, title, group, parts), *(Found(each, True) for each in parts)]
-            if parts
-            else []
-        )
+        return [*self._remainder(section, title, group, parts), *(Found(each, True) for each in parts)]
 
     def _remainder(
         self, section: markdown.Section, title: Heading, group: Group, parts: list[Entry]
