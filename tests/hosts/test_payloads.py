@@ -105,6 +105,23 @@ def test_an_answer_is_read_and_a_dismissal_is_none(name, event, tool, result):
         assert found.questions == [Question("Which DB?", ["SQLite"], answer)]
 
 
+@pytest.mark.parametrize(
+    ("result", "answers"),
+    [
+        (" · Which DB? → SQLite\n · DB? → No", ["SQLite", "No"]),
+        (" · Which DB? → SQLite", ["SQLite", ""]),
+        ("**DB**: SQLite", ["", ""]),
+        ("User selected: SQLite", ["", ""]),
+        ({"answers": [[], ["A", "B"]]}, ["", "A, B"]),
+        ({"answers": {"DB?": "No"}, "annotations": {"DB?": {"notes": "too big"}}}, ["", "No (too big)"]),
+    ],
+)
+def test_an_answer_never_goes_to_another_question(result, answers):
+    arguments = {"questions": [QUESTION, {"header": "DB", "question": "DB?"}]}
+    found = event_of("codebuddy", "PostToolUse", "AskUserQuestion", arguments, tool_response=result)
+    assert [question.answer for question in found.questions] == answers
+
+
 def test_an_answer_that_the_agent_filled_in_itself_is_none():
     arguments = {"questions": [QUESTION], "answers": {"Which DB?": "SQLite"}}
     assert event_of("claude-code", "PreToolUse", "AskUserQuestion", arguments).questions[0].answer == ""
@@ -197,6 +214,17 @@ def test_cursors_prompt_goes_to_the_root_that_uses_whyso(
     assert hook("cursor", payload, folder, b"\xef\xbb\xbf" * 2)["continue"]
     assert "Add the export" in project.list(layers=["session"])[0].text
     assert len(os.listdir(other.root)) == 1
+
+
+def test_claude_codes_hook_leaves_a_command_to_cursors_own_which_can_ask(repository, project):
+    project.init(["claude-code", "cursor"])
+    command = {"command": "git push --force origin main"}
+    assert (
+        Host(repository, "cursor", label="claude-code").send("before", tool_name="Shell", tool_input=command)
+        == {}
+    )
+    reply = Host(repository, "cursor").send("before", hook_event_name="beforeShellExecution", **command)
+    assert reply["permission"] == "ask"
 
 
 def test_cursors_windows_roots_lose_their_slash():

@@ -18,12 +18,13 @@ _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 def turns(source: Source, start: Place) -> Iterator[Turn]:
     for place, row in jsonl.rows(source.path, start, (b'"user"', b'"assistant"', b'"queued_command"')):
         speaker, content = ROLES.get(jsonl.string(row, "type")), jsonl.dig(row, "message", "content")
+        result = jsonl.table(row, "toolUseResult")
         if _is_typed_meanwhile(row.get("attachment")):
             speaker, content = USER, row["attachment"].get("prompt")
-        elif answers := questions.answered(result := row.get("toolUseResult"), result):
-            speaker, content = ANSWER, answers
-        elif plan := jsonl.string(result, "plan"):
-            speaker, content = PLAN, plan
+        elif "answers" in result:
+            speaker, content = ANSWER, questions.answered(result, result)
+        elif "plan" in result:
+            speaker, content = PLAN, result["plan"]
         if not speaker or any(map(row.get, _NOT_SAID)) or jsonl.dig(row, "message", "model") == "<synthetic>":
             continue
         if text := jsonl.text_of(content):

@@ -55,6 +55,8 @@ def _normalised(payload: Payload) -> Payload:
     event = jsonl.first_string(payload, "hook_event_name", "hookEventName") or unnamed
     session = jsonl.first_string(payload, "parent_agent_id", "session_id", "sessionId")
     reply = _last_reply(jsonl.string(payload, "transcript_path")) if event == "Stop" else ""
+    if os.name == "nt" and payload.get("tool_name") in ("Bash", "run_in_terminal"):  # whatever the shell is
+        payload = {**payload, "tool_name": "PowerShell"}
     return {"last_assistant_message": reply, **payload, "hook_event_name": event, "session_id": session}
 
 

@@ -34,11 +34,12 @@ def answer(folder: str, arguments: list[str]) -> None:
         if label not in hosts.MODULES:
             raise ValueError(f"the host must be one of {', '.join(hosts.MODULES)}")
         host = _sender(label, payload)
-        payload = host.normalised(payload)
-        said = Answer()
+        payload, said = host.normalised(payload), Answer()
         if event := payloads.read(label, host, payload):
             folder = payloads.project_folder(folder, host.roots(payload), jsonl.string(payload, "cwd"))
-            said = _respond(folder, label, event)
+            is_borrowed = event.sender == label != host.name  # from the project's settings, not the plugin
+            if not (is_borrowed and _has_own_hooks(host, folder)):
+                said = _respond(folder, label, event)
         reply = host.reply(payloads.event_name(payload), said)
     except BaseException as error:
         _report(folder, label, error)
@@ -63,6 +64,15 @@ def _sender(label: str, payload: Payload) -> Host:
     if not named.lends_hooks or named.recognises(payload):
         return named
     return next((host for host in hosts.every() if host.recognises(payload)), named)
+
+
+def _has_own_hooks(host: Host, folder: str) -> bool:
+    """Then the borrowed ones keep quiet, since its own get more events and can ask the person."""
+    path = os.path.join(layout.locate(folder or ".").root, host.wiring.hooks_file)
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return f"whyso hook {host.name}".encode() in file.read(limits.SETTINGS_BYTES)
 
 
 def _respond(folder: str, label: str, event: Event) -> Answer:
