@@ -3,7 +3,8 @@
 import pytest
 from support.teamwork import DAY, HEADER, TOKEN, daily_entry, entry
 
-from whyso.formats import daily, journal
+from whyso.base import secrets
+from whyso.formats import daily, journal, kinds
 from whyso.operations.append_only.compare import first_violation, redacted
 
 
@@ -41,6 +42,11 @@ def one_character_edits(text, start):
             yield at + 1, text[: at + 1] + character + text[at + 1 :]
 
 
+def as_read(path, text):
+    entries = kinds.format_of(path).parse(secrets.safe(text), path, 1)
+    return "".join(text.split()), [(each.id, each.state, each.date, len(each.links)) for each in entries]
+
+
 @pytest.mark.parametrize(("path", "text"), [("DECISIONS.md", JOURNAL), (DAY, LOG)])
 def test_no_one_character_edit_goes_unseen(path, text):
     free = set()  # a Ref's value, and the blank lines between entries
@@ -51,7 +57,10 @@ def test_no_one_character_edit_goes_unseen(path, text):
             free.update((at, at + 1))
     edits = [(at, new) for at, new in one_character_edits(text, text.index("## ")) if at not in free]
     assert len(edits) > 1_500
-    assert [new[max(0, at - 20) : at + 20] for at, new in edits if not first_violation(path, text, new)] == []
+    passed = [(at, new) for at, new in edits if not first_violation(path, text, new)]
+    # Spacing is layout, as long as every entry is still read as it was.
+    unseen = [(at, new) for at, new in passed if as_read(path, new) != as_read(path, text)]
+    assert [new[max(0, at - 20) : at + 20] for at, new in unseen] == []
 
 
 def judged(old, new):

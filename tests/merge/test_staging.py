@@ -72,10 +72,10 @@ def test_an_interrupted_fold_is_finished_by_the_next(repository, monkeypatch, wr
     allowed = iter(range(writes_before_the_kill))
 
     def dying(action):
-        def act(*arguments):
+        def act(*arguments, **options):
             if next(allowed, None) is None:
                 raise KeyboardInterrupt
-            action(*arguments)
+            action(*arguments, **options)
 
         return act
 

@@ -80,7 +80,7 @@ def test_a_shallow_clone_invents_no_links(repository, project, tmp_path):
 
 def test_one_question_answered_on_two_branches_is_pointed_out(repository, project):
     repository.write("DECISIONS.md", by_hand(1, "Which?") + by_hand(2, "Which?").replace("yes", "no"))
-    assert "answered-twice" in [each.rule for each in project.check()]
+    assert "rival-successors" in [each.rule for each in project.check()]
 
 
 def test_evidence_by_number_keeps_the_id_and_the_journal_keeps_its_spelling(repository, project):

@@ -16,7 +16,7 @@ _SAFE = (
     *("--no-optional-locks", "--no-pager", "--no-replace-objects"),
 )
 # A partial clone would fetch what it lacks, through whatever transport its configuration names.
-_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_FLUSH": "1"}
+_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_FLUSH": "1", "LANGUAGE": "en"}
 _PLAIN_DIFF = ("--no-textconv", "--no-ext-diff")
 _PLAIN = dict.fromkeys(("diff", "diff-tree", "log", "show"), _PLAIN_DIFF) | {"blame": ("--no-textconv",)}
 _READ_WORK_TREE = ("add", "blame", "diff", "status", "update-index")
@@ -34,7 +34,8 @@ def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
     with _start(root, arguments) as process:
         output, complaint = process.communicate(stdin)
     if process.returncode:
-        error = GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
+        cause = complaint.decode(errors="replace").strip()
+        error = GitError("git {verb} failed: {cause}", verb=arguments[0], cause=cause)
         error.exit_status, error.output = process.returncode, output
         raise error
     return output
@@ -87,9 +88,18 @@ def contents(root: str, names: Sequence[str]) -> list[bytes]:
 
 def blobs(root: str, names: Iterable[str]) -> list[str]:
     """The hash of each, such as `commit:path`; empty for one that this clone does not have."""
-    request = os.fsencode("".join(f"{name}\n" for name in names))
-    answers = run(root, "cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=request).split(b"\n")
-    return [answer[:-5].decode() if answer.endswith(b" blob") else "" for answer in answers[:-1]]
+    requests = [os.fsencode(f"{name}\n") for name in names]
+    answers: list[bytes] = []
+    while rest := b"".join(requests[len(answers) :]):
+        try:
+            answers += run(
+                root, "cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=rest
+            ).splitlines()
+        except GitError as error:
+            if "promisor" not in str(error):
+                raise
+            answers += [*error.output.splitlines(), b""]  # a partial clone stops at each blob that it lacks
+    return [answer[:-5].decode() if answer.endswith(b" blob") else "" for answer in answers]
 
 
 def starts_with_blob(data: bytes, blob: str, size: int) -> bool:
@@ -136,7 +146,9 @@ def _start(root: str, arguments: Sequence[str], errors: int = subprocess.PIPE) -
             command, cwd=root, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
         )
     except OSError as error:
-        raise GitError(f"Cannot run git: {error.strerror}. Install it, or put it on the PATH.") from error
+        raise GitError(
+            "Cannot run git: {cause}. Install it, or put it on the PATH.", cause=error.strerror
+        ) from error
 
 
 def _without_programs(root: str) -> dict[str, str]:

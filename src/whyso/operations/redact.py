@@ -17,8 +17,9 @@ from whyso.formats import kinds
 from whyso.formats.format import Format
 from whyso.formats.session import location
 from whyso.index.discovery import discover
-from whyso.operations.append_only.compare import redacted
+from whyso.operations.append_only.compare import leaks_in, redacted
 from whyso.operations.lookup import transcripts
+from whyso.operations.second_copy.store import ENTRIES, SESSIONS, Copies, session_path
 from whyso.operations.sessions.store import Store, index_file
 from whyso.operations.workspace import Workspace
 
@@ -62,6 +63,10 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
             failures.append(str(error))
     if not dry_run:
         # Also when nothing was found: it may have been taken out by hand, or by a run that was killed.
+        try:
+            _refresh_copies(workspace)
+        except RefusedError as error:
+            failures.append(str(error))
         # Opening it for one small kind spares indexing the journal only to throw that away.
         with workspace.index.open(["rules"]):
             workspace.index.purge()
@@ -70,22 +75,29 @@ def redact(workspace: Workspace, *, dry_run: bool = False) -> Redaction:
     return Redaction(leaks, bool(leaks) and not dry_run, failures)
 
 
-def leaks_in(text: str) -> list[tuple[int, str]]:
-    """The line and kind of each secret, also of one that a terminal control breaks up."""
-    found: dict[tuple[int, str], None] = {}
-    plain = without_controls(text)
-    for version in (text, plain) if len(plain) != len(text) else (text,):
-        line, done = 1, 0
-        for start, _, kind in secrets.find(version):
-            line, done = line + version.count("\n", done, start), start
-            found[line, kind] = None
-    return sorted(found)
+def _refresh_copies(workspace: Workspace) -> None:
+    """Make each second copy say what its record says now, or mask it if the record is not here."""
+    where = workspace.layout
+    entries, sessions = Copies(where, ENTRIES), Copies(where, SESSIONS)
+    present: dict[str, str] = {}
+    if names := entries.names():
+        with workspace.index.open() as catalog:
+            present = {entry.id: f"{entry.text}\n" for name in names for entry in catalog.named(name)}
+    for name in sessions.names():
+        present[name] = files.readable_bytes(where.main_root, session_path(name)).decode(errors="replace")
+    for store in (entries, sessions):
+        for name in sorted(store.names(), key=store.written_at):
+            path, text = store.read(name)
+            if (clean := redacted(present.get(name) or text)) != text:
+                store.replace(name, path, clean)
 
 
 def _leaks(path: str, text: str) -> list[Leak]:
     found = leaks_in(text)
     lines = without_controls(redacted(text)).split("\n") if found else []
-    return [Leak(path, line, kind, _around_marker(lines[line - 1])) for line, kind in found]
+    return [
+        Leak(secrets.safe_path(path), line, kind, _around_marker(lines[line - 1])) for line, kind in found
+    ]
 
 
 def _around_marker(line: str) -> str:

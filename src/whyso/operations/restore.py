@@ -15,7 +15,7 @@ from whyso.operations.append_only.ledger import Block, Ledger
 from whyso.operations.merge.fold import fold_into
 from whyso.operations.second_copy import keeping
 from whyso.operations.second_copy.lost import lost_entries
-from whyso.operations.second_copy.store import ENTRIES, SESSIONS, Store, session_path
+from whyso.operations.second_copy.store import ENTRIES, SESSIONS, Copies, session_path
 from whyso.operations.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def restore(workspace: Workspace, ids: Sequence[str] = (), *, forget: bool = Fal
         entries = [entry for entry in chosen if entry.layer != Layer.SESSION]
         if forget:
             for entry in entries:
-                Store(workspace.layout, ENTRIES).remove(entry.id)
+                Copies(workspace.layout, ENTRIES).remove(entry.id)
         else:
             _append(workspace, entries)
     _settle_sessions(workspace, {each.path for each in chosen if each.layer == Layer.SESSION}, forget=forget)
@@ -78,7 +78,7 @@ def _append(workspace: Workspace, entries: Sequence[Entry]) -> None:
 
 def _settle_sessions(workspace: Workspace, paths: set[str], *, forget: bool) -> None:
     """Each agent's index of sessions shares the fate of its files."""
-    where, store = workspace.layout, Store(workspace.layout, SESSIONS)
+    where, store = workspace.layout, Copies(workspace.layout, SESSIONS)
     indexes = {path.rpartition("/tasks/")[0] + "/SUMMARY.md" for path in paths}
     for name in store.names():
         absolute = os.path.normpath(os.path.join(where.main_root, session_path(name)))

@@ -6,7 +6,6 @@ from whyso.base.entries import Entry
 from whyso.index.catalog import Catalog
 
 _WHOLE = "layer = 'journal' AND listed AND NOT is_copy AND state != 'incomplete'"
-_LIVE = "question IS NOT NULL AND +state IN ('applied', 'assumed') AND +head IS NULL AND NOT is_copy"
 _HAS_FIELD = "instr(field_names, '|' || ? || '|')"
 
 
@@ -34,19 +33,13 @@ def copies(catalog: Catalog) -> list[Entry]:
 
 
 def torn(catalog: Catalog) -> list[Entry]:
-    return catalog.select("state = 'incomplete' AND NOT is_copy AND layer IN ('journal', 'daily')")
-
-
-def with_repeated_questions(catalog: Catalog, path: str, line: int) -> list[Entry]:
-    """The entries in force that share their question with one from this line of a file on."""
-    asked = f"SELECT question FROM entries WHERE path = ? AND line >= ? AND {_LIVE}"
-    repeated = f"""SELECT question FROM entries WHERE question IN ({asked}) AND {_LIVE}
-                   GROUP BY question HAVING count(*) > 1"""
-    return catalog.select(f"question IN ({repeated}) AND {_LIVE}", path, line)
+    return catalog.select(
+        "state = 'incomplete' AND NOT is_copy AND layer IN ('journal', 'daily', 'annotation')"
+    )
 
 
 def staged_in(catalog: Catalog, path: str) -> list[Entry]:
-    return catalog.select("path = ? AND (listed OR layer = 'journal')", path)
+    return catalog.select("path = ? AND (listed OR layer IN ('journal', 'annotation'))", path)
 
 
 def numbers_in(catalog: Catalog, path: str) -> list[tuple[int | None, int]]:

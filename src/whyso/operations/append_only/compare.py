@@ -1,7 +1,7 @@
 """What may happen to an entry once it is written: the one judgment behind `check` and the pre-edit hook.
 
 Protection goes by entry, so free-form text beside the entries stays editable. New entries, an updated `Ref`,
-other line endings, a redaction, `merge`'s renumbering and the completion of a torn entry all pass.
+another layout, a redaction, `merge`'s renumbering and the completion of a torn entry all pass.
 """
 
 import re
@@ -12,12 +12,20 @@ from typing import NamedTuple
 from whyso.base import secrets
 from whyso.base.entries import described
 from whyso.base.files import plain_newlines
+from whyso.base.messages import tr, translatable
 from whyso.base.secrets import ALLOWANCE
 from whyso.base.text import without_controls
+from whyso.formats.escaping import canonical
 from whyso.operations.append_only.ledger import HIDES_HEADINGS, MARKER, Block, Ledger, is_append_only, paired
 
 _CHUNK = 16_384
 _MARKERS = rf"{MARKER}(?:\n[\s>]*+{MARKER})*+"  # a private key leaves one on each line
+_WORDING = {
+    "edited": translatable("Entry {entry}, was edited."),
+    "renumbered": translatable("Entry {entry}, was renumbered."),
+    "removed": translatable("Entry {entry}, was removed."),
+    "reordered": translatable("Entry {entry}, was reordered."),
+}
 
 
 class Violation(NamedTuple):
@@ -28,12 +36,12 @@ class Violation(NamedTuple):
 
     def __str__(self) -> str:
         assert self.old.entry
-        return f"Entry {described(self.old.entry)}, was {self.what}."
+        return tr(_WORDING[self.what], entry=described(self.old.entry))
 
 
 class Difference(NamedTuple):
     changes: list[Violation]
-    added: dict[int, Block]  # by line in the new text
+    added: set[int]  # the lines in the new text at which entries start that the old one lacked
 
 
 def first_violation(path: str, old_text: str, new_text: str) -> str:
@@ -58,7 +66,7 @@ def compare(path: str, old: str, new: str) -> Difference:
             above = old.count("\n", 0, start) if changes or added else 0
             return Difference(
                 [change._replace(line=change.line + above) for change in changes],
-                {line + above: block for line, block in added.items()},
+                {line + above for line in added},
             )
     whole, now = Ledger(path, old), Ledger(path, new)
     return _judge(whole, now, paired(whole.blocks, now.blocks), ends_file=True)
@@ -72,11 +80,19 @@ def is_intact(old: Block, new: Block, *, was_last: bool = False) -> bool:
     if was_last and new.body.startswith(f"{old.body}\n") and "Id" in before and before == after:
         return True  # lines below an entry that whyso closed are no part of it, unless they add a field
     if old.is_daily and old.section.level != 2:  # a log with no headings can only grow by lines
-        return f"{new.body}\n".startswith(f"{old.body}\n") or is_redaction(old.body, new.body)
-    labels = [block.body[block.ref_span[0] : block.ref_span[1]].rstrip() for block in (old, new)]
-    if labels[0] and labels[0] != labels[1]:
+        return f"{new.body}\n".startswith(f"{old.body}\n") or says_the_same(old.body, new.body)
+    if old.ref_label and old.ref_label != new.ref_label:
         return False
-    return old.content == new.content or is_redaction(old.content, new.content)
+    if old.content == new.content or is_redaction(old.content, new.content):
+        return True
+    is_laid_out_anew = says_the_same(old.content, new.content) or says_the_same(old.body, new.body)
+    return is_laid_out_anew and old.reading == new.reading
+
+
+def says_the_same(old: str, new: str) -> bool:
+    """Whether two texts differ only in their layout, or by a redaction."""
+    words = canonical(new)
+    return canonical(old) == words or is_redaction(old, new) or canonical(redacted(old)) == words
 
 
 def redacted(text: str) -> str:
@@ -86,6 +102,18 @@ def redacted(text: str) -> str:
         versions = zip(text.split("\n"), plain.split("\n"), secrets.mask(plain).split("\n"), strict=True)
         text = "\n".join(line if masked == bare else masked for line, bare, masked in versions)
     return secrets.mask(text)
+
+
+def leaks_in(text: str) -> list[tuple[int, str]]:
+    """The line and kind of each secret, also of one that a terminal control breaks up."""
+    found: dict[tuple[int, str], None] = {}
+    plain = without_controls(text)
+    for version in (text, plain) if len(plain) != len(text) else (text,):
+        line, done = 1, 0
+        for start, _, kind in secrets.find(version):
+            line, done = line + version.count("\n", done, start), start
+            found[line, kind] = None
+    return sorted(found)
 
 
 def is_redaction(old: str, new: str) -> bool:
@@ -124,7 +152,7 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
             changes.append(Violation("edited", block, now.section.line))
         elif not (_may_renumber(block, now, was) and _cites_alike(block, now)):
             changes.append(Violation("renumbered", block, now.section.line))
-    added = {block.section.line: block for block in new.blocks if block not in was}
+    added = {block.section.line for block in new.blocks if block not in was}
     # An entry that was changed past recognition has another in its very place.
     changes = [c._replace(what="edited") if c.is_gone and c.line in added else c for c in changes]
     changes += _reordered(old, pairs)

@@ -13,13 +13,14 @@ from typing import NamedTuple
 from whyso.base import secrets
 from whyso.base.entries import Entry
 from whyso.base.layout import STAGED_JOURNAL
-from whyso.base.vocabulary import State
 from whyso.formats import daily, journal, kinds, markdown, staged
+from whyso.formats.escaping import canonical
 
 HIDES_HEADINGS = r"\n {0,3}(?:```|~~~)|<!--|-->"
 MARKER = r"\[(?i:redacted)(?::[\w-]{1,30})?\]"
-_NUMBER = re.compile(r"##[ \t]+[\[*`]{0,3}Q(\d{1,6})(?![\w.]\w|\w)")
-_OWN_ID = re.compile(r"\n(?:\*\*Id:\*\*|  id:) ([0-9a-z]{8})\n")
+_NUMBER = re.compile(r"##[ \t]+[\\\[*_`]{0,3}Q(\d{1,6})(?![\w.]\w|\w)")
+_OWN_ID = re.compile(r"\s(?:\*\*Id:\*\*|__Id:__|id:)\s+([0-9a-z]{8})\s")
+_MAY_CHANGE = ("Ref", "Supersedes", "Follows")  # the last two in their numbers, which are judged apart
 _MOST_IN_RANGES = 2_000  # in one entry; ranges past that stay as they are written
 
 
@@ -69,18 +70,28 @@ class Block:
 
     @property
     def is_torn(self) -> bool:
-        return self.entry is not None and self.entry.state == State.INCOMPLETE
+        return self.entry is not None and journal.is_cut_short(self.entry)
 
     @property
     def own_id(self) -> str:
-        found = _OWN_ID.search(self.text, 0, 2_000)
+        found = _OWN_ID.search(self.text, max(0, self.text.find("\n")), 2_000)
         return found[1] if found else ""
 
     @property
     def heading(self) -> str:
         """The title without its number."""
         title = self.section.title
-        return title if self.number is None else title.lstrip("[*`Q").lstrip("0123456789")
+        return title if self.number is None else title.lstrip("\\[*_`Q").lstrip("0123456789")
+
+    @property
+    def reading(self) -> object:
+        """What readers make of it. A change of layout that changes this is an edit."""
+        if not (entry := self.entry):
+            return None
+        fields = {name: _letters(value) for name, value in entry.fields.items() if name not in _MAY_CHANGE}
+        cited = [each.id or self._id_of(number) for each in self.citations for number in each.numbers]
+        levels = re.findall(r"(?m)^ *(#+) ", self.body)
+        return entry.id, entry.layer, entry.state, entry.by_person, cited, levels, fields
 
     @cached_property
     def _fields(self) -> Mapping[str, tuple[int, int, int]]:
@@ -92,12 +103,18 @@ class Block:
         if "Ref" not in self._fields:
             return (len(self.body),) * 3
         line, start, end = self._fields["Ref"]
+        if "Recorded" in self._fields:  # whyso's own, which a formatter may have wrapped
+            return line, start, start + len(self.body[start:end].rstrip())
         value = re.compile(r"[^\n]*+(?:\n(?:[ \t]*+[-*+] |[ \t]++)\S[^\n]*+)*+").match(self.body, start, end)
         return line, start, value.end() if value else start
 
     @property
     def ref_line(self) -> str:
         return self.body[self.ref_span[0] : self.ref_span[2]]
+
+    @property
+    def ref_label(self) -> str:
+        return canonical(self.body[self.ref_span[0] : self.ref_span[1]])
 
     @property
     def ref(self) -> str:
@@ -195,9 +212,13 @@ def is_staged(path: str) -> bool:
     return path.lower().endswith(STAGED_JOURNAL.lower()) or kinds.format_of(path) is kinds.STAGED
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d_]+", "", canonical(text))
+
+
 def _masked(text: str) -> str:
-    """The same before and after a redaction, whoever made it."""
-    return re.sub(MARKER, "[redacted]", secrets.safe(re.sub(secrets.ALLOWANCE, "", text)))
+    """The same in any layout, and before and after a redaction, whoever made it."""
+    return re.sub(MARKER, "[redacted]", canonical(secrets.safe(re.sub(secrets.ALLOWANCE, "", text))))
 
 
 def conflict_lines(text: str) -> list[int]:
@@ -236,11 +257,9 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
             old, new = [b for b in old if b not in pairs], [b for b in new if b not in taken]
 
     def of_like_heading() -> list[Block]:
-        # Parsing is the cost, and only a redaction changes the heading of an entry that stays the same.
-        titles = "\n".join(block.section.title for block in (*old, *new)).lower() if old else ""
-        spelled = _masked if re.search(r"\[redacted|not a secret|非机|非機", titles) else str
-        headings = {spelled(block.heading) for block in old}
-        return [block for block in new if headings and spelled(block.heading) in headings]
+        # Parsing is the cost, and an entry that stays the same keeps its heading.
+        headings = {_plain_heading(block) for block in old}
+        return [block for block in new if headings and _plain_heading(block) in headings]
 
     pair_by(lambda block: block.text, new)
     pair_by(lambda block: block.own_id, new)
@@ -250,8 +269,12 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
     return pairs
 
 
+def _plain_heading(block: Block) -> str:
+    return _masked(f"## {block.heading}")
+
+
 def _subject(block: Block) -> Hashable:
     if block.own_id and block.entry:
         return None
     question = block.entry.fields.get("Question", "") if block.entry else ""
-    return block.section.level, _masked(block.heading), _masked(question)
+    return block.section.level, _plain_heading(block), _masked(question)

@@ -5,21 +5,22 @@ from functools import cache
 from itertools import permutations
 
 from whyso.base import git, secrets
+from whyso.base.messages import tr
 from whyso.formats import kinds
 from whyso.operations.append_only import compare
 from whyso.operations.append_only.baseline import Baseline, text_at
 from whyso.operations.check.problem import Problem
 
 _MERGES_MAY_CAUSE = ("reordered", "renumbered")
-_REMEDY = "Restore it, and record a change of mind as a new entry."
 
 
 def tampering(baseline: Baseline) -> Iterator[Problem]:
     is_excused = cache(lambda path, what: _came_from_merges(baseline, path, what))
+    remedy = tr("Put it back as it was, and record a change of mind as a new entry.")
     for path, change in baseline.changes:
         if change.what not in _MERGES_MAY_CAUSE or not is_excused(path, change.what):
             rule = "edited" if change.what == "renumbered" else change.what
-            yield Problem(f"entry-{rule}", "error", path, change.line, f"{change} {_REMEDY}")
+            yield Problem(f"entry-{rule}", "error", path, change.line, f"{change} {remedy}")
 
 
 def names_elsewhere(baseline: Baseline) -> set[str]:

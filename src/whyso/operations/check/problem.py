@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from whyso.base.entries import Entry, described
+from whyso.base.messages import tr
 
 
 class Problem(NamedTuple):
@@ -13,8 +14,9 @@ class Problem(NamedTuple):
     message: str
 
 
-def about(entry: Entry, rule: str, level: str, predicate: str) -> Problem:
-    return Problem(rule, level, entry.path, entry.line, f"{described(entry)}, {predicate}")
+def about(entry: Entry, rule: str, level: str, message: str, /, **values: object) -> Problem:
+    """`message` is made by `translatable`, and may name the `{entry}`."""
+    return Problem(rule, level, entry.path, entry.line, tr(message, entry=described(entry), **values))
 
 
 def severity(is_new: bool) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from whyso.formats import kinds
-from whyso.operations.append_only.compare import is_redaction
+from whyso.operations.append_only.compare import is_redaction, says_the_same
 from whyso.operations.append_only.ledger import Block, Citation, Ledger, paired
 
 
@@ -95,7 +95,7 @@ class Joining:
     def _outlives_removal(self, old: Block, left: Block, *, is_ours: bool) -> bool:
         """One side lacks an entry of the base: it was folded, or lies before a cherry-picked commit."""
         if left.text == old.text or (
-            is_redaction(old.content, left.content) and is_redaction(old.ref, left.ref)
+            says_the_same(old.content, left.content) and says_the_same(old.ref, left.ref)
         ):
             return False
         if self.ours.kind is not kinds.STAGED:
@@ -154,12 +154,14 @@ def _cite(number: int, identity: str) -> str:
 
 
 def _newer(old: str | None, ours: str, theirs: str) -> int | None:
-    """0 for ours, 1 for theirs, None for a conflict."""
+    """0 for ours, 1 for theirs, None for a conflict. A new layout gives way to any other change."""
     if theirs in (ours, old):
         return 0
     if ours == old or is_redaction(ours, theirs):
         return 1
-    return 0 if is_redaction(theirs, ours) else None
+    if says_the_same(theirs, ours) or (old is not None and says_the_same(old, theirs)):
+        return 0
+    return 1 if says_the_same(ours, theirs) or (old is not None and says_the_same(old, ours)) else None
 
 
 def _newer_ref(old: Block | None, one: Block, other: Block) -> str | None:

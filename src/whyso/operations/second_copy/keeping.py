@@ -13,7 +13,7 @@ from whyso.base import files, secrets
 from whyso.base.errors import WhysoError
 from whyso.base.layout import Layout, is_within, private_folder
 from whyso.formats.session.location import CLIENTS
-from whyso.operations.second_copy.store import ENTRIES, OWN_ID, PENDING, SESSIONS, Store, session_name
+from whyso.operations.second_copy.store import ENTRIES, OWN_ID, PENDING, SESSIONS, Copies, session_name
 from whyso.operations.workspace import Workspace
 
 _COMMITTED_ENTRIES_KEPT = 300
@@ -26,7 +26,7 @@ def append(
 ) -> int:
     """`files.append`, for entries that whyso has rendered."""
     secrets.screen({"text": text})
-    store, entries = Store(workspace.layout, ENTRIES), dict(_entries_in(text))
+    store, entries = Copies(workspace.layout, ENTRIES), dict(_entries_in(text))
     with files.write_lock(workspace.root):
         try:
             with suppress(OSError):  # with no room for a copy, the record is still worth writing
@@ -48,7 +48,7 @@ def append(
 
 def note_move(workspace: Workspace, path: str, identities: set[str]) -> None:
     """Say where entries are now, so that a branch which has them there is seen to hold them."""
-    store = Store(workspace.layout, ENTRIES)
+    store = Copies(workspace.layout, ENTRIES)
     with suppress(OSError):
         for identity in sorted(identities & store.names(), key=store.written_at):
             store.write(identity, path, store.read(identity)[1])
@@ -58,7 +58,7 @@ def keep_session(layout: Layout, absolute: str) -> None:
     """Copy a session file that has just been written. Only where `git clean` could remove it."""
     if not (layout.git_dir and is_within(layout.main_root, absolute)):
         return
-    store, path = Store(layout, SESSIONS), _from_main_root(layout, absolute)
+    store, path = Copies(layout, SESSIONS), _from_main_root(layout, absolute)
     with suppress(OSError, WhysoError):
         store.write(session_name(path), path, files.read(layout.main_root, path))
         if len(names := store.names()) > _SESSION_FILES_KEPT:
@@ -71,7 +71,7 @@ def put_back_session(layout: Layout, absolute: str) -> None:
     if os.path.lexists(absolute) or not is_within(layout.main_root, absolute):
         return
     path = _from_main_root(layout, absolute)
-    kept_path, text = Store(layout, SESSIONS).read(session_name(path))
+    kept_path, text = Copies(layout, SESSIONS).read(session_name(path))
     if kept_path == path and CLIENTS in path:
         private_folder(layout.main_root, path.partition(CLIENTS)[0] + CLIENTS)
         files.rewrite(layout.main_root, path, lambda present: present or secrets.safe(text), mode=0o600)
@@ -87,7 +87,7 @@ def _entries_in(text: str) -> Iterator[tuple[str, str]]:
             yield found[1], f"## {entry.rstrip()}\n"
 
 
-def _prune(workspace: Workspace, store: Store, names: set[str]) -> None:
+def _prune(workspace: Workspace, store: Copies, names: set[str]) -> None:
     """Let go of older copies that git holds too. Outside git, of those that the files still hold."""
     from whyso.operations.second_copy.holders import Search
 

@@ -15,7 +15,7 @@ from whyso.base.vocabulary import Layer, State
 from whyso.formats import kinds
 from whyso.index.catalog import Catalog
 from whyso.index.queries import second_copy as queries
-from whyso.operations.second_copy.store import ENTRIES, PENDING, SESSIONS, Store, session_path
+from whyso.operations.second_copy.store import ENTRIES, PENDING, SESSIONS, Copies, session_path
 from whyso.operations.workspace import Workspace
 
 _CACHE = "second-copy"
@@ -26,7 +26,7 @@ _Cached = tuple[list[tuple[set[str], dict[str, int]]], dict[str, set[str]]]
 
 def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
     """Oldest first, each as its copy has it: the catalog knows nothing of them."""
-    store = Store(workspace.layout, ENTRIES)
+    store = Copies(workspace.layout, ENTRIES)
     names = _settled(store, catalog)
     absent = queries.absent(catalog, names)
     missing = _held_nowhere(workspace, store, absent, names) if absent else set()
@@ -42,7 +42,7 @@ def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
     return entries + _lost_sessions(workspace)
 
 
-def _settled(store: Store, catalog: Catalog) -> set[str]:
+def _settled(store: Copies, catalog: Catalog) -> set[str]:
     """The ids that have copies. A killed writer's pending copy counts if its entry was written."""
     names = store.names()
     pending = {name.removesuffix(PENDING) for name in names if name.endswith(PENDING)}
@@ -57,7 +57,7 @@ def _settled(store: Store, catalog: Catalog) -> set[str]:
     return names
 
 
-def _held_nowhere(workspace: Workspace, store: Store, absent: set[str], names: set[str]) -> set[str]:
+def _held_nowhere(workspace: Workspace, store: Copies, absent: set[str], names: set[str]) -> set[str]:
     cached: _Cached = workspace.index.catalog.cached(_CACHE) or ([], {})
     holders = [(ids, signs) for ids, signs in cached[0] if ids & absent and files.signs(signs) == signs]
     blobs = cached[1]
@@ -76,14 +76,14 @@ def _held_nowhere(workspace: Workspace, store: Store, absent: set[str], names: s
     return set()
 
 
-def _parsed(store: Store, name: str) -> list[Entry]:
+def _parsed(store: Copies, name: str) -> list[Entry]:
     path, text = store.read(name)
     entries = kinds.STAGED.parse(secrets.safe(text), secrets.safe(path), 1)
     return [entry for entry in entries if entry.id == name and entry.state != State.INCOMPLETE]
 
 
 def _lost_sessions(workspace: Workspace) -> list[Entry]:
-    where, store = workspace.layout, Store(workspace.layout, SESSIONS)
+    where, store = workspace.layout, Copies(workspace.layout, SESSIONS)
     entries: list[Entry] = []
     for name in sorted(store.names()):
         absolute = f"{where.main_root}/{session_path(name)}"

@@ -18,7 +18,7 @@ PENDING = ".pending"  # ends the name of a copy whose entry may not have been wr
 OWN_ID = r"d:(?<=[\W_][Ii]d:)[*_\s]{1,6}(\d[a-z][0-9a-z]{6})\b"
 
 
-class Store:
+class Copies:
     """One shelf of copies, which all of a repository's worktrees share. A copy is a path and a text."""
 
     def __init__(self, layout: Layout, shelf: str) -> None:
@@ -26,6 +26,7 @@ class Store:
             home = os.path.join(git_state.common_dir(layout.git_dir), "whyso")
         else:
             home = os.path.join(layout.root, ".whyso", "state", "copies")
+        self._git_dir = layout.git_dir
         self._main = os.path.join(home, shelf)
         self._temporary = _temporary_folder()
         self._spare = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{shelf}")
@@ -67,6 +68,14 @@ class Store:
             with suppress(OSError):
                 os.unlink(os.path.join(self._spare, name))
 
+    def replace(self, name: str, path: str, text: str) -> None:
+        """Unlike `write`, this fails if the old text would stay in a folder that is read-only here."""
+        written_at = self.written_at(name)
+        self.remove(name)
+        with suppress(OSError):
+            self.write(name, path, text)
+            os.utime(os.path.join(self._holding(name)[-1], name), ns=(written_at, written_at))
+
     def rename(self, name: str, new_name: str) -> None:
         for folder in self._holding(name):
             with suppress(OSError):
@@ -94,7 +103,9 @@ class Store:
         files.replace(os.path.join(folder, name), data, 0o600, sync=False)
 
     def _is_own(self, folder: str) -> bool:
-        """An unpacked repository could hold a link here, and anyone can make a temporary folder."""
+        """An unpacked repository could point anywhere, and anyone can make a temporary folder."""
+        if self._git_dir and not os.path.isfile(os.path.join(self._git_dir, "HEAD")):
+            return False
         if folder == self._spare:
             try:
                 status = os.lstat(self._temporary)

@@ -1,0 +1,230 @@
+"""What git or an editor destroys is noticed and put back, and what merely lies elsewhere is no loss."""
+
+import os
+import subprocess
+
+import pytest
+from support.teamwork import HEADER, decide, entry, join_team, worktree
+
+from whyso import Project, RefusedError
+from whyso.base import files, git
+from whyso.operations.restore import restore
+from whyso.operations.second_copy import keeping
+from whyso.operations.second_copy.lost import lost_entries
+from whyso.operations.workspace import Workspace
+
+
+def lost(place):
+    workspace = Workspace(place.root)
+    with workspace.index.open() as catalog:
+        return [each.id for each in lost_entries(workspace, catalog)]
+
+
+def put_back(place, *ids, forget=False):
+    return restore(Workspace(place.root), ids, forget=forget)
+
+
+def copies(place):
+    return sorted(path for path in (place.root / ".git/whyso").rglob("*") if path.is_file())
+
+
+def run_git(place, commands):
+    for command in commands.split("; "):
+        place.git(*command.split())
+
+
+@pytest.fixture
+def started(repository):
+    repository.write("DECISIONS.md", HEADER + entry("2026-01-05", "cache"))
+    repository.commit()
+    return repository
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "restore .; clean -qfdx",
+        "add -A; reset -q --hard",
+        "stash -qu; stash drop -q",
+        "add -A; commit -qm x; reset -q --hard HEAD~1",
+        "add -A; commit -qm x; branch merged; revert --no-edit HEAD",
+        "switch -qc f; add -A; commit -qm x; switch -q main; branch -qD f",
+    ],
+)
+def test_what_git_destroys_is_reported_and_restored(started, commands):
+    project = Project(started.root)
+    written = [decide(started, "paint", reversible=False), project.note("Tide", conclusion="It turns.").entry]
+    run_git(started, commands)
+    assert lost(started) == [each.id for each in written]
+    assert [each.rule for each in project.check() if each.severity == "error"] == ["entry-lost"] * 2
+    back = put_back(started)
+    assert [(e.id, e.state, e.path, e.text) for e in back] == [
+        (e.id, e.state, e.path, e.text) for e in written
+    ]
+    assert lost(started) == [] == put_back(started)
+
+
+@pytest.mark.parametrize(
+    ("keep", "destroy"),
+    [
+        ("switch -qc f; commit -qam x; switch -q main", "branch -qD f"),
+        ("switch -qc a/f; commit -qam x; switch -q main; pack-refs --all", "branch -f a/f main"),
+        ("switch -qc f; commit -qam x; switch -q main", "merge -q f; revert --no-edit HEAD"),
+        ("stash -q", "stash drop -q"),
+        ("add -A; restore --source HEAD --worktree .", "reset -q"),
+        ("commit -qam x; restore --source HEAD~1 .", "commit -qam y"),
+    ],
+)
+def test_an_entry_that_git_holds_is_lost_only_when_it_no_longer_does(started, keep, destroy):
+    written = decide(started, "paint")
+    run_git(started, keep)
+    assert lost(started) == []
+    run_git(started, destroy)
+    assert lost(started) == [written.id]
+
+
+def test_git_is_not_asked_again_while_nothing_has_moved(started, monkeypatch):
+    decide(started, "paint")
+    run_git(started, "switch -qc f; commit -qam x; switch -q main")
+    decide(started, "rope")
+    assert lost(started) == []
+    monkeypatch.setattr(git, "blobs", None)
+    assert lost(started) == []
+
+
+def test_a_squash_merge_and_a_fold_are_no_loss(started):
+    join_team(started)
+    started.git("switch", "-qc", "f")
+    decide(started, "paint")
+    Project(started.root).note("Tide", conclusion="It turns.")
+    started.commit()
+    run_git(started, "switch -q main; branch old; merge -q --squash f; commit -qm x; branch -qD f")
+    Project(started.root).merge()
+    started.commit()
+    assert lost(started) == []
+    started.git("switch", "-q", "old")
+    assert lost(started) == []
+
+
+def test_a_removed_worktree_leaves_its_ignored_notes_to_restore(started):
+    started.write(".gitignore", "memory/\n")
+    started.commit()
+    tree = worktree(started, "f")
+    noted = Project(tree.root).note("Tide", conclusion="It turns.").entry
+    assert lost(started) == []
+    started.git("worktree", "remove", tree.root)
+    assert [each.id for each in put_back(started)] == [noted.id]
+    assert "It turns." in started.read(noted.path)
+
+
+def test_a_stale_save_outside_git_is_undone_under_a_free_number(scratch):
+    stale = scratch.write("DECISIONS.md", HEADER + entry(1, "cache")).read_text()
+    assumed = decide(scratch, "paint")
+    ruling = Project(scratch.root).revise(assumed.id, chosen="tar", why="cheap")
+    scratch.write("DECISIONS.md", stale + entry(2, "queue"))
+    back = put_back(scratch, ruling.id)
+    assert [(each.label, each.state) for each in back] == [("Q3", "superseded"), ("Q4", "applied")]
+    assert Project(scratch.root).check() == []
+
+
+def test_a_lost_annotation_comes_back(started):
+    identity = Project(started.root).list()[0].id
+    started.run("annotate", identity, "--cue", "zeppelin")
+    started.git("clean", "-qfdx")
+    assert [each.path for each in put_back(started)] == [".whyso/annotations.md"]
+    assert Project(started.root).recall("zeppelin")[0].id == identity
+
+
+def test_forgetting_lets_only_the_named_entry_go(started):
+    one, other = decide(started, "paint"), decide(started, "rope")
+    with pytest.raises(RefusedError, match="No lost entry"):
+        put_back(started, one.id, forget=True)
+    started.git("restore", ".")
+    assert one.id in started.run("restore", "--forget", one.id).stdout
+    assert lost(started) == [other.id]
+    assert [each["id"] for each in started.json("restore")["entries"]] == [other.id]
+
+
+def test_sessions_come_back_after_a_clean_and_keep_their_numbers(started):
+    project = Project(started.root)
+    first = project.session_start(agent="codex", intent="dev", summary="Export the tides").id
+    started.git("clean", "-qfdx")
+    assert [(each.rule, each.severity) for each in project.check()] == [("entry-lost", "warning")]
+    put_back(started)
+    assert "Export the tides" in project.resume().text and started.git("status", "--porcelain") == ""
+    started.git("clean", "-qfdx")
+    assert project.session_start(agent="codex", intent="dev").id != first
+    assert lost(started) == []
+
+
+def test_a_sandbox_that_cannot_write_in_git_keeps_its_copies_in_the_temporary_folder(
+    started, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    obstacle = started.write(".git/whyso", "")
+    written = decide(started, "paint")
+    run_git(started, "restore .; clean -qfdx")
+    assert lost(started) == [written.id]
+    obstacle.unlink()
+    assert lost(started) == [written.id] == [path.name for path in copies(started)]
+    assert not list(tmp_path.glob("whyso*/*/*"))
+
+
+def test_a_write_that_fails_or_is_killed_leaves_nothing_that_looks_lost(started, monkeypatch):
+    for failure in (RefusedError("Full."), KeyboardInterrupt()):
+
+        def fail(*_, failure=failure, **__):
+            raise failure
+
+        monkeypatch.setattr(files, "append", fail)
+        with pytest.raises(type(failure)):
+            decide(started, "paint")
+        assert lost(started) == []
+
+
+def test_redact_takes_out_of_the_copies_what_was_taken_out_by_hand(started):
+    decide(started, "paint", why="The gate opens to swordfish")
+    started.write("DECISIONS.md", started.read("DECISIONS.md").replace("swordfish", "[redacted]"))
+    Project(started.root).redact()
+    assert [b"swordfish" in path.read_bytes() for path in copies(started)] == [False]
+    started.git("restore", ".")
+    assert "[redacted]" in put_back(started)[0].text
+
+
+def test_only_old_copies_that_git_holds_are_dropped(started, monkeypatch):
+    monkeypatch.setattr(keeping, "_COMMITTED_ENTRIES_KEPT", 3)
+    monkeypatch.setattr(keeping, "_WRITES_BETWEEN_PRUNINGS", 2)
+    gone = decide(started, "paint")
+    started.git("restore", ".")
+    for number in range(10):
+        decide(started, f"rope{number}")
+        started.commit()
+    assert len(copies(started)) <= 6
+    uncommitted = [decide(started, f"sail{number}").id for number in range(8)]
+    started.git("restore", ".")
+    assert lost(started) == [gone.id, *uncommitted]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_a_link_in_gits_folder_is_not_followed(started, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    (outside := tmp_path / "outside").mkdir()
+    (started.root / ".git/whyso").symlink_to(outside)
+    decide(started, "paint")
+    assert not list(outside.iterdir())
+
+
+def test_an_autostash_holds_its_entries_while_a_rebase_is_stopped(started):
+    for branch in ("f", "main"):
+        started.git("switch", "-qC", branch, "main")
+        started.write("a.txt", branch)
+        started.commit()
+    started.git("switch", "-q", "f")
+    decide(started, "paint")
+    assert subprocess.run(
+        ["git", "rebase", "--autostash", "main"], cwd=started.root, capture_output=True
+    ).returncode
+    during = decide(started, "rope")
+    assert lost(started) == []
+    started.git("rebase", "--abort")
+    assert lost(started) == [during.id]
