@@ -23,7 +23,7 @@ def test_a_setting_turns_each_behaviour_off(host, repository, project, behaviour
 
 
 def test_an_unwritable_store_briefs_but_never_blocks(host, repository, project):
-    decision = project.record("What is our pricing model?", **PRICING).entry
+    decision = project.record("What is our pricing model?", **PRICING | {"reversible": False}).entry
     subprocess.run(
         [sys.executable, "-c", "import shutil; shutil.rmtree('.whyso')"], cwd=repository.root, check=True
     )
@@ -38,3 +38,15 @@ def test_an_unwritable_store_briefs_but_never_blocks(host, repository, project):
     )
     assert decision.id in briefing
     assert others == ["", ""]
+
+
+def test_an_ordinary_command_or_read_opens_no_index(host, repository, project):
+    project.record("May I run `python wipe.py`?", **PRICING | {"reversible": False})
+    host.send("start")
+    for name, given in [("Bash", {"command": "python build.py"}), ("Read", {"file_path": "src/other.py"})]:
+        host.send("before", tool_name=name, tool_input=given)
+        event = json.dumps(host.payload("before", tool_name=name, tool_input=given))
+        command = [sys.executable, "-X", "importtime", "-m", "whyso", "hook", "claude-code"]
+        imported = subprocess.run(command, input=event, capture_output=True, text=True).stderr
+        assert "watch_list" in imported
+        assert "sqlite3" not in imported

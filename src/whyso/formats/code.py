@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 # Each may run to the end of its line or of the text, so that an unclosed one is not searched for again.
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?|' r"(?<![^\W_a-z])(?<![a-z]{3})'(?:[^'\\\n]|\\.)*+'"
+_DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*+"?'
+_SINGLE_QUOTED = r"(?<![<&])(?<!\w{3})'(?:[^'\\\n]|\\.)*+'"  # neither a Rust lifetime nor an apostrophe
 _TEMPLATE = r"`[^`]*+`"
 _LONG_STRING = r'"""[\s\S]*?(?:"""|\Z)' r"|'''[\s\S]*?(?:'''|\Z)"
 _HASH = r"(?<!\S)#(?!\[[\w\\]).*"
@@ -60,7 +61,9 @@ def code_in(path: str, text: str) -> str:
     ending = path.rpartition(".")[2].lower()
     comment = next((pattern for endings, pattern in _COMMENTS if ending in endings.split()), _HASH)
     # Strings are matched too, so that a comment sign inside one is passed over.
-    pattern = re.compile(f"({comment})|{_LONG_STRING}|{_STRING}|{_TEMPLATE}", re.MULTILINE)
+    pattern = re.compile(
+        f"({comment})|{_LONG_STRING}|{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_TEMPLATE}", re.MULTILINE
+    )
     return pattern.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
 
 

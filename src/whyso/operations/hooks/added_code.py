@@ -1,4 +1,4 @@
-"""The code that a tool call would add, and denying it when it uses a name that a person has forbidden."""
+"""What a tool call adds to the code: names that are forbidden, ruled out, or only in decisions."""
 
 import os
 from typing import NamedTuple
@@ -6,19 +6,24 @@ from typing import NamedTuple
 from whyso.base import files, limits
 from whyso.base.entries import Entry
 from whyso.base.messages import tr
+from whyso.base.text import one_line
 from whyso.formats import agent_text, code
 from whyso.formats.ruled_out import Match, named_in
-from whyso.hosts.common.events import VOICE, Answer, Edit, Event
+from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.index.catalog import Catalog
+from whyso.index.queries import hooks as queries
 from whyso.operations import forbidden_names
 from whyso.operations.conversation import Conversation
-from whyso.operations.hooks import turns
-from whyso.operations.hooks.background_index import JOURNALS, query_if_ready
+from whyso.operations.history.links import naming
+from whyso.operations.hooks import pointers, turns
+from whyso.operations.hooks.background_index import JOURNALS, formats_to_check, query_if_ready
 from whyso.operations.hooks.edit_text import applied
 from whyso.operations.shell import files as shell_files
 from whyso.operations.workspace import Workspace
 
 _MOST_READ = 10
+_MOST_SEARCHES = 3
+_NOT_PROSE = (":!*.md", ":!*.mdx", ":!*.rst", ":!*.adoc")
 _LARGEST = limits.MB  # of a larger file, only the edit's own text is read
 
 
@@ -28,14 +33,17 @@ class CodeChange(NamedTuple):
     path: str
     old: str
     new: str
+    added: str  # the new lines, without their sentences
 
 
-def changes(workspace: Workspace, event: Event) -> list[CodeChange]:
+def _changes(workspace: Workspace, event: Event) -> list[CodeChange]:
     found = []
     for edit in [*event.edits, *shell_files.added(event.command, event.folder)]:
         path = edit.path and turns.project_path(workspace, edit)
         if (path or not edit.path) and not edit.deletes and not code.is_prose(path):
-            found.append(CodeChange(path, *(code.code_in(path, text) for text in _texts(workspace, edit))))
+            old, new = (code.code_in(path, text) for text in _texts(workspace, edit))
+            if added := "\n".join(code.added_lines(old, new).values()):
+                found.append(CodeChange(path, old, new, code.without_sentences(added)))
     return found
 
 
@@ -50,23 +58,64 @@ def _texts(workspace: Workspace, edit: Edit) -> tuple[str, str]:
     return old[:_LARGEST], new[:_LARGEST]
 
 
-def ruled_out(workspace: Workspace, catalog: Catalog, event: Event, governing: list[Entry]) -> list[Entry]:
-    """The entries that ruled out something that the call brings in, each set to lead with it."""
-    found = []
-    for change in changes(workspace, event):
-        added = "\n".join(code.added_lines(change.old, change.new).values())
-        if named := _ruled_out_in(catalog, governing, added):
-            present = {
-                (entry.id, match.option) for entry, match in _ruled_out_in(catalog, governing, change.old)
-            }
-            found += [(entry, match) for entry, match in named if (entry.id, match.option) not in present]
-    found.sort(key=lambda pair: not pair[1].is_listed)
-    return [agent_text.with_ruled_out(entry, [match.option]) for entry, match in found]
+def name_ruled_out(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+    def look_up(catalog: Catalog) -> list[tuple[Entry, Match]]:
+        found = []
+        for change in changes:
+            governing = naming(workspace, catalog, change.path) if change.path else []
+            if named := _ruled_out_in(catalog, governing, change.added):
+                old = code.without_sentences(change.old)
+                present = {
+                    (entry.id, match.option) for entry, match in _ruled_out_in(catalog, governing, old)
+                }
+                found += [(entry, match) for entry, match in named if (entry.id, match.option) not in present]
+        return sorted(found, key=lambda pair: not pair[1].is_listed)
+
+    changes = _changes(workspace, event)
+    found = query_if_ready(workspace, look_up, formats_to_check(conversation)) if changes else None
+    entries = [agent_text.with_ruled_out(entry, [match.option]) for entry, match in found or ()]
+    lead = tr("this change brings in an option that was ruled out. Do without it, or ask a person.")
+    return pointers.tell(workspace, conversation, event, lead, entries)
+
+
+def name_unused(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
+    """A name that a decision quotes and no code uses is often one that the decision did away with."""
+    names = {
+        name
+        for change in _changes(workspace, event)
+        for name in code.identifiers(change.added) - code.identifiers(change.old)
+    }
+    quoting = (
+        query_if_ready(workspace, lambda catalog: queries.quoting(catalog, names), JOURNALS)
+        if names
+        else None
+    )
+    new = [name for name in quoting or () if conversation.tell_once(event.subagent, f"name {name}")]
+    name = next((name for name in new[:_MOST_SEARCHES] if not _is_in_code(workspace, name)), "")
+    if not (quoting and name):
+        return None
+    entries = [
+        entry._replace(fields=entry.fields | {"Excerpt": _around(name, entry)}) for entry in quoting[name]
+    ]
+    lead = tr("this change brings in `{name}`, which these decisions speak of.", name=name)
+    return pointers.tell(workspace, conversation, event, lead, entries)
+
+
+def _is_in_code(workspace: Workspace, name: str) -> bool:
+    from whyso.base import git
+
+    search = ("grep", "-I", "--files-with-matches", "--fixed-strings", "-e", name, "--", *_NOT_PROSE)
+    return bool(workspace.layout.git_dir) and any(git.lines(workspace.root, *search))
+
+
+def _around(name: str, entry: Entry) -> str:
+    text = one_line(entry.text)
+    start = max(0, text.find(name) - 70)
+    return f"…{text[start:]}"[:400] if start else text[:400]
 
 
 def _ruled_out_in(catalog: Catalog, governing: list[Entry], text: str) -> list[tuple[Entry, Match]]:
     """Not every entry has its prose indexed, so that of the decisions on this file is read here."""
-    text = code.without_sentences(text)
     near = [(entry, match) for entry in governing[:_MOST_READ] for match in named_in(entry, text)]
     return catalog.ruling_out(text) + [(entry, match) for entry, match in near if match.is_name]
 
@@ -74,8 +123,8 @@ def _ruled_out_in(catalog: Catalog, governing: list[Entry], text: str) -> list[t
 def deny_forbidden(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     """It never lets go: other code is always possible, and `check` would fail this."""
     entries = query_if_ready(workspace, lambda catalog: catalog.forbidding(), JOURNALS)
-    for change in changes(workspace, event) if entries else ():
-        for use in forbidden_names.uses(entries or [], *change):
+    for change in _changes(workspace, event) if entries else ():
+        for use in forbidden_names.uses(entries or [], change.path, change.old, change.new):
             reason = tr(
                 "A person has forbidden `{name}` in new code here. Do it without, or escalate with"
                 " `{whyso} record ... --supersedes {id}`.",
@@ -83,5 +132,5 @@ def deny_forbidden(workspace: Workspace, conversation: Conversation, event: Even
                 whyso=turns.program(),
                 id=use.entry.id,
             )
-            return Answer(deny=f"{VOICE} {reason}\n{agent_text.frame(agent_text.brief(use.entry, 160))}")
+            return Answer(deny=pointers.with_entries(reason, [use.entry]))
     return None

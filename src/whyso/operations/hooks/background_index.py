@@ -10,6 +10,7 @@ from whyso.base.errors import BusyError
 from whyso.base.layout import state_file
 from whyso.base.locks import Lock
 from whyso.index.catalog import Catalog
+from whyso.operations.conversation import Conversation
 from whyso.operations.workspace import Workspace
 
 WARM_UP = "warm-up"
@@ -28,6 +29,11 @@ def query_if_ready(
     except BusyError:
         start_warm_up(workspace)
         return None
+
+
+def formats_to_check(conversation: Conversation) -> tuple[str, ...]:
+    """A start or a prompt brings every format up to date, so after one a tool call need check few."""
+    return JOURNALS if conversation.began else ()
 
 
 def without_long_jobs(workspace: Workspace) -> Workspace:

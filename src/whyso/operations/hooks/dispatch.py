@@ -45,56 +45,66 @@ def _with_files(workspace: Workspace, event: Event) -> Event:
 
 def _behaviours(conversation: Conversation, event: Event) -> Iterator[Step]:
     """In order. A module is loaded only when it has work, since most events need few of them."""
-    if event.kind in ("before", "after"):
-        yield from _before_tool(event) if event.kind == "before" else _after_tool(event)
-        return
-    from whyso.operations.hooks import auto_summary, relevant_decisions
-
     match event.kind:
         case "start":
-            from whyso.operations.hooks import briefing
+            from whyso.operations.hooks import briefing, pointers
 
-            yield from [
-                ("", turns.begin),
-                ("briefing", briefing.brief),
-                ("mention", relevant_decisions.begin),
-            ]
+            yield from [("", turns.begin), ("briefing", briefing.brief), ("mention", pointers.forget)]
         case "prompt":
+            from whyso.operations.hooks import auto_summary, relevant_decisions
+
             yield from [("session", auto_summary.open_round), ("", turns.begin_turn)]
             if conversation.owes_briefing:
                 from whyso.operations.hooks import briefing
 
                 yield "briefing", briefing.brief_if_owed
             yield "prompt", relevant_decisions.for_prompt
+        case "before":
+            yield from _before_tool(event)
+        case "after":
+            yield from _after_tool(event)
         case "reply":
             yield "", turns.note_reply
         case "compacting":
-            yield from [("", turns.owe_briefing), ("mention", relevant_decisions.begin)]
+            from whyso.operations.hooks import pointers
+
+            yield from [("", turns.owe_briefing), ("mention", pointers.forget)]
         case "stop":
-            yield from [("stop", turns.remind), ("session", auto_summary.close_round), ("", turns.end_turn)]
+            from whyso.operations.hooks import auto_summary, reminder
+
+            yield from [("", reminder.note_unseen_work), ("stop", reminder.remind)]
+            yield from [("session", auto_summary.close_round), ("", turns.end_turn), ("", _move_in_copies)]
         case "end":
+            from whyso.operations.hooks import auto_summary
+
             yield from [("session", auto_summary.close), ("", turns.end)]
 
 
 def _before_tool(event: Event) -> Iterator[Step]:
+    """What may deny comes before what informs, which is said only once."""
     yield "", turns.expect_edits
-    if event.edits or event.command:
+    if event.edits or shell_files.may_destroy(event.command, event.folder):
         from whyso.operations.hooks import deny_rewrite
 
         yield "protect", deny_rewrite.deny_rewrite
-    adds_code = event.edits or any(shell_files.added(event.command, event.folder))
-    if adds_code:
-        from whyso.operations.hooks import added_code
-
-        yield "protect", added_code.deny_forbidden
     if event.edits:
         from whyso.operations.hooks import auto_summary
 
         yield "pause", auto_summary.deny_while_paused
-    if adds_code or event.reads:
-        from whyso.operations.hooks import relevant_decisions
+    if event.command:
+        from whyso.operations.hooks import floor
 
-        yield "mention", relevant_decisions.for_tool
+        yield "floor", floor.stop_command
+    if event.questions or _uses_whyso(event):
+        from whyso.operations.hooks import answers
+
+        yield "answers", answers.before_question if event.questions else answers.confirm_relayed
+    if event.edits or any(shell_files.added(event.command, event.folder)):
+        from whyso.operations.hooks import added_code
+
+        yield "protect", added_code.deny_forbidden
+        yield from [("mention", added_code.name_ruled_out), ("mention", added_code.name_unused)]
+    yield from _for_files(event) if event.edits or event.reads else ()
 
 
 def _after_tool(event: Event) -> Iterator[Step]:
@@ -103,13 +113,37 @@ def _after_tool(event: Event) -> Iterator[Step]:
         from whyso.operations.hooks import auto_summary
 
         yield "session", auto_summary.note_files
-    if _uses_whyso(event) or event.reads or (event.edits and not hosts.named(event.agent).hears_before_tools):
+    if _uses_whyso(event):
+        yield "", _note_recording
+    if event.questions or event.plan_approved:
+        from whyso.operations.hooks import answers
+
+        yield "answers", answers.after_question if event.questions else answers.after_plan
+    is_untold = event.edits and (event.command or not hosts.named(event.agent).hears_before_tools)
+    yield from _for_files(event) if is_untold or event.reads else ()
+
+
+def _for_files(event: Event) -> Iterator[Step]:
+    if event.edits:
         from whyso.operations.hooks import relevant_decisions
 
-        yield (
-            "mention",
-            relevant_decisions.note_recording if _uses_whyso(event) else relevant_decisions.for_tool,
-        )
+        yield "mention", relevant_decisions.for_files
+    else:
+        from whyso.operations.hooks import watch_list
+
+        yield "mention", watch_list.for_reads
+
+
+def _note_recording(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    if any(verb in event.tool + event.command for verb in ("record", "note")):
+        conversation.recorded_at = [*conversation.recorded_at[-100:], time.time()]
+
+
+def _move_in_copies(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    """Second copies that a sandboxed shell left in the temporary folder would not outlast a reboot."""
+    from whyso.operations.second_copy.store import ENTRIES, Copies
+
+    Copies(workspace.layout, ENTRIES).names()
 
 
 def _uses_whyso(event: Event) -> bool:

@@ -16,6 +16,11 @@ _OVERWRITERS = {"truncate", "set-content", "clear-content"}
 _OVERWRITERS_UNLESS_APPENDING = {"tee", "sponge", "out-file"}
 _COPIERS = {"cp", "mv", "install", "rsync", "ln", "copy-item", "move-item"}
 _IN_PLACE_EDITORS = {"sed", "gsed", "perl", "ruby"}
+_REVERTERS = {"checkout", "restore", "reset", "clean"}  # of git
+_DESTROYERS = {"dd", "find"}.union(
+    _REMOVERS, _OVERWRITERS, _OVERWRITERS_UNLESS_APPENDING, _COPIERS, _IN_PLACE_EDITORS, _REVERTERS
+)
+_OVERWRITING = (">", ">|", "&>")
 _READERS = {"cat", "head", "tail", "sed", "nl", "less", "bat", "get-content"}
 _PACKAGE_MANAGERS = {
     *("npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pdm", "conda", "cargo", "go", "composer"),
@@ -38,12 +43,21 @@ _PLAIN_FIND = {
 _MOST_PATHS = 1_000
 
 
+def may_destroy(script: str, folder: str) -> bool:
+    """A cheap test, by the programs and redirections alone."""
+    return any(
+        (command.of_git() if command.program == "git" else command).program in _DESTROYERS
+        or any(operator in _OVERWRITING and target != os.devnull for operator, target in command.redirections)
+        for command in _local(script, folder)
+    )
+
+
 def destroyed(script: str, folder: str, protected: Protected) -> Iterator[Edit]:
     """What the script would remove or overwrite, by absolute path."""
     for command in _local(script, folder):
         if command.program == "git":
-            command = command.of_git()
-            yield from _reverted(command, protected)
+            yield from _reverted(command.of_git(), protected)
+            yield from (Edit(path, deletes=True) for path in _overwritten(command.of_git(), protected))
         yield from (Edit(path, deletes=True) for path in _overwritten(command, protected))
 
 
@@ -76,7 +90,7 @@ def added(script: str, folder: str) -> Iterator[Edit]:
             text = command.input or (" ".join(operands) if command.program in ("echo", "printf") else "")
             teed = map(command.path, operands if command.program == "tee" else ())
             if text:
-                yield from (Edit(path, text) for path in [*_redirected(command, ">", ">|"), *teed])
+                yield from (Edit(path, text) for path in [*_redirected(command, *_OVERWRITING), *teed])
                 yield from (Edit(path, swaps=[("", text)]) for path in _redirected(command, ">>"))
 
 
@@ -85,7 +99,7 @@ def _local(script: str, folder: str) -> list[Command]:
 
 
 def _overwritten(command: Command, protected: Protected) -> list[str]:
-    paths = _redirected(command, ">", ">|", "&>")
+    paths = _redirected(command, *_OVERWRITING)
     if command.program in _COPIERS:
         return paths + _copied_over(command, protected)
     if command.program == "dd":
@@ -152,7 +166,7 @@ def _found(find: Command, protected: Protected) -> list[str]:
 
 def _reverted(command: Command, protected: Protected) -> Iterator[Edit]:
     """What a git subcommand would put back to an earlier text, or clean away."""
-    if command.program not in ("checkout", "restore", "reset", "clean") or not os.path.isdir(command.folder):
+    if command.program not in _REVERTERS or not os.path.isdir(command.folder):
         return
     from whyso.base import git, layout
 

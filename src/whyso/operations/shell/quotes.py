@@ -3,31 +3,27 @@
 import re
 
 from whyso.base.entries import Entry
-from whyso.operations.shell import risks
+from whyso.base.vocabulary import State
 from whyso.operations.shell.script import Command, commands
 
 _QUOTED = r"```\w*\n([\s\S]*?)```|`([^`\n]+)`|[“「]([^”」\n]+)[”」]"
 _LONGEST = 20_000
 
 
-def key_word(command: Command) -> str:
-    """A word that any text quoting the command has."""
-    return command.words[0].rpartition("/")[2]
-
-
-def quoted_in(escalation: Entry, given: list[Command], *, in_question_too: bool) -> list[Command]:
-    """Those of the commands that it proposes, or asks about. One that only looks is never held up."""
-    texts = [escalation.fields.get(name, "")[:_LONGEST] for name in ("Proposed", "Question")]
-    texts = texts if in_question_too else texts[:1]
-    scripts = [texts[0], *("".join(parts) for text in texts for parts in re.findall(_QUOTED, text))]
+def quoted_in(escalation: Entry, given: list[Command]) -> list[Command]:
+    """Those of the commands that it proposed or, while it is open, asks about."""
+    names = ("Proposed", "Question") if escalation.state == State.ESCALATED else ("Proposed",)
+    texts = [escalation.fields.get(name, "")[:_LONGEST] for name in names]
+    prose = "\n".join(texts)
+    lowered = prose.lower()
+    if not (given := [command for command in given if command.program in lowered]):
+        return []
+    scripts = [texts[0], *map("".join, re.findall(_QUOTED, prose))]
     quotes = [quote for script in scripts for quote in commands(script, "") if quote.words]
     return [
         command
         for command in given
-        if not risks.only_looks(command)
-        and (
-            any(_is_run_by(command, quote) for quote in quotes) or _is_spelled_out(command, "\n".join(texts))
-        )
+        if any(_is_run_by(command, quote) for quote in quotes) or _is_spelled_out(command, prose)
     ]
 
 

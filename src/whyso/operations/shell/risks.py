@@ -25,6 +25,8 @@ def only_looks(command: Command) -> bool:
     """Whether it plainly changes nothing that a person could be asked about."""
     if command.program == "git":
         return command.of_git().program in known.LOOKS
+    if not command.words:
+        return True
     takes_verbs = command.program not in known.LOCAL_TOOLS | known.REMOVERS
     return command.program in known.VIEWERS or _is_rehearsal(command) or (takes_verbs and _looks(command))
 

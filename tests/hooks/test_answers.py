@@ -1,0 +1,69 @@
+import pytest
+
+QUESTION = "Which database should hold the tide readings?"
+
+
+def question(text=QUESTION, answer=None):
+    asked = [{"question": text, "options": [{"label": "SQLite"}, {"label": "Postgres"}]}]
+    call = {"tool_name": "AskUserQuestion", "tool_input": {"questions": asked}}
+    return call | {"tool_response": {"questions": asked, "answers": {text: answer}}} if answer else call
+
+
+def relay(host, command=None, **arguments):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    call = call if command else {"tool_name": "mcp__whyso__answer", "tool_input": arguments}
+    return host.send("before", **call).get("hookSpecificOutput", {}).get("permissionDecision", "")
+
+
+@pytest.fixture
+def escalation(project):
+    return project.record(
+        QUESTION, chosen="SQLite", options=["SQLite", "Postgres"], why="Small", reversible=False
+    ).entry
+
+
+def test_a_question_that_a_ruling_answers_is_turned_back_once(host, project):
+    ruling = project.record(QUESTION, chosen="SQLite", by="human").entry
+    assert host.denial(**question("Which font suits the charts?")) == ""
+    assert ruling.id in host.denial(**question("Which database should hold tide readings?"))
+    assert host.denial(**question()) == ""
+
+
+def test_an_agents_assumption_or_an_escalation_turns_back_no_question(host, project, escalation):
+    project.record("Which font suits the charts?", chosen="Serif", why="Plain", reversible=True)
+    assert host.denial(**question("Which font suits the charts?")) == host.denial(**question()) == ""
+
+
+@pytest.mark.parametrize("wording", [QUESTION, "Where should they go? ({id})"])
+def test_an_answer_closes_its_escalation(host, project, escalation, wording):
+    assert escalation.id in host.context("after", **question(wording.format(id=escalation.id), "Postgres"))
+    assert project.review() == []
+    (ruling,) = [entry for entry in project.list() if entry.by_person]
+    assert ruling.choice == "Postgres"
+
+
+def test_another_answer_closes_nothing_and_brings_a_reminder(host, project, escalation):
+    assert "--by human" in host.context("after", **question("Which font suits the charts?", "SQLite"))
+    assert host.context("after", **question()) == ""
+    assert [entry.id for entry in project.review()] == [escalation.id]
+
+
+def test_an_approved_plan_brings_a_reminder(host):
+    said = host.context("after", tool_name="ExitPlanMode", tool_input={}, tool_response={"plan": "# Plan"})
+    assert "whyso record" in said
+
+
+def test_the_host_asks_about_a_relayed_answer_that_nobody_was_seen_to_give(host, project):
+    host.send("prompt", prompt="Store the readings in Postgres or SQLite")
+    identity = project.record(QUESTION, chosen="SQLite", why="Small", reversible=False).entry.id
+    assert relay(host, id=identity, chosen="Postgres") == "ask"
+    assert relay(host, f"cd . && whyso answer --chosen=Postgres {identity} --json") == "ask"
+    assert relay(host, f"whyso record '{QUESTION}' --chosen Postgres --by human") == "ask"
+    assert relay(host, f"whyso show {identity}") == ""
+
+
+def test_an_answer_that_the_person_typed_or_picked_is_relayed_freely(host, escalation):
+    host.send("prompt", prompt="Take Postgres, not MySQL")
+    assert [relay(host, id=escalation.id, chosen=each) for each in ("Postgres", "MySQL")] == ["", "ask"]
+    host.send("after", **question("So which is it to be?", "DuckDB"))
+    assert relay(host, id=escalation.id, chosen="DuckDB") == ""
