@@ -67,12 +67,13 @@ class Project(Workspace):
         supersedes: str = "", cues: Texts = (), relayed: bool = False,
     ) -> Recorded:
         """Judge and log a call that the spec left open. On the verdict `escalate`, stop and ask a person."""
-        return record(
-            self, question, options=options, chosen=chosen, why=why, evidence=path_texts(evidence),
-            reversible=reversible, impact=impact, risks=risks, in_spec=in_spec, by=by, title=title,
-            context=context, category=category, refs=path_texts(refs), supersedes=supersedes, cues=cues,
-            relayed=relayed,
-        )
+        with self.speaking():
+            return record(
+                self, question, options=options, chosen=chosen, why=why, evidence=path_texts(evidence),
+                reversible=reversible, impact=impact, risks=risks, in_spec=in_spec, by=by, title=title,
+                context=context, category=category, refs=path_texts(refs), supersedes=supersedes, cues=cues,
+                relayed=relayed,
+            )
 
     def recall(
         self, query: Path, *, n: int = 5, layers: Texts = (), states: Texts = (), since: When = "",
@@ -138,10 +139,12 @@ class Project(Workspace):
         cues: Texts = (), doing: str = "",
     ) -> Noted:
         """End a task by adding its conclusion to today's log. A correction names the note it `supersedes`."""
-        return note(
-            self, topic, conclusion=conclusion, background=background, decisions=decisions, why=why,
-            next=next, rules=rules, tags=tags, upgrade=upgrade, supersedes=supersedes, cues=cues, doing=doing,
-        )
+        with self.speaking():
+            return note(
+                self, topic, conclusion=conclusion, background=background, decisions=decisions, why=why,
+                next=next, rules=rules, tags=tags, upgrade=upgrade, supersedes=supersedes, cues=cues,
+                doing=doing,
+            )
 
     def wrap(self, *, logged: str = "", skip: str = "", doing: str = "", next: str = "") -> Wrapped:
         """End a task with the id of the entry that was `logged`, or the reason to `skip` logging."""
@@ -149,7 +152,8 @@ class Project(Workspace):
 
     def candidates(self, *, n: int = 0) -> list[Candidate]:
         """Entries worth promoting to long-term memory, newest first; all of them if `n` is 0."""
-        return candidates(self, n=n)
+        with self.speaking():
+            return candidates(self, n=n)
 
     def promote(
         self, id: str, *, to: Literal["L1", "L2", "L3", "adr"], text: str = "", rule: int | None = None,
@@ -209,15 +213,18 @@ class Project(Workspace):
 
     def handoff(self, base: str = "") -> Handoff:
         """What a reviewer should know of the entries added since `base`, or on this branch."""
-        return handoff(self, base)
+        with self.speaking():
+            return handoff(self, base)
 
     def check(self, base: str = "") -> list[Problem]:
         """Problems in the records, errors first. They are compared with `base`, or with HEAD."""
-        return check(self, base)
+        with self.speaking():
+            return check(self, base)
 
     def merge(self) -> Report:
         """Mend git's conflicts in the records if there are any; otherwise fold in the staged entries."""
-        return merge(self)
+        with self.speaking():
+            return merge(self)
 
     def restore(self, *ids: str, forget: bool = False) -> list[Entry]:
         """Put back entries that git or an editor destroyed: those named, or all. `forget` lets them go."""
@@ -241,11 +248,13 @@ class Project(Workspace):
 
     def init(self, hosts: Texts = (), *, team: bool = False, remove: bool = False) -> Setup:
         """Set up the named agent hosts, or those in use. `remove` undoes that, and keeps the records."""
-        return init(self, hosts, team=team, remove=remove)
+        with self.speaking():
+            return init(self, hosts, team=team, remove=remove)
 
     def doctor(self) -> list[Check]:
         """Test the setup, one result for each subject."""
-        return doctor(self)
+        with self.speaking():
+            return doctor(self)
 
     # Last, since its name hides the built-in from the annotations that follow it.
     def list(

@@ -11,13 +11,14 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from whyso import hosts
 from whyso.base import files
 from whyso.base.layout import state_file
-from whyso.hosts.common.events import Event
 from whyso.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from whyso.hosts.common.events import Event
 
 _OWN_TOOL = "whyso_"
 _COMMAND = "command"
@@ -33,7 +34,7 @@ class Caller(NamedTuple):
 _calling: ContextVar[str | None] = ContextVar("calling", default=None)
 
 
-def follow(workspace: Workspace, event: Event) -> None:
+def follow(workspace: Workspace, event: "Event") -> None:
     """Leave the notes that a hook's event calls for."""
     caller = Caller(event.session, workspace.root)
     if event.kind == "before" and event.tool.startswith(_OWN_TOOL):
@@ -58,7 +59,7 @@ def take_call(workspace: Workspace, tool: str, arguments: Mapping[str, object], 
     if caller := _read(workspace, key, _TOOL_SECONDS):
         _remove(workspace, key)
     else:
-        session = session or next(iter(hosts.session_ids()), "")
+        session = session or _from_environment()
         caller = (_read(workspace, session) if session else None) or Caller(session, workspace.root)
     _calling.set(caller.session)
     others = workspace.other_worktrees() if caller.root != workspace.root else []
@@ -69,9 +70,14 @@ def host_session(workspace: Workspace) -> str:
     """The host's id for the calling conversation; empty if it is not known."""
     if (session := _calling.get()) is not None:
         return session
-    if named := hosts.session_ids():
-        return named[0]
-    return (_read(workspace, _COMMAND + workspace.root, _COMMAND_SECONDS) or Caller()).session
+    noted = (_read(workspace, _COMMAND + workspace.root, _COMMAND_SECONDS) or Caller()).session
+    return noted if noted and noted in os.environ.values() else _from_environment() or noted
+
+
+def _from_environment() -> str:
+    from whyso import hosts  # loading them all takes a fifth of a command's time
+
+    return next(iter(hosts.session_ids()), "")
 
 
 def _call_key(tool: str, arguments: Mapping[str, object]) -> str:

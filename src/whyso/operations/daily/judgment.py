@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from whyso.base.errors import WhysoError
 from whyso.base.layout import state_file
-from whyso.operations import callers
+from whyso.operations import callers, conversation
 from whyso.operations.workspace import Workspace
 
 UNNAMED = ""  # stands for any conversation whose host did not say which it is
@@ -15,6 +15,8 @@ UNNAMED = ""  # stands for any conversation whose host did not say which it is
 
 def mark(workspace: Workspace, session: str = "") -> None:
     with suppress(OSError, WhysoError):  # in a read-only project the reminder is merely given once more
+        if not (session or any(conversation.recent(workspace.root))):
+            return  # no hook will ask
         path = _marker(workspace, session or callers.host_session(workspace))
         with open(path, "wb"):
             os.utime(path, (time.time(),) * 2)  # the disk's own clock lags

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from whyso.base import git
 from whyso.base.git_state import committed_since
 from whyso.base.messages import tr, translatable
 from whyso.hosts.common.events import VOICE, Answer, Event
@@ -29,6 +28,8 @@ def note_unseen_work(workspace: Workspace, conversation: Conversation, event: Ev
     """A script changes files without naming them. Its files are those changed while a command ran."""
     if not (conversation.command_times and workspace.layout.git_dir):
         return
+    from whyso.base import git  # slow to import, and many turns run no command
+
     root, lines = workspace.root, 0
     changed = git.paths(root, "diff", "--numstat", "--no-renames", "--relative", "-z")
     sizes = {path: (added, removed) for added, removed, path in (each.split("\t", 2) for each in changed)}

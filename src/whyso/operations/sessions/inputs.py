@@ -13,7 +13,6 @@ from whyso.formats.session.blocks import SessionId
 from whyso.formats.session.edit import link
 from whyso.formats.session.escaping import inline, words
 from whyso.formats.session.parse import CHANGES
-from whyso.index.catalog import Filter
 from whyso.operations.sessions.store import Store, daily_file
 from whyso.operations.workspace import Workspace
 
@@ -83,9 +82,11 @@ def cited(workspace: Workspace, decisions: list[str]) -> list[str]:
     """Decisions, with each that names or repeats a journal entry given as its title and id."""
     if not decisions:
         return []
+    from whyso.index.catalog import Filter  # the hooks' saves need no index
+
     names = [text for text in decisions if re.fullmatch(rf"(?i)(?:Q\d+ ?)?\(?{CITATION}\)?|Q\d+", text)]
     citations = {}
-    with workspace.index.open(("journal", "staged")) as catalog:
+    with workspace.index.open(("journal", "staged", "annotations")) as catalog:
         recent = cache(lambda: catalog.newest(Filter([Layer.JOURNAL]), _RECENT_ENTRIES))
         for text in decisions:
             if text in names:
