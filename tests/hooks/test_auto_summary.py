@@ -77,3 +77,23 @@ def test_resume_leaves_out_the_session_that_asks(repository, project, monkeypatc
     project.session_close(project.resume().chosen.id)
     assert "resume current" in project.resume().text
     assert "Where were we" in project.resume("current").text
+
+
+def test_a_summary_follows_its_agent_to_a_worktree(host, repository, project):
+    host.send("prompt", prompt="Add the export")
+    repository.git("worktree", "add", "-q", "../export")
+    moved = Host(repository.at(repository.root.parent / "export"))
+    moved.edit("export.py")
+    moved.stop(last_assistant_message="Added it")
+    moved.send("prompt", prompt="Now test it")
+    session = project.resume().session
+    assert (session.branch, session.files) == ("export", {"export.py": "new"})
+    assert [(each.user, each.did) for each in session.rounds] == [("Add the export", "Added it")]
+
+
+def test_a_failed_edit_is_no_work_and_a_new_branch_is_noted(host, repository, project):
+    host.send("prompt", prompt="Add the export")
+    repository.git("switch", "-qc", "export")
+    host.send("after", hook_event_name="PostToolUseFailure", **host.tool_call("a", "a", "b\n" * 20))
+    assert host.stop() == ""
+    assert (project.resume().session.branch, project.resume().session.files) == ("export", {})

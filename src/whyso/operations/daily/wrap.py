@@ -61,7 +61,7 @@ def finish(
             *_handoff_list(catalog),
         ]
     judgment.mark(workspace)
-    return Wrapped(entry, lines)
+    return Wrapped(entry, [agent_text.defused(line) for line in lines])
 
 
 def _handoff_list(catalog: Catalog) -> list[str]:
@@ -83,7 +83,7 @@ def _handoff_list(catalog: Catalog) -> list[str]:
             )
     if rest := catalog.count(Filter(states=OPEN_STATES)) - len(lines):
         lines.append(tr("Others waiting in `whyso review`: {count}", count=rest))
-    return [agent_text.defused(line) for line in lines]
+    return lines
 
 
 def _logged(catalog: Catalog, name: str) -> Entry:

@@ -14,6 +14,7 @@ _KEPT_WORDS = 500
 def open_round(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     if not conversation.is_kept or not event.text:
         return None
+    _follow_move(workspace, conversation, event)
     _add_round(workspace, conversation, "")  # the last turn was interrupted, if it is still open
     guard = update.status(workspace, conversation.summary) if conversation.summary else None
     conversation.prompt = words(event.text, _KEPT_WORDS)
@@ -26,7 +27,9 @@ def open_round(workspace: Workspace, conversation: Conversation, event: Event) -
 
 def note_files(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     """At once, not at the end of the turn: an agent that is cut off never gets there."""
-    changed = {path: conversation.turn_files[path] for path in turns.work_files(workspace, event)}
+    _follow_move(workspace, conversation, event)
+    edited = turns.work_files(workspace, event)  # a failed edit is not among the turn's files
+    changed = {path: how for path, how in conversation.turn_files.items() if path in edited}
     if conversation.summary and not changed.items() <= conversation.noted.items():
         update.save(workspace, conversation.summary, files=_absolute(workspace, changed), automatic=True)
         conversation.noted |= changed
@@ -42,6 +45,7 @@ def deny_while_paused(workspace: Workspace, conversation: Conversation, event: E
 
 
 def close_round(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    _follow_move(workspace, conversation, event)
     _add_round(workspace, conversation, event.text)
 
 
@@ -51,6 +55,16 @@ def close(workspace: Workspace, conversation: Conversation, event: Event) -> Non
         identity, conversation.summary, conversation.noted = conversation.summary, "", {}
         if update.status(workspace, identity):
             update.close(workspace, identity)
+
+
+def _follow_move(workspace: Workspace, conversation: Conversation, event: Event) -> None:
+    """An agent that has moved to a worktree goes on with the summary, and the round, that it began."""
+    if workspace.layout.is_linked_worktree and not (conversation.summary or event.subagent):
+        earlier = Conversation.of(workspace.layout.main_root, event.session)
+        conversation.summary = earlier.summary
+        if earlier.prompt:
+            conversation.prompt, earlier.prompt = earlier.prompt, ""
+            earlier.store()
 
 
 def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> None:

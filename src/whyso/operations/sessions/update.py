@@ -20,7 +20,7 @@ from whyso.formats.session.edit import Editor, link, new_block
 from whyso.formats.session.escaping import words
 from whyso.formats.session.parse import Session
 from whyso.formats.session.routing import cells
-from whyso.operations import callers, conversation
+from whyso.operations import callers, conversation, staging
 from whyso.operations.sessions import inputs, length_guard
 from whyso.operations.sessions.inputs import LONGEST, Files
 from whyso.operations.sessions.intent import checked, guess_intent
@@ -106,7 +106,10 @@ def add_round(
     def edit(session: Session, editor: Editor) -> None:
         if session.state == State.COMPLETED and not automatic:
             raise RefusedError("Session {id} is closed. Go on in a new one: `whyso session start`.", id=id)
-        if not automatic:
+        # A turn that ends on the default branch may have just merged the session's own.
+        if not automatic or git_state.branch(workspace.layout.git_dir) not in staging.default_branches(
+            workspace
+        ):
             _note_branch(workspace, session.branch, editor)
         number = session.round_count + 1
         editor.round(number, user, did, _merged(session, changed))
