@@ -3,9 +3,11 @@
 import os
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from whyso import hosts
 from whyso.base.entries import Entry
+from whyso.base.errors import WhysoError
 from whyso.base.layout import state_file
 from whyso.base.messages import tr, translatable
 from whyso.base.text import one_line, shorten
@@ -106,15 +108,17 @@ def _remarks(workspace: Workspace, catalog: Catalog, is_main: bool) -> list[str]
         proposed := candidates.count(workspace, lambda: background_index.start_warm_up(workspace))
     ):
         remarks.append(tr("Candidates for promotion: {count}.", count=proposed))
-    offered = state_file(workspace.layout.main_root, "cues-offered")
-    if (
-        is_main
-        and not os.path.lexists(offered)
-        and (count := count_without_cues(catalog)) >= _MANY_WITHOUT_CUES
-    ):
-        os.close(os.open(offered, os.O_CREAT, 0o600))
-        remarks.append(tr("{count} entries lack cues. Offer the user the `annotate` skill.", count=count))
-    return remarks
+    return remarks + _offer_cues(workspace, catalog) if is_main else remarks
+
+
+def _offer_cues(workspace: Workspace, catalog: Catalog) -> list[str]:
+    """Once in a checkout, and so never where that cannot be remembered."""
+    with suppress(OSError, WhysoError):
+        offered = state_file(workspace.layout.main_root, "cues-offered")
+        if not os.path.lexists(offered) and (count := count_without_cues(catalog)) >= _MANY_WITHOUT_CUES:
+            os.close(os.open(offered, os.O_CREAT, 0o600))
+            return [tr("{count} entries lack cues. Offer the user the `annotate` skill.", count=count)]
+    return []
 
 
 def _unfinished(workspace: Workspace, conversation: Conversation) -> tuple[Section, list[str]]:

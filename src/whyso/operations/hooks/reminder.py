@@ -31,7 +31,8 @@ def note_unseen_work(workspace: Workspace, conversation: Conversation, event: Ev
     from whyso.base import git  # slow to import, and many turns run no command
 
     root, lines = workspace.root, 0
-    changed = git.paths(root, "diff", "--numstat", "--no-renames", "--relative", "-z")
+    base = git.commit_of(root, "HEAD") or "--cached"  # before the first commit
+    changed = git.paths(root, "diff", "--numstat", "--no-renames", "--relative", "-z", base, "--")
     sizes = {path: (added, removed) for added, removed, path in (each.split("\t", 2) for each in changed)}
     untracked = git.paths(root, "ls-files", "--others", "--exclude-standard", "-z")
     found = [(path, _changed_at(f"{root}/{path}")) for path in (*sizes, *untracked) if turns.is_work(path)]
