@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from support.hook_host import PRICING, Host
 
 
