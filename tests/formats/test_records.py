@@ -53,6 +53,14 @@ TWO_DECISIONS = {
         "openspec/changes/a/design.md",
         "## Decisions\n\n1. Water\n- Rationale: Dry\n\n2. **Reuse**\n- Rationale: Cheap\n",
     ),
+    "chapters": (
+        "docs/decisions.md",
+        "# Log\n## 1. Product decisions\n### Decision 1.1 — Water\nx\n### Why\nDry\n### Decision 1.2 — Reuse\n### Why\ny\n",
+    ),
+    "introduced": (
+        ".squad/decisions.md",
+        "# Log\n### 2026-01-02: Water\n**By:** a\n\n## What was built\n### Beds\nWhy: Dry\n### 2026-01-03: Reuse\nx\n",
+    ),
     "cline": (
         "memory-bank/decisionLog.md",
         "# Decision Log\n\n[2026-01-02 10:00:00] - Water\n\nRationale: Dry\n\n[2026-01-03 10:00:00] - Reuse\n",

@@ -132,6 +132,8 @@ def _is_status_folder(name: str) -> bool:
 def _title(body: str, headings: list[str]) -> str:
     if underlined := re.match(r"\s*(\S.*)\n={3,}\s*\n", body[:500]):
         return underlined[1]
+    if not headings and len(first := body.strip().partition("\n")[0]) < 120 and labels.marks(first).label:
+        return first
     titles = (
         title for title in headings if not names.field_of(title) and not title.lower().startswith("status")
     )

@@ -1,9 +1,10 @@
 """How people mark a decision: a label such as `ADR-003` or `决策 9.1`, and a date."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
-_DATE = re.compile(
+_DATE = (
     r"(?<!\d)((?:19|20)\d\d)(?:-|/|\.(?=\d+\.\d)|年 ?)(1[0-2]|0?[1-9])(?!\d)"
     r"(?:(?:-|/|\.|月 ?)(3[01]|[12]\d|0?[1-9])(?!\d)日?|月)?"
     r"(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
@@ -16,16 +17,14 @@ _SPOKEN_DATE = (
 )
 _YEAR_LAST = r"(?<![\d.])([0-2]?\d|3[01])([./-])([0-2]?\d|3[01])\2((?:19|20)\d\d)\b"
 _DECISION = r"(?:ADR|[Dd]ecisi[oó]n|DECISION|Décision|Decisão|Entscheidung|Решение|[决決][策定]|결정)"
-_ANNOUNCEMENT = re.compile(
-    rf"^(?:{_DECISION}|(?:Architecture )?Decision Record)(?: ?[:：]| [—–-] )\**\s*(?=\S)"
-)
-_LABEL = re.compile(
+_ANNOUNCEMENT = rf"^(?:{_DECISION}|(?:Architecture )?Decision Record)(?: ?[:：]| [—–-] )\**\s*(?=\S)"
+_LABEL = (
     rf"(?:{_DECISION}[-_ ]?#? ?|"
     r"[A-Z]{1,5}(?:-[A-Z]{1,10}-|[-_]?)|#)"
     r"\d{1,6}(?:\.\d+){0,4}[a-z]?(?![\dA-Za-z])|[决決][策定][一二三四五六七八九十]{1,3}(?=[：:、 ])"
     r"|\d{1,4}(?:\.\d+){0,4}[a-z]?(?=[.)] |[、：]|: | [-—–] )|\d{1,3}(?:\.\d+){1,4}(?= )"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = (
     r"(?i:[\W_]*(?:y{4}|a{4}|j{4})[-/.年]?mm)"
     r"|\W*(?:[A-Z]{1,5}[-_ ]?)?[\[<{]?(?:X{3,4}|N{3,4}|(?<=-)(?:XX|NN?))\b"
     r"|(?i:.{0,20}[\[<{](?:short |decision )?(?:title|date|标题)\b(?!\]\())"
@@ -33,6 +32,7 @@ _PLACEHOLDER = re.compile(
 _SEPARATORS = " \t\u3000\xa0—–-:：.、|｜)）]"
 _ORNAMENTS = "[(（*_`~ ✅❌⛔⚠\ufe0f🟢🟡🔴📌"
 _LONGEST = 1_000
+_compiled = cache(re.compile)  # when first used: whyso's own entries need none of these
 
 
 class Marks(NamedTuple):
@@ -50,7 +50,7 @@ def marks(heading: str, *, as_written: bool = False) -> Marks:
         bare = rest.lstrip(_ORNAMENTS)
         if not date and (found := _date_at(bare, at_start=True)):
             date, time, end = found
-        elif not label and (named := _LABEL.match(bare)) and _stands_alone(named):
+        elif not label and (named := _compiled(_LABEL).match(bare)) and _stands_alone(named):
             label, end = named[0], named.end()
         else:
             break
@@ -64,7 +64,7 @@ def marks(heading: str, *, as_written: bool = False) -> Marks:
     ):
         date = found[0] if found[2] >= len(heading[-24:].rstrip(")）*")) else ""
     if not as_written:
-        rest = _ANNOUNCEMENT.sub("", rest)
+        rest = _compiled(_ANNOUNCEMENT).sub("", rest)
         rest = rest[2:-2] if rest[:2] in ("**", "__") and rest.find(rest[:2], 2) == len(rest) - 2 else rest
     return Marks(label, date, time, rest)
 
@@ -84,7 +84,7 @@ def _stands_alone(label: re.Match[str]) -> bool:
 
 def is_placeholder(heading: str) -> bool:
     """Whether a heading only shows the form of one, as `YYYY-MM-DD — <title>` does."""
-    return bool(_PLACEHOLDER.match(heading))
+    return bool(_compiled(_PLACEHOLDER).match(heading))
 
 
 def date_in(text: str) -> str:
@@ -102,7 +102,7 @@ def lone_date(line: str) -> str:
 
 def _date_at(text: str, *, at_start: bool) -> tuple[str, str, int] | None:
     """The date, its time if any, and where it ends."""
-    if found := _DATE.match(text) if at_start else _DATE.search(text):
+    if found := _compiled(_DATE).match(text) if at_start else _compiled(_DATE).search(text):
         return _spelled(found[1], found[2], found[3]), f"{found[4]}:00"[:8] if found[4] else "", found.end()
     if "20" not in text and "19" not in text:
         return None

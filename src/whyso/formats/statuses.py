@@ -29,12 +29,12 @@ _WORDS = {
         void won_t wont abgelehnt verworfen zurückgezogen afgewezen rejet rechaz rejeit descart rifiut
         respint отклон отверг відхил odrzuc 拒绝 拒絕 否决 否決 放弃 放棄 撤回 驳回 取消 却下 棄却 거부
         거절 기각 반려""",
-    State.PROPOSED: """propos draft final_draft revised_draft revised_propos pending open_ defer postpon
-        planned on_hold tbd undecided unresolved wip_ review_ discuss await blocked needs tentative
-        candidate to_be rfc_ in_progress consider vorgeschlagen vorschlag entwurf offen voorgesteld
-        concept brouillon attente propuest borrador pendiente abiert abert ouvert rascunho pendente bozza
-        предлож предлага черновик рассмотр обсужд запропон 提议 提議 草案 草稿 待 未决 未定 提案 讨论 討論
-        评审 暂缓 搁置 検討 保留中 下書き 承認待 제안 초안 검토 보류""",
+    State.PROPOSED: """propose proposal proposé propost draft final_draft revised_draft revised_proposal
+        pending open_ defer postpon planned on_hold tbd undecided unresolved wip_ review_ discuss await
+        blocked needs tentative candidate to_be rfc_ in_progress consider vorgeschlagen vorschlag entwurf
+        offen voorgesteld concept brouillon attente propuest borrador pendiente abiert abert ouvert
+        rascunho pendente bozza предлож предлага черновик рассмотр обсужд запропон 提议 提議 草案 草稿 待
+        未决 未定 提案 讨论 討論 评审 暂缓 搁置 検討 保留中 下書き 承認待 제안 초안 검토 보류""",
 }
 _STEMS = {
     (stem if stem > "\u2e80" else f" {stem}").replace("_", " "): state

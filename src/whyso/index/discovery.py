@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from whyso.base import files, git, limits, settings
+from whyso.base import files, limits, settings
 from whyso.base.errors import WhysoError
 from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, RULES, SETTINGS, Layout
 from whyso.formats import kinds, places
@@ -22,6 +22,7 @@ from whyso.index.listing import settling_time as settling_time
 
 _SAMPLES = 5  # files read of a folder that may hold ADRs
 _MOST_WATCHED = 50
+_MOST_UNNUMBERED_FOLDERS = 100
 
 # What the last look saw. Plain values, so that the catalog can keep it.
 Memo = dict[str, Any]
@@ -114,6 +115,7 @@ class _Finder:
     def records(self, paths: Iterable[str]) -> dict[str, str]:
         found: dict[str, str] = {}
         candidates: dict[str, list[str]] = {}
+        unnumbered: dict[str, list[str]] = {}
         endings = tuple({ending for each in kinds.FORMATS for ending in each.endings})
         named = re.compile("|".join(map(glob_pattern, self.globs)) or "(?!)")
         # A name that is not text can be neither stored nor shown.
@@ -122,33 +124,40 @@ class _Finder:
             place = places.place_of(path.lower())
             if path in self.globs and kind in (None, kinds.ADR) and not places.is_numbered(place):
                 kind = kinds.NAMED
-            if (
-                kind in (None, kinds.LOG)
-                and path.lower().endswith(kinds.ADR.endings)
-                and places.may_be_adr(place)
-            ):
-                depth = 2 if places.is_folder_page(place.name) else 1
-                candidates.setdefault("/".join(path.split("/")[:-depth]), []).append(path)
+            if kind in (None, kinds.LOG) and place.name.endswith(kinds.ADR.endings):
+                if places.may_be_adr(place):
+                    depth = 2 if places.is_folder_page(place.name) else 1
+                    candidates.setdefault("/".join(path.split("/")[:-depth]), []).append(path)
+                elif not kind and places.may_be_unnumbered_adr(place):
+                    unnumbered.setdefault(place.folder, []).append(path)
             if kind:
                 found[sys.intern(path)] = kind.name  # an interned path is stored only once
         for folder_paths in candidates.values():
             found.update(dict.fromkeys(self._adrs_among(sorted(folder_paths)), kinds.ADR.name))
+        sets = sorted(
+            (each for each in unnumbered.values() if len(each) > 2), key=lambda each: each[0].count("/")
+        )
+        for folder_paths in map(sorted, sets[:_MOST_UNNUMBERED_FOLDERS]):
+            if self._share(folder_paths) > 0.7:
+                found.update(dict.fromkeys(filter(self._has_status, folder_paths), kinds.ADR.name))
         return found
+
+    def _share(self, paths: list[str]) -> float:
+        samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]
+        return sum(map(self._is_adr, samples)) / len(samples)
+
+    def _has_status(self, path: str) -> bool:
+        from whyso.formats import adr
+
+        return adr.has_status(document_text(self.root, path))
 
     def _adrs_among(self, paths: list[str]) -> list[str]:
         """All of a folder's numbered files if most are ADRs. If some are, those, and those with a status."""
-        samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]
-        share = sum(map(self._is_adr, samples)) / len(samples)
+        share = self._share(paths)
         if share > 0.6 or not share:
             return paths if share else []
-        from whyso.formats import adr
-
         is_a_set = sum(map(self._is_adr, paths)) > len(paths) / 4
-        return [
-            path
-            for path in paths
-            if self._is_adr(path) or (is_a_set and adr.has_status(document_text(self.root, path)))
-        ]
+        return [path for path in paths if self._is_adr(path) or (is_a_set and self._has_status(path))]
 
     def _is_adr(self, path: str) -> bool:
         fingerprint = _fingerprint(self.root, path)
@@ -161,7 +170,8 @@ class _Finder:
             return True
         self.others += checksum
         self._known_others.add(checksum)
-        self.watched = dict([*self.watched.items(), (path, fingerprint)][-_MOST_WATCHED:])
+        if places.may_be_adr(places.place_of(path.lower())):
+            self.watched = dict([*self.watched.items(), (path, fingerprint)][-_MOST_WATCHED:])
         return False
 
 
@@ -176,6 +186,8 @@ def _tracked(layout: Layout, finder: _Finder, known: _Tracked | None) -> _Tracke
         return 0, 0, {}, []
     if known and known[0] == fingerprint:
         return known
+    from whyso.base import git  # 5 ms, which a warm command is spared
+
     patterns = {f":(icase)*{ending}" for each in kinds.FORMATS for ending in each.endings}
     try:
         listed = git.run(layout.root, "ls-files", "-z", "--", *patterns)

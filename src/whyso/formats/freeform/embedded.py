@@ -30,7 +30,7 @@ def parse(text: str, path: str, first_line: int) -> list[Entry]:
     if not is_instructions:
         stated = [each for each in sections.parse(rest, path, group) if "Decision" in each.fields]
         # A closing table only sums up the sections above it.
-        has_headed = any(each.listed and each.text.startswith("#") for each in stated)
+        has_headed = any(each.listed and each.text.startswith("#") for each in stated + entries)
         entries = [each for each in stated + entries if not (has_headed and "Columns" in each.fields)]
     entries = sorted((each for each in entries if each.listed), key=lambda each: each.line)
     if is_instructions:  # projects keep a copy for each agent, and one id makes them one entry

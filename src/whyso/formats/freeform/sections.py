@@ -5,80 +5,18 @@ Every line ends up in some entry: text that is no decision, such as a preamble, 
 """
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import journal, labels, markdown
-from whyso.formats.escaping import decode
 from whyso.formats.freeform import fields, items, names
 from whyso.formats.freeform.entry import aside, entry_of
+from whyso.formats.freeform.headings import Heading, is_record, nest_fields
 
 # An index's line points at the decision, which is elsewhere.
 _POINTER = r"[-*+|\d. ]{0,8}(?:[^|\[\n]{0,80}\| *)?\**\[[^\]\n]{1,300}\]\((?:#|[^)\s:]{1,300}(?:\.md|/\)))"
-_DECISION_LABEL = r"(?i)adr|de?c?[-_ ]?\d|d[a-z]?-|decisi|[决決]"
-_AMENDMENT = r"(?i)\W*(?:update|amend|addend|revis|follow|correct|更新|修订|补充)"
 _LONG_ESSAY = 400
-
-
-class Heading:
-    """A section, and what its heading and own text show it to be."""
-
-    def __init__(self, section: markdown.Section) -> None:
-        self.section, self.level = section, section.level
-        self.title = title = decode(section.title)
-        self.marks = marks = labels.marks(title)
-        self.opens_with_date = bool(marks.date) and marks.title != title
-        name, _, rest = title.replace("：", ":").partition(":")
-        has_own_mark = self.opens_with_date or marks.label[:1].isalpha()
-        self.field = "" if has_own_mark or not self.level else names.field_of(name)
-        # `Decision: Use X` is a title, unless it is among another title's fields.
-        self.announces = self.field == "Decision" and bool(rest.strip())
-        if self.announces and (self.level == 1 or "Date" in self.fields):
-            self.field = ""
-        self.is_marked = bool(marks.label or (marks.date and marks.title) or self.announces)
-        self.is_aside = not has_own_mark and self.level > 1 and names.is_aside(title)
-
-    @cached_property
-    def fields(self) -> dict[str, str]:
-        return fields.fields_of(self.section.text)
-
-    @property
-    def is_plain_field(self) -> bool:
-        return bool(self.field) and not self.announces
-
-    @property
-    def has_decision_label(self) -> bool:
-        return bool(re.match(_DECISION_LABEL, self.marks.label))
-
-    @property
-    def stands_alone(self) -> bool:
-        """Whether it is a record even inside another, as after a pasted document."""
-        if self.field or re.match(_AMENDMENT, self.marks.title):
-            return False
-        is_dated = self.opens_with_date and bool(self.marks.title)
-        return is_dated or self.marks.label.startswith("ADR") or "Date" in self.fields
-
-    def takes(self, later: "Heading", floor: int) -> bool:
-        """Whether a heading that is no deeper than this one, or follows one such, is part of its record."""
-        if later.stands_alone or (self.is_plain_field and later.field == self.field):
-            return False
-        if floor:
-            is_part = later.is_plain_field or later.is_aside or floor < self.section.level
-            return later.level > floor or (later.level == floor and is_part)
-        is_first = later.field == "Context" or (
-            later.field in ("Decision", "Status") and "Decision" not in self.fields
-        )
-        return (
-            later.is_plain_field and later.level <= self.section.level and (is_first or self.is_plain_field)
-        )
-
-    @property
-    def looks_like_a_record(self) -> bool:
-        return not self.is_plain_field and (
-            self.stands_alone or self.has_decision_label or "Decision" in self.fields
-        )
 
 
 class Group(NamedTuple):
@@ -97,8 +35,8 @@ def parse(
     found: list[markdown.Section], path: str, group: Group, marked_entries_after: int = 0
 ) -> list[Entry]:
     """Among marked entries an unmarked one is an aside, and so is a row with a heading's label."""
-    headings = [Heading(section) for section in found]
-    _nest_fields(headings)
+    headings = [Heading(section, is_first=at < 2) for at, section in enumerate(found)]
+    nest_fields(headings)
     read = _Reader(headings, path).entries(0, len(found), group)
     entries = [each.entry for each in _without_asides(read, marked_entries_after)]
     headed = {each.label for each in entries if each.label[:1].isalpha() and each.text.startswith("#")}
@@ -118,34 +56,32 @@ def parse_diary(text: str, path: str, first_line: int) -> list[Entry]:
     return entries
 
 
-def _nest_fields(headings: list[Heading]) -> None:
-    """Put a record's fields under its title where they are no deeper than it, as in a pasted document."""
-    title: Heading | None = None
-    floor = 0  # the level at which the title's fields are written, once one has been met
-    for heading in headings:
-        level = heading.level
-        if title and title.takes(heading, floor):
-            floor = floor or level
-            heading.level = title.level + 1 + level - floor
-        elif heading.field == "Decision" and title and title.is_plain_field:
-            heading.level, title, floor = title.level, heading, 0
-        elif not heading.is_plain_field or (heading.field == "Decision" and not title):
-            is_title = level > 1 and (
-                heading.is_marked or heading.field or not names.mentions_decisions(heading.title)
-            )
-            title, floor = heading if is_title else None, 0
-
-
 def _is_short_item(entry: Entry) -> bool:
     return entry.text[:1] in "|-*" and len(" ".join(entry.text.split())) < 400
 
 
 def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
-    listed = [each.is_certain for each in found if each.entry.listed]
-    certain += sum(listed)
-    if certain < max(2, listed.count(False)):
+    """Where most entries are certain, the others before and after them are about the log."""
+    listed = [each for each in found if each.entry.listed]
+    labelled = sum(each.entry.label[:1].isalpha() for each in listed)
+    numbered = [each for each in listed if each.entry.label[:1].isdigit() and not each.entry.fields]
+    # Beside many labelled entries, a bare number is a chapter's.
+    doubtful = {each.entry.line for each in numbered} if labelled > 2 * len(numbered) else set()
+    sure = [each.entry for each in listed if each.is_certain and each.entry.line not in doubtful]
+    if certain + len(sure) < max(2, len(listed) - len(sure)):
         return found
-    return [each if each.is_certain else Found(each.entry._replace(listed=False), False) for each in found]
+    openings = {each.text.partition(" ")[0] for each in sure}
+
+    def stays(each: Entry) -> bool:
+        is_among = sure and sure[0].line < each.line and (certain or each.line < sure[-1].line)
+        return bool(is_among) and each.text.partition(" ")[0] in openings
+
+    return [
+        each
+        if (each.is_certain and each.entry.line not in doubtful) or stays(each.entry)
+        else Found(each.entry._replace(listed=False), False)
+        for each in found
+    ]
 
 
 class _Reader:
@@ -157,7 +93,7 @@ class _Reader:
         while at < end:
             below = self._end_of_subtree(at, end)
             last = next((each for each in range(at + 1, below) if self.headings[each].stands_alone), below)
-            if self._is_record(at, last, below):
+            if is_record(self.headings[at], self.headings[at + 1 : last], self.headings[at + 1 : below]):
                 found += self._record(at, last, group)
                 at = last
             else:
@@ -168,37 +104,6 @@ class _Reader:
     def _end_of_subtree(self, at: int, end: int) -> int:
         level = self.headings[at].level or 7
         return next((each for each in range(at + 1, end) if self.headings[each].level <= level), end)
-
-    def _is_record(self, at: int, last: int, end: int) -> bool:
-        title, parts = self.headings[at], self.headings[at + 1 : last]
-        if not title.level or (title.is_aside and "Decision" not in title.fields):
-            return False
-        if title.is_plain_field:  # a log of `Decision`, `Rationale`, `Decision`… has no titles
-            has_fields = bool(parts and parts[0].field) or not (parts or names.is_collection(title.title))
-            return title.field == "Decision" and has_fields and any(map(str.isalnum, title.section.body))
-        below = self.headings[at + 1 : end]
-        level = min((each.level for each in below), default=0)
-        children = [each for each in below if each.level == level]
-        core = [part.field for part in parts if part.field in names.CORE_FIELDS and part.is_plain_field]
-        if not title.is_marked:
-            if names.mentions_decisions(title.title):
-                is_leaf = title.level > 1 and not below
-                return is_leaf and ("Date" in title.fields or not names.is_collection(title.title))
-            if core.count("Decision") > 1 or (
-                title.level == 1 and any(each.looks_like_a_record for each in children)
-            ):
-                return False
-            if title.level == 1 and at < 2:  # the file's own title
-                return "Decision" in core or "Decision" in title.fields
-        if core or not title.fields.keys().isdisjoint(("Decision", "Rationale", "Date", "Status")):
-            return True
-        if not children:
-            return bool(title.marks.title or title.marks.label)
-        if title.announces or (title.has_decision_label and title.section.body.strip()):
-            return True
-        if title.is_marked:
-            return not any(each.looks_like_a_record for each in children)
-        return all(each.is_aside or each.is_plain_field for each in children)
 
     def _record(self, at: int, last: int, group: Group) -> list[Found]:
         title = self.headings[at]
