@@ -77,23 +77,18 @@ def brief_if_owed(workspace: Workspace, conversation: Conversation, event: Event
 
 def _sections(workspace: Workspace, catalog: Catalog, event: Event) -> list[Section]:
     waiting = Filter(states=[State.ESCALATED, State.CONFLICT])
-    escalations = map(_line, catalog.newest(waiting, _MOST_LISTED))
+    count, escalations = catalog.count(waiting), map(_line, catalog.newest(waiting, _MOST_LISTED))
     problems = list(catalog.problems().values())
     rules = [] if hosts.named(event.agent).injects_rules else catalog.newest(Filter([Layer.RULES]))
     rules.sort(key=lambda rule: (rule.path, rule.line))
     statements = (
         tr("(stale) {rule}", rule=each.title) if "Stale" in each.fields else each.title for each in rules
     )
+    lost, rulings = lost_entries(workspace, catalog), follow_through.pending(catalog)
     return [
-        _section(
-            tr("Waiting for a person; do not act on these"), catalog.count(waiting), escalations, "review"
-        ),
-        _of_entries(
-            tr("Lost from the files; run `whyso restore`"), lost_entries(workspace, catalog), "check"
-        ),
-        _of_entries(
-            tr("Rulings to carry out, then `outcome ID`"), follow_through.pending(catalog), "handoff"
-        ),
+        _section(tr("Waiting for a person; do not act on these"), count, escalations, "review"),
+        _of_entries(tr("Lost from the files; run `whyso restore`"), lost, "check"),
+        _of_entries(tr("Rulings to carry out, then `outcome ID`"), rulings, "handoff"),
         _of_entries(tr("Pinned decisions"), catalog.pinned(), "list --pinned"),
         _section(tr("Left out of all this, and of every search"), len(problems), problems, "check"),
         _section(tr("Standing rules (L1)"), len(rules), statements, "list --layer rules"),
@@ -104,11 +99,11 @@ def _remarks(workspace: Workspace, catalog: Catalog, is_main: bool) -> list[str]
     remarks = []
     if assumed := catalog.count(Filter(states=[State.ASSUMED])):
         remarks.append(tr("Assumptions waiting for review: {count}.", count=assumed))
-    if is_main and (
-        proposed := candidates.count(workspace, lambda: background_index.start_warm_up(workspace))
-    ):
+    if not is_main:
+        return remarks
+    if proposed := candidates.count(workspace, lambda: background_index.start_warm_up(workspace)):
         remarks.append(tr("Candidates for promotion: {count}.", count=proposed))
-    return remarks + _offer_cues(workspace, catalog) if is_main else remarks
+    return remarks + _offer_cues(workspace, catalog)
 
 
 def _offer_cues(workspace: Workspace, catalog: Catalog) -> list[str]:
@@ -137,10 +132,8 @@ def _fitted(sections: list[Section], room: int) -> list[str]:
     """As many whole lines as fit, and how many were left out."""
     sections = [(part, command) for part, command in sections if part.total]
     room -= sum(_size(part.title) + _size(_more(part.total, command)) for part, command in sections)
-    lines = []
-    for (part, command), taken in zip(
-        sections, shared_out([each for each, _ in sections], room, _size), strict=True
-    ):
+    lines, bullets = [], shared_out([part for part, _ in sections], room, _size)
+    for (part, command), taken in zip(sections, bullets, strict=True):
         lines += [part.title, *taken]
         if part.total > len(taken):
             lines.append(_more(part.total - len(taken), command))
@@ -163,11 +156,8 @@ def _of_entries(title: str, entries: Sequence[Entry], command: str) -> Section:
 
 def _line(entry: Entry) -> str:
     """As much as fits whole: a choice that is cut short can read as its opposite."""
-    head = (
-        f"{entry.id} {entry.title}"
-        if entry.state == State.APPLIED
-        else f"{entry.id} [{entry.state}] {entry.title}"
-    )
+    state = "" if entry.state == State.APPLIED else f" [{entry.state}]"
+    head = f"{entry.id}{state} {entry.title}"
     versions = [head]
     if entry.state != State.ESCALATED and entry.choice not in ("", entry.title):
         versions.insert(0, f"{head} → {entry.choice}")

@@ -35,11 +35,9 @@ def note_unseen_work(workspace: Workspace, conversation: Conversation, event: Ev
     changed = git.paths(root, "diff", "--numstat", "--no-renames", "--relative", "-z", base, "--")
     sizes = {path: (added, removed) for added, removed, path in (each.split("\t", 2) for each in changed)}
     untracked = git.paths(root, "ls-files", "--others", "--exclude-standard", "-z")
-    found = [(path, _changed_at(f"{root}/{path}")) for path in (*sizes, *untracked) if turns.is_work(path)]
-    times = conversation.command_times
-    found = [
-        each for each in found if any(began - _DISK_CLOCK_LAG <= each[1] <= ended for began, ended in times)
-    ]
+    stamps = ((path, _changed_at(f"{root}/{path}")) for path in (*sizes, *untracked) if turns.is_work(path))
+    spans = [(began - _DISK_CLOCK_LAG, ended) for began, ended in conversation.command_times]
+    found = [(path, at) for path, at in stamps if any(began <= at <= ended for began, ended in spans)]
     for path, changed_at in found[:_MOST_UNSEEN_FILES]:
         conversation.turn_files.setdefault(path, "changed" if path in sizes else "new")
         conversation.unjudged.setdefault(path, changed_at)
@@ -55,6 +53,7 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
     judged_at = judgment.last_made(workspace, event.session)
     unnamed_at = judgment.last_made(workspace, judgment.UNNAMED)
     is_unclaimed = unnamed_at > max(judged_at, conversation.settled_at)
+    # Rather than guess whose it is, ask, however small the change.
     is_doubtful = is_unclaimed and _has_another_worked(workspace, event.session, unnamed_at)
     if is_unclaimed and not is_doubtful:
         judged_at = unnamed_at
