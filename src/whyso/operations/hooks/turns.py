@@ -124,13 +124,6 @@ def owe_briefing(workspace: Workspace, conversation: Conversation, event: Event)
     conversation.owes_briefing = True
 
 
-def remind(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
-    from whyso.operations.hooks import reminder
-
-    reminder.note_unseen_work(workspace, conversation, event)
-    return reminder.remind(workspace, conversation, event)
-
-
 def end_turn(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     conversation.turn_files, conversation.has_committed, conversation.command_times = {}, False, []
     conversation.turn_log_size = _git_log_size(workspace)
