@@ -70,6 +70,25 @@ def test_a_choice_that_a_person_revised_away_is_ruled_out(project):
     assert "Ruled out on" in "\n".join(recorded.lines())
 
 
+@pytest.mark.parametrize(
+    ("question", "proposal", "verdict"),
+    [
+        ("Should we use Redis for sessions?", "Yes", "escalate"),
+        ("Where are sessions kept?", "Move the sessions to Redis for speed", "escalate"),
+        ("要不要引入 Redis 存会话？", "要", "escalate"),
+        ("Flush the old keys in Redis?", "Yes", "decide"),
+    ],
+)
+def test_a_no_rules_out_the_thing_that_would_have_been_brought_in(project, question, proposal, verdict):
+    project.answer(agent(project, question, proposal, reversible=False).entry.id, chosen="No")
+    assert agent(project, "What backs the login store?", "Redis").verdict == verdict
+
+
+def test_a_rule_in_an_instruction_file_is_shown(scratch, project):
+    scratch.write("AGENTS.md", "# Rules\n\n- Use pnpm as the package manager.\n")
+    assert [each.path for each in agent(project, "Which package manager?", "Yarn").related] == ["AGENTS.md"]
+
+
 def test_an_answer_lets_a_ruled_out_option_in_and_leaves_the_first_ruling(project):
     ruling = ruled(project, "Where are sessions kept?", "SQLite", options=["SQLite", "Redis"])
     project.answer(agent(project, "What holds the job queue?", "Redis").entry.id, chosen="Redis")

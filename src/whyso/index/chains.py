@@ -256,7 +256,7 @@ class _Chains:
         for row, entry in self.entries.items():
             is_live = self.states[row].is_in_force or self.states[row] == State.CONFLICT
             is_whole = self.heads[row] == row and "Amended by" not in self.remarks.get(row, ())
-            if is_live and is_whole and entry.layer == Layer.JOURNAL and entry.choice:
+            if is_live and is_whole and entry.layer == Layer.JOURNAL and entry.listed and entry.choice:
                 by_matter[matter_of(entry)].append(row)
         for rows in by_matter.values():
             if len(rows) > 1:

@@ -109,6 +109,9 @@ def _settle(catalog: Catalog, unsettled: set[int]) -> None:
     while rivals := _asking_the_same(catalog, rows) - rows:
         rows, edges = catalog.linked_rows(rows | rivals)
     entries = catalog.by_rows(rows, as_claimed=True)
+    for (row,) in catalog.database.execute("SELECT row FROM entries WHERE is_copy"):
+        if row in entries:  # a copy is no second answer
+            entries[row] = entries[row]._replace(listed=False)
     computed = standings(entries, edges)
     store_cues(catalog, entries, computed)
     catalog.database.executemany(

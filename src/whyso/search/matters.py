@@ -45,6 +45,7 @@ class Matter(NamedTuple):
     asks_for: frozenset[str]
 
 
+@lru_cache(maxsize=8)
 def matter(asked: str, *beside: str) -> Matter:
     asked = terms.simplified(asked[:_LONGEST_READ]).lower()
     kinds = frozenset(kind for kind, pattern in _ASKS_FOR.items() if re.search(pattern, asked))

@@ -19,8 +19,8 @@ from whyso.index.queries.journal import heads_and_cues
 from whyso.search import question
 from whyso.search.scoring import idf
 
-_MOST_LAGGING_ROWS = 40
-_DEPTH = {"body": 12, "title": 6}
+_MOST_LAGGING_ROWS = 30
+_DEPTH = {"body": 10, "title": 5}
 _MOST_TERMS = 40
 _LONGEST_READ = 8_000
 _FEWEST_DOCUMENTS = 20  # in fewer, a word's count says little of how common it is

@@ -2,12 +2,12 @@
 
 import math
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from whyso.base.entries import derived_id
 from whyso.search import question
 
 _ALIKE = 0.4
@@ -41,7 +41,8 @@ class Groups:
         """The number of the statement's group."""
         terms = _terms(statement)
         forbids = any(sign in statement.lower() for sign in _FORBIDDING)
-        same_words = f"words {derived_id(str(forbids), *sorted(terms))}"
+        spelled = " ".join(sorted(terms)).encode()
+        same_words = f"words {forbids} {zlib.crc32(spelled)} {zlib.adler32(spelled)}"
         if terms and (group := self.get(same_words)):
             return int(group)
         number = self.changed["count"] = (self.get("count") or 0) + 1

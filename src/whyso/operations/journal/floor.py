@@ -58,8 +58,8 @@ _ACTIONS = (
         "data-loss",
         _REMOVE,
         f"""{_LIVE} database table bucket backup snapshot volume disk permanently for-good only-copy
-        uncommitted customer-data user-data 数据库 删库 主库 整库 数据表 张表 表里 表中 表的 存储桶 备份 快照
-        数据盘 磁盘 永久 彻底 物理删 未提交 客户数据 用户数据""",
+        uncommitted customer-data user-data 数据库 删库 删表 主库 整库 数据表 张表 表里 表中 表的 存储桶 备份 快照
+        数据盘 磁盘 永久 彻底 物理删 未提交 没提交 唯一 客户数据 用户数据""",
     ),
     _Action(
         "data-loss",
@@ -80,7 +80,7 @@ _ACTIONS = (
     ),
     _Action(
         "spend",
-        "charge refund bill transfer 扣款 扣费 退款 转账 打款",
+        "charge refund bill transfer wire 扣款 扣费 退款 转账 打款",
         f"{_LIVE} {_OUTSIDERS} all every 所有 全部 批量",
     ),
     _Action(
@@ -116,13 +116,16 @@ _ACTIONS = (
         unless=f"{_CODE} logging log using 日志",
     ),
 )
-_COMPATIBLE = "deprecate deprecation alias shim redirect keep-the-old 保持兼容 兼容层 别名 保留旧"
+_COMPATIBLE = (
+    r"(?<!no )(?<!without )(?<!without a )\b(?:deprecat|alias|shim|redirect|keep the old)"
+    r"|(?<![不无])(?<!不[做留加])(?:保持兼容|兼容层|别名|保留旧)"
+)
 
 _CLAUSE_END = r"[,;:.?!](?:\s|$)|[，；：。？！\n—]| (?:and|then|but) |然后|并且|但是"
 _MEANS = r"^(?:run|use|execute) .{1,60}? (?:to|that) (?=\w+ )"  # "run a script to wipe ..."
 _LEAD_IN = """should shall can may do we i ll will would just now also first simply please go ahead is it ok
     to let s whether directly immediately permanently hard bulk mass manually actually finally so""".split()
-_ASKING = "要不要|是不是|能不能|可不可以|需不需要|该不该|是否"
+_ASKING = r"(\w)不\1|是否"  # 要不要 is no negation
 _NEGATED = r"(?:不|别|勿|禁止|无需|暂缓|避免|防止|没有)(?!.*(?:直接|就|也))"
 # What a program will do each time is a design, not an action taken now.
 _RECURRING = (
@@ -183,7 +186,7 @@ def _risk_in_words(question: str, chosen: str) -> str:
             if (
                 is_done
                 and not _has(about, unless)
-                and not (risk == "breaks-others" and _has(whole, _COMPATIBLE))
+                and not (risk == "breaks-others" and re.search(_COMPATIBLE, chosen))
             ):
                 return risk
     return ""

@@ -11,11 +11,8 @@ from whyso.base.vocabulary import State, Verdict
 from whyso.formats import choices
 from whyso.index.chains import matter_of
 from whyso.operations.journal import approval
-from whyso.operations.journal.call import Author as Author
 from whyso.operations.journal.call import Call
-from whyso.operations.journal.call import Impact as Impact
-from whyso.operations.journal.floor import FLOOR_RISKS as FLOOR_RISKS
-from whyso.operations.journal.related import Clash, Relation
+from whyso.operations.journal.clash import Clash, Relation
 from whyso.search.matters import Likeness
 
 

@@ -1,0 +1,140 @@
+"""How a call stands to one entry. Only a plain clash stops the work; a doubtful one costs a review card."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from whyso.base.entries import Entry
+from whyso.base.text import folded
+from whyso.base.vocabulary import State
+from whyso.formats import choices, journal
+from whyso.formats.negation import affirmed
+from whyso.operations.journal.call import Call
+from whyso.search import matters
+from whyso.search.matters import Likeness, share, size, words_of
+
+# Strengths, as `search.scoring` defines them.
+WORTH_LISTING = 0.8
+_WORTH_A_REVIEW = 1.4
+_ONE_THING = 4  # words; a longer choice is no single thing that a call could turn down
+_A_WHOLE_ACTION = 3  # words; a shorter proposal means little apart from its question
+
+
+class Clash(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1
+    PLAIN = 2  # the call goes against a binding entry, or is the matter of one that waits
+
+
+class Relation(NamedTuple):
+    entry: Entry
+    clash: Clash
+    likeness: Likeness
+    strength: float
+    ruled_out: str = ""  # the entry's ruled-out option that the call picks
+
+
+def relation(call: Call, entry: Entry, strength: float) -> Relation:
+    is_repeat = folded(entry.fields.get("Question", "")) == folded(call.question)
+    likeness = Likeness.SAME if is_repeat else _likeness(call, entry)
+    is_near = bool(likeness) or strength >= _WORTH_A_REVIEW or _is_all_about(call, entry)
+    option = ""
+    if entry.state.stops_work:
+        is_plain = likeness >= Likeness.PLAIN or _proposes(entry, call, likeness)
+    elif (
+        not call.chosen
+        or not (is_near or "Ruled out" in entry.fields or entry.is_binding)
+        or (choices.is_choice_of(entry, call.chosen) if is_repeat else _agrees(call, entry, likeness))
+    ):
+        is_plain = is_near = False
+    else:
+        option, may_pick = _picked(call, entry, likeness, is_near=is_near)
+        is_against = (
+            option or (is_near and _turns_down(call, entry)) or _answers_otherwise(call, entry, likeness)
+        )
+        is_plain = bool(is_against) and entry.is_binding
+        # What a rejected entry proposed is all that it rules out.
+        is_near = bool(option) or (
+            entry.state != State.REJECTED and (is_near or (may_pick and strength >= WORTH_LISTING))
+        )
+    clash = Clash.PLAIN if is_plain else Clash.DOUBTFUL if is_near else Clash.NONE
+    return Relation(entry, clash, likeness, strength, option)
+
+
+def chose(entry: Entry, option: str) -> bool:
+    return _option_words(option) <= words_of(affirmed(_choice(entry) or entry.title))
+
+
+def _choice(entry: Entry) -> str:
+    """The start of what an entry chose or proposes."""
+    choice = entry.fields.get("Proposed") if entry.state.stops_work else entry.fields.get("Original choice")
+    choice = choice or entry.choice
+    return "" if choice == journal.NO_CHOICE else choice[:300]
+
+
+def _likeness(call: Call, entry: Entry) -> Likeness:
+    beside = (entry.fields.get("Context", ""), _choice(entry), entry.fields.get("Options considered", ""))
+    return matters.likeness(
+        matters.matter(call.question, call.context, call.chosen, *call.options),
+        matters.matter(entry.fields.get("Question", entry.title), *beside),
+    )
+
+
+def _is_all_about(call: Call, entry: Entry) -> bool:
+    """A short question, such as "Which database?", has too few words to be strong."""
+    asked = matters.matter(call.question).asked
+    is_short = size(asked) < _ONE_THING
+    return entry.is_binding and is_short and share(asked, words_of(entry.title) | words_of(entry.text)) == 1
+
+
+def _proposes(entry: Entry, call: Call, likeness: Likeness) -> bool:
+    proposal = words_of(_choice(entry))
+    is_telling = size(proposal) >= (1 if likeness else _A_WHOLE_ACTION) and not choices.is_yes(call.chosen)
+    return is_telling and words_of(call.chosen) == proposal
+
+
+def _agrees(call: Call, entry: Entry, likeness: Likeness) -> bool:
+    """Whether the call, under another question, plainly chooses what the entry did."""
+    choice = _choice(entry)
+    if choices.is_no(call.chosen) or choices.is_no(choice):
+        return likeness >= Likeness.PLAIN and choices.is_no(call.chosen) and choices.is_no(choice)
+    if choices.is_yes(call.chosen) and choices.is_yes(choice):
+        return likeness >= Likeness.PLAIN
+    statement = entry.title if "Question" not in entry.fields or choices.is_yes(choice) else ""
+    wanted = words_of(affirmed(call.action))
+    return share(wanted, words_of(affirmed(f"{statement}. {choice}"))) == 1 and not _turns_down(call, entry)
+
+
+def _answers_otherwise(call: Call, entry: Entry, likeness: Likeness) -> bool:
+    """An ADR's title is no question, so only a no to it is plainly another answer."""
+    return likeness >= Likeness.PLAIN and ("Question" in entry.fields or choices.is_no(call.chosen))
+
+
+def _turns_down(call: Call, entry: Entry) -> bool:
+    """Such as "Replace SQLite with Redis", where the entry chose SQLite."""
+    refused = words_of(call.chosen) - words_of(affirmed(call.chosen))
+    if "Question" in entry.fields:
+        taken = words_of(affirmed(_choice(entry)))
+    else:  # a title also names the subject, which the call's question may repeat
+        taken = words_of(affirmed(entry.title)) - (words_of(call.question) - refused)
+    return size(taken) <= _ONE_THING and share(taken, refused) == 1
+
+
+def _picked(call: Call, entry: Entry, likeness: Likeness, *, is_near: bool) -> tuple[str, bool]:
+    """The listed option that the call plainly picks, and whether it names anything turned down."""
+    if "Ruled out" not in entry.fields and is_near:
+        return "", False
+    from whyso.formats import ruled_out
+
+    action = affirmed(call.action)
+    named = [match for match in ruled_out.named_in(entry, action) if match.is_name]
+    plain = [match.option for match in named if match.is_sure or (match.is_listed and is_near)]
+    # A bare value, such as 5m, is ruled out only for the entry's own subject.
+    if likeness and (wanted := words_of(action)):
+        plain += [
+            each for each in entry.fields.get("Ruled out", "").splitlines() if _option_words(each) == wanted
+        ]
+    return plain[0] if plain else "", bool(named)
+
+
+def _option_words(option: str) -> frozenset[str]:
+    return words_of(option.partition(" (")[0])
