@@ -23,7 +23,7 @@ from quality_data import Case, Place, Suite, decision_suites, locomo_suites
 
 from whyso import Project
 from whyso.operations.lookup import semantic
-from whyso.search.ranking import bearing_on
+from whyso.search.prompts import bearing_on
 
 Hits = list[tuple[str, int]]  # the path and first line of each hit, best first
 System = Callable[[Suite], list[Hits]]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from whyso import Project
 from whyso.search import matches
-from whyso.search.ranking import bearing_on
+from whyso.search.prompts import bearing_on
 
 LOG = "docs/DECISIONS.md"
 OTHERS = {

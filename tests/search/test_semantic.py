@@ -12,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from whyso import Project, RefusedError
 from whyso.operations.lookup import semantic
-from whyso.search.ranking import bearing_on
+from whyso.search.prompts import bearing_on
 from whyso.search.semantic import encoder
 
 CONCEPTS = [
@@ -188,12 +188,13 @@ def test_a_model_that_does_not_work_is_refused_and_not_saved(project, model):
 def test_a_named_model_is_downloaded_once(logged, project, model, monkeypatch):
     fetched = []
 
-    def download(name, file, local_dir):
+    def download(name, file, revision, local_dir):
+        assert revision == "835ad14087e140460703cf0fae09f97d469d65c2"
         fetched.append(file)
         shutil.copytree(model, local_dir, dirs_exist_ok=True)
 
     offered = ["model.onnx", "model.safetensors", "tokenizer.json"]
-    monkeypatch.setattr("huggingface_hub.list_repo_files", lambda name: offered)
+    monkeypatch.setattr("huggingface_hub.list_repo_files", lambda name, revision: offered)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     assert project.semantic_on().model == semantic.DEFAULT_MODEL
     project.semantic_off()

@@ -26,7 +26,7 @@ _CAUTIONS = {
 }
 _REMARKS = (
     *(translatable("Original choice"), translatable("Original justification"), translatable("Observed")),
-    *(translatable("Superseded by"), translatable("Amended by"), translatable("Retracted by")),
+    *(translatable("Superseded by"), translatable("Amended by"), translatable("Retracted")),
     *(translatable("Conflicts with"), translatable("Reopened by"), translatable("Promoted to")),
     *(translatable("Rests on"), translatable("Stale"), translatable("Makes stale")),
 )
@@ -96,8 +96,8 @@ def details(entry: Entry, length: int = 300) -> list[tuple[str, str]]:
     """What a reader wants first, as labels and one-line values: the choice, the reason and later remarks."""
     fields = entry.fields
     pairs = [(tr("Proposed"), fields.get("Proposed", ""))] if entry.state == State.ESCALATED else []
-    if entry.state != State.ESCALATED and one_line(entry.choice) != entry.title:
-        pairs.append((tr("Chosen"), entry.choice))
+    if entry.state != State.ESCALATED:
+        pairs.append((tr("Chosen"), _beyond_title(entry, length)))
     pairs.append((tr("Why"), entry.reason or fields.get("Reason given", "")))
     pairs.append((tr("Text"), fields.get("Excerpt", "") if entry.choice or entry.reason else excerpt(entry)))
     if entry.state.is_current and NAMED_OPTIONS not in fields:
@@ -155,6 +155,16 @@ def decider(entry: Entry) -> str:
     return tr("an agent's call") if is_own_call and entry.layer == Layer.JOURNAL else ""
 
 
+def _beyond_title(entry: Entry, length: int) -> str:
+    """The choice, less an opening that the title has just said."""
+    choice = one_line(entry.choice[: length * 8])
+    rest = choice.replace("**", "").removeprefix(entry.title)
+    is_repeated = (
+        len(rest) < len(choice.replace("**", "")) and len(entry.title) <= length and rest[:1] in ".:。："
+    )
+    return rest.lstrip(".:。： ") if is_repeated else choice
+
+
 def _lines(entry: Entry, field: str) -> list[str]:
     return entry.fields.get(field, "").splitlines()
 
@@ -164,7 +174,3 @@ def _weak_line(entry: Entry) -> str:
     # A title alone would read as in force.
     state = "" if entry.state in (State.APPLIED, State.CONFIRMED) else f", {entry.state}"
     return f"- {entry.id} [{repository(entry)}{entry.layer}{state}] {shorten(entry.title, len(fitting))}"
-
-
-def caution(found: Sequence[Entry]) -> str:
-    return "Nothing fits well.\n" if all(hit.weak for hit in found) else ""

@@ -1,43 +1,62 @@
 """Markdown that is no record, such as a README or AGENTS.md: each section is an unreviewed entry."""
 
+import os
 import re
+from contextlib import suppress
 
 from whyso.base import secrets
 from whyso.base.entries import Entry, derived_id
+from whyso.base.layout import names_in
 from whyso.base.text import shorten, without_controls
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import markdown
 
 ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".cursorrules")
 # What people write for agents to follow.
-INSTRUCTION_FILES = (
+_INSTRUCTION_FILES = (
     *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md", "CODEBUDDY.md", ".cursorrules"),
     *(".claude/CLAUDE.md", ".github/copilot-instructions.md"),
 )
-INSTRUCTION_FOLDERS = (".cursor/rules", ".claude/rules")
+_INSTRUCTION_FOLDERS = (".cursor/rules", ".claude/rules")
+MOST_INSTRUCTION_FILES = 100
 _OWN_BLOCK = r"(?s)<!-- whyso:begin.*?(?:whyso:end[^>]*>|\Z)"
 
 
-def is_instructions(path: str) -> bool:
-    folders = tuple(f"{folder}/" for folder in INSTRUCTION_FOLDERS)
+def instruction_paths(root: str) -> list[str]:
+    """Those that the project has. Of several links to one file, the first."""
+    paths = [path for path in _INSTRUCTION_FILES if os.access(f"{root}/{path}", os.F_OK)]
+    for folder in _INSTRUCTION_FOLDERS:
+        names = names_in(f"{root}/{folder}") if os.access(f"{root}/{folder}", os.F_OK) else []
+        paths += [f"{folder}/{name}" for name in names if name.endswith(ENDINGS)]
+    first: dict[object, str] = {}
+    for path in paths[:MOST_INSTRUCTION_FILES]:
+        with suppress(OSError):
+            first.setdefault(os.stat(f"{root}/{path}").st_ino or path, path)
+    return list(first.values())
+
+
+def _is_instructions(path: str) -> bool:
+    folders = tuple(f"{folder}/" for folder in _INSTRUCTION_FOLDERS)
     return (
-        path in INSTRUCTION_FILES or path.rpartition("/")[2] in INSTRUCTION_FILES or path.startswith(folders)
+        path in _INSTRUCTION_FILES
+        or path.rpartition("/")[2] in _INSTRUCTION_FILES
+        or path.startswith(folders)
     )
 
 
-def without_own_block(text: str) -> str:
+def _without_own_block(text: str) -> str:
     """What `init` wrote is not the project's word. The lines keep their numbers."""
     return re.sub(_OWN_BLOCK, lambda block: "\n" * block[0].count("\n"), text)
 
 
 def parse(text: str, path: str) -> list[Entry]:
     """The sections that have any text, with secrets masked. A title names the headings above it too."""
-    if not (text := without_own_block(text)).strip():
+    if not (text := _without_own_block(text)).strip():
         return []
     entries = []
     above: dict[int, str] = {}
-    shown_path = secrets.mask(path)
-    fields = {"Instructions": "yes"} if is_instructions(path) else {}
+    shown_path = secrets.safe_path(path)
+    fields = {"Instructions": "yes"} if _is_instructions(path) else {}
     for section in markdown.sections(secrets.mask(without_controls(text))):
         above = {level: title for level, title in above.items() if level < section.level}
         above[section.level] = section.title

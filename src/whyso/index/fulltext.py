@@ -12,6 +12,7 @@ from typing import NamedTuple
 import tantivy
 from tantivy import Document
 
+from whyso.base.messages import tr
 from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, Layer
 from whyso.formats.kinds import searchable_text
 from whyso.index import terms
@@ -148,7 +149,9 @@ class Store:
         return list(gone), counted - searcher.num_docs + sum(gone.values()) > allowed
 
     def _write(self, sealed: Sealed | None, stored: _Mark, new: str, size: int, gone: list[int]) -> None:
-        advance = self._origin.check_cost(size, "indexing passages" if self.of_passages else "indexing")
+        advance = self._origin.check_cost(
+            size, tr("indexing passages") if self.of_passages else tr("indexing")
+        )
         if sealed and not stored.generation:
             sealed.start_afresh()
         if not (size or gone):

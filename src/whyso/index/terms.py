@@ -101,7 +101,7 @@ def _stemmed(language: str, run: re.Match[str]) -> str:
 @cache
 def _stemmer(language: str) -> TextAnalyzer:
     words = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.stopword("russian"))
-    return words.filter(Filter.stemmer(language)).build()
+    return words.filter(Filter.custom_stopword(["почему"])).filter(Filter.stemmer(language)).build()
 
 
 def _is_plainly_simplified(text: str) -> bool:

@@ -12,14 +12,15 @@ from sqlite3 import Connection
 from whyso.base import files, git, layout, limits
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
+from whyso.base.messages import tr
 from whyso.base.vocabulary import Layer
-from whyso.formats import commits, documents, places
+from whyso.formats import commits, documents, kinds, places
 from whyso.index import side_database
 from whyso.index.cache_dir import Sealed
 from whyso.index.catalog import Catalog, details
-from whyso.index.discovery import settling_time
 from whyso.index.fulltext import CheckCost, FullText
 from whyso.index.index import Index
+from whyso.index.listing import settling_time
 from whyso.index.schema import SCHEMA
 from whyso.index.side_database import Result
 
@@ -28,7 +29,7 @@ _MOST_COMMITS = 50_000
 _MOST_FOLDERS = 2_000  # outside git
 _LARGEST_DOCUMENT = 2 * limits.MB
 _SKILLS = r"\.[^/]+/skills/"  # how agents work, and nothing on this project
-_PRIVATE = (".whyso/", ".memory/", ".devcodex/", "memory/L4_raw_sessions/", layout.DAILY_LOGS)
+_PRIVATE = (".whyso/", ".memory/", ".devcodex/", "memory/L4_raw_sessions/")
 
 
 def query(
@@ -37,7 +38,7 @@ def query(
     """Call `ask` with these layers up to date; None if the project has neither. `index` must be closed."""
     where = index.layout
     with index.open() as catalog:
-        records = catalog.files()
+        records = {path for path, kind in catalog.files().items() if kinds.named(kind).is_whole}
     paths = [path for path in _documents(where) if path not in records] if Layer.DOCS in layers else []
     tip = _tip(where) if Layer.COMMIT in layers else ""
     if not (paths or tip):
@@ -61,14 +62,16 @@ def _documents(where: layout.Layout) -> list[str]:
         if where.git_dir:
             patterns = [f":(icase)*{ending}" for ending in documents.ENDINGS]
             paths = git.paths(where.root, "ls-files", "-co", "--exclude-standard", "--", *patterns)
-    return [
+    own = [
         path
-        for path in dict.fromkeys(paths)
+        for path in paths
         if path.lower().endswith(documents.ENDINGS)
-        and path.isprintable()
         and not (path.startswith(_PRIVATE) or re.match(_SKILLS, path))
-        and places.FOREIGN_FOLDERS.isdisjoint(path.split("/"))
+        and not places.is_foreign(path.lower().rpartition("/")[0])
+        # What a link leads to is either listed itself, or not the project's to show.
+        and not os.path.islink(f"{where.root}/{path}")
     ]
+    return list(filter(str.isprintable, dict.fromkeys(own + documents.instruction_paths(where.root))))
 
 
 def _walk(root: str) -> Iterator[str]:
@@ -79,7 +82,7 @@ def _walk(root: str) -> Iterator[str]:
 
 def _is_own_folder(parent: str, name: str) -> bool:
     is_repository = os.path.exists(os.path.join(parent, name, ".git"))
-    return not (name[0] == "." or name in places.FOREIGN_FOLDERS or is_repository)
+    return not (name[0] == "." or places.is_foreign(name.lower()) or is_repository)
 
 
 def _update_documents(database: Connection, root: str, paths: list[str], check_cost: CheckCost) -> None:
@@ -87,17 +90,15 @@ def _update_documents(database: Connection, root: str, paths: list[str], check_c
     now = {}
     for path in paths:
         with suppress(OSError):
-            now[path] = os.lstat(os.path.join(root, path))
+            now[path] = os.stat(os.path.join(root, path))
     changed = [path for path, status in now.items() if known.get(path) != files.fingerprint(status)]
     outdated = [path for path in known if path not in now] + changed
     _remove(database, "path", outdated)
     database.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in outdated])
-    advance = check_cost(sum(now[path].st_size for path in changed), "reading documents")
+    advance = check_cost(sum(now[path].st_size for path in changed), tr("reading documents"))
     for path in changed:
-        # A link is read where it leads, if that is in the project.
-        if not os.path.islink(os.path.join(root, path)):
-            with suppress(UnreadableError):
-                _add(database, documents.parse(files.read(root, path, _LARGEST_DOCUMENT), path))
+        with suppress(UnreadableError):
+            _add(database, documents.parse(files.read(root, path, _LARGEST_DOCUMENT), path))
         # Another edit in the same tick of the clock would leave the same fingerprint.
         is_settled = abs(time.time_ns() - now[path].st_mtime_ns) > settling_time(now[path])
         values = path, files.fingerprint(now[path]) if is_settled else 0
@@ -128,7 +129,7 @@ def _update_commits(database: Connection, root: str, tip: str, check_cost: Check
     if tip:
         options = ("-z", f"--format={commits.LOG_FORMAT}", "--encoding=UTF-8", f"-{_MOST_COMMITS}")
         output = git.run(root, "log", *options, tip, *([f"^{old}"] if old else []), "--")
-        advance = check_cost(len(output), "reading commits")
+        advance = check_cost(len(output), tr("reading commits"))
         # A merge that says only "Merge branch ..." explains nothing.
         found = commits.parse(output)
         _add(database, [each for each in found if "\n" in each.text or not each.text.startswith("Merge ")])

@@ -1,5 +1,6 @@
 """One question put to the index: the entries that match, in order, one for each chain."""
 
+import math
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
@@ -9,10 +10,15 @@ from whyso.base.entries import Entry
 from whyso.index.catalog import Filter, listed
 from whyso.index.fulltext import FullText
 from whyso.search import later_decisions, matches, periods, question
+from whyso.search.excerpts import with_excerpt
 from whyso.search.later_decisions import Candidate
+from whyso.search.later_links import with_later
 from whyso.search.scoring import Scorer
 
-GOOD = 1.2  # a strength, as `scoring` defines it
+_GOOD = 1.1  # a strength, as `scoring` defines it
+_WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
+_PLAIN_QUESTION, _LONG_QUESTION = 4, 16  # in unique words
+_CUED_FACTOR = 0.75
 _ASIDE_FACTOR = 0.7  # for text that is no entry, such as a preamble
 _DAYS_LATE = 14
 _FEW_ROWS = 2_000
@@ -47,7 +53,7 @@ class Search:
     ) -> None:
         self.catalog, self.wanted, self.meaning = full_text.catalog, wanted, meaning
         self.period = periods.named_in(text, date.today())
-        self.typed = typed = question.last_word(text) if prefix and not self.period else ""
+        self._typed = typed = question.last_word(text) if prefix and not self.period else ""
         subject = self.period.rest if self.period else text[: len(text) - len(typed)]
         self.asked = question.parse(subject, subject_only=bool(subject_only or self.period or typed))
         # With no other subject, the words of the date may be one too.
@@ -56,8 +62,9 @@ class Search:
         shelves = full_text.shelves(wanted.layers or self.catalog.layers())
         self.scorers = [Scorer(shelf, self.asked, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
+        self.size = sum(scorer.size for scorer in self.scorers)
         self.strengths: dict[int, float] = {}
-        self.changed_by: dict[int, list[int]] = {}  # later rows on the same subject
+        self._changed_by: dict[int, list[int]] = {}  # later rows on the same subject
         self._among = self._rows_in_state() if wanted.states else None
 
     def best(self, limit: int, *, by_chain: bool = True, least: float = 0) -> list[Found]:
@@ -67,16 +74,41 @@ class Search:
             ranked, scores = self._ranked(depth)
             if by_chain and ranked and not self.period:
                 self._put_successors_first(ranked, scores)
-            self.ranked, self.scores = ranked, scores
             strong = [each for each in ranked if self.strengths.get(each.row, 0) >= least]
             hits = list(islice(self._hits(strong, scores, limit, by_chain), limit))
             if len(hits) == limit or is_all or len(strong) < len(ranked):
                 return hits
             depth *= 8
 
-    def share(self, text: str) -> float:
-        held = matches.held(text[:_LONGEST_READ], self.weights)
-        return sum(held.values()) / sum(self.weights.values()) if self.weights else bool(self.typed)
+    def presented(self, entry: Entry, row: int = 0) -> Entry:
+        """The entry with the sentences that answer, and the later entries. `row` is the one that matched."""
+        hit = with_excerpt(entry, self.weights | ({self._typed: 1.0} if self._typed else {}))
+        return with_later(self.catalog, hit, self._changed_by.get(row, ()))
+
+    def cues(self, row: int) -> str:
+        query = "SELECT cues FROM bodies INDEXED BY bodies_with_cues WHERE row = ? AND cues != ''"
+        return "".join(self.catalog.database.execute(query, (row,)).fetchone() or ())
+
+    def strength(self, row: int) -> float:
+        """To compare with a threshold. Cues lift the right entry, and also match more words by chance."""
+        return self.strengths.get(row, 0) * (_CUED_FACTOR if self.cues(row) else 1)
+
+    def is_strong(self, row: int) -> bool:
+        """A long question has many words that no answer would hold, so less is asked of its hits."""
+        length = min(max(sum(self.weights.values()), _PLAIN_QUESTION), _LONG_QUESTION) / _PLAIN_QUESTION
+        return self.strength(row) * math.pow(length, 0.25) >= _GOOD
+
+    def held_in(self, text: str) -> dict[str, float]:
+        """The question's terms that a text holds, with their weights in unique words."""
+        return matches.held(text[:_LONGEST_READ], self.weights)
+
+    def weight_in(self, text: str) -> float:
+        return sum(self.held_in(text).values())
+
+    def holds_most(self, text: str) -> bool:
+        if not self.weights:
+            return bool(self._typed)
+        return self.weight_in(text) >= _WHOLE_QUESTION * sum(self.weights.values())
 
     def _rows_in_state(self) -> list[int] | None:
         """The rows that can lead to a hit in the wanted states, if they are few."""
@@ -125,9 +157,9 @@ class Search:
 
     def _put_successors_first(self, ranked: list[Candidate], scores: dict[int, float]) -> None:
         first = ranked[0].row
-        if self.strengths.get(first, 0) < GOOD:
+        if not self.is_strong(first):
             return
-        self.changed_by[first], ahead = later_decisions.changes_to_first(
+        self._changed_by[first], ahead = later_decisions.changes_to_first(
             self.catalog, ranked, scores, self.weights, about_now=self.asked.about_now
         )
         for row in set(ahead):

@@ -11,8 +11,11 @@ from whyso.formats.markdown import prose_of
 from whyso.index import terms
 
 _ROOM = 300
+_NEAR = 3
 _LONGEST_READ = 200_000
 _SENTENCE_END = r"(?:(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n(?=\s*(?:[-*|\n]|\d+\. )))"
+_WORTH_SHOWING = 0.5  # in unique words
+_NO_PROSE = r"(?im)^(?:\W*(?:status|date|deciders?|状态|日期)\W*[:：].*|\W*(?:decision|决定|决策)\W*|```.*)$"
 _REASON = r"(?i)\b(?:because|since|so that|to avoid|otherwise|due to)\b|因为|由于|为了|避免|以免|否则"
 
 
@@ -20,7 +23,6 @@ def with_excerpt(hit: Entry, weights: Mapping[str, float]) -> Entry:
     """The hit with `Excerpt` and `Reason given`, where its choice and reason do not already say as much."""
     # A stem is the start of its word, but for a last letter that stemming may have changed.
     needles = {term[:-1] if len(term) > 4 else term: weight for term, weight in weights.items()}
-    fields = {}
     shown = _plain(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
@@ -28,12 +30,17 @@ def with_excerpt(hit: Entry, weights: Mapping[str, float]) -> Entry:
     if not wanted and hit.reason:
         return hit
     text = decode(prose_of(searchable_text(hit.layer, hit.text[:_LONGEST_READ])))
-    plain = _plain(text)
-    wanted = {each: weight for each, weight in wanted.items() if each in plain}
-    if wanted or not is_stated:
-        fields["Excerpt"] = _passage(text, wanted) if is_stated else _passage(text, needles)
-    reason = "" if hit.reason else _reason(text, needles)
-    if reason[:40] not in one_line(f"{hit.choice[:_ROOM]} {fields.get('Excerpt', '')}"):
+    said = one_line(f"{hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
+    sentences = [each for each in _sentences(re.sub(_NO_PROSE, "", text)) if one_line(each)[-30:] not in said]
+    worths = _worths(sentences, wanted)
+    best = worths.index(max(worths)) if sentences else 0
+    # A choice with no reason in a field is followed by the nearest text, where the reason usually is.
+    fields = (
+        {"Excerpt": _passage(sentences[best:])}
+        if max(worths, default=0) >= _WORTH_SHOWING or not hit.reason
+        else {}
+    )
+    if not hit.reason and (reason := _reason(sentences, best)) and reason[:40] not in fields["Excerpt"]:
         fields["Reason given"] = reason
     return hit._replace(fields=hit.fields | fields)
 
@@ -59,24 +66,19 @@ def _cut(sentence: str) -> list[str]:
     return [first, *(f"…{each.strip()}" for each in others)]
 
 
-def _passage(text: str, needles: Mapping[str, float]) -> str:
-    """From the sentence that holds most of the question, as many whole ones as there is room for."""
-    if not (sentences := _sentences(text)):
-        return ""
-    worths = _worths(sentences, needles)
-    passage, *following = sentences[worths.index(max(worths)) :][:5]
-    for sentence in following:
+def _passage(sentences: list[str]) -> str:
+    """As many whole sentences from the first on as there is room for."""
+    passage = "".join(sentences[:1])
+    for sentence in sentences[1:5]:
         if len(passage) + len(sentence) >= _ROOM:
             break
         passage += f" {sentence.removeprefix('…')}"
     return one_line(passage)
 
 
-def _reason(text: str, needles: Mapping[str, float]) -> str:
-    """Of the sentences that give a reason, the one nearest to the question."""
-    if not re.search(_REASON, text):
-        return ""
-    reasons = [each for each in _sentences(text) if re.search(_REASON, each)]
-    worths = _worths(reasons, needles)
-    best = max(worths, default=0)
-    return one_line(reasons[worths.index(best)]) if best or len(reasons) == 1 else ""
+def _reason(sentences: list[str], matched: int) -> str:
+    """A sentence that gives a reason, near the one that matched. Further off, it is for something else."""
+    near = [*sentences[matched : matched + _NEAR + 1], *sentences[max(0, matched - _NEAR) : matched]]
+    return one_line(
+        next((each for each in near if re.search(_REASON, each) and each.rstrip()[-1] not in ":："), "")
+    )

@@ -41,9 +41,6 @@ _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
 _YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
 _JOINED = rf"{terms.LETTER}+(?:(?:[-_./\\]|::){terms.LETTER}+)*"
 _MOST_PHRASES = 3
-_SHORT_PROMPT = 400
-_BARE_REPLY = 16  # bytes: "continue", "yes, do it", "继续吧"
-_SENTENCE_END = r"(?<=[.?!:])\s|(?<=[。？！：])|\n"
 
 
 class Question(NamedTuple):
@@ -84,23 +81,6 @@ def _is_about_now(words: list[str], han: str) -> bool:
     if han:
         return any(mark in han for mark in _YES_OR_NO_MARKS)
     return bool(words) and (words[0] in _YES_OR_NO_OPENERS or "still" in words or "currently" in words)
-
-
-def own_words(prompt: str) -> list[str]:
-    """The parts of a prompt that are worth a search each. People write above or below what they paste."""
-    prompt = prompt.strip()
-    if len(prompt.encode(errors="replace")) < _BARE_REPLY and not prompt.endswith(("?", "？")):
-        return []
-    if len(prompt) <= _SHORT_PROMPT:
-        asked = [each for each in _sentences(prompt) if each.endswith(("?", "？")) or "decide" in each]
-        return list(dict.fromkeys([prompt, *asked[-1:]]))
-    opening, closing = _sentences(prompt[:_SHORT_PROMPT]), _sentences(prompt[-_SHORT_PROMPT:])
-    return list(dict.fromkeys([*opening[:2], *closing[-2:]]))
-
-
-def _sentences(text: str) -> list[str]:
-    sentences = map(str.strip, re.split(_SENTENCE_END, text))
-    return [each for each in sentences if len(each.encode(errors="replace")) >= _BARE_REPLY]
 
 
 def last_word(text: str) -> str:

@@ -1,22 +1,12 @@
-"""The hits for a question, and the decisions that bear on a prompt."""
+"""The hits for a question: which are good, and what each shows."""
 
 from whyso.base.entries import Entry
-from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats.agent_text import with_ruled_out
 from whyso.formats.kinds import searchable_text
 from whyso.index.catalog import Filter
 from whyso.index.fulltext import FullText
-from whyso.index.index import Index
-from whyso.search import question
-from whyso.search.candidates import GOOD, Found, Meaning, Search
-from whyso.search.excerpts import with_excerpt
-from whyso.search.later_links import with_later
-
-# Strengths, as `scoring` defines them.
-_TELLING = 1.35  # enough to be offered unasked
-_TELLING_AMONG_FEW = 1.0
-_MANY = 30
-_WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
+from whyso.search.candidates import Found, Meaning, Search
+from whyso.search.prompts import bearing_on as bearing_on
 
 
 def rank(
@@ -34,43 +24,31 @@ def rank(
     `prefix` takes the last word as still being typed.
     """
     search = Search(full_text, text, wanted, prefix=prefix, meaning=meaning)
-    found = search.best(limit, by_chain=by_chain)
-    return [_presented(search, each, text)._replace(weak=not _is_good(search, each)) for each in found]
-
-
-def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
-    """The reviewed entries in force that really bear on a prompt, in an open index. Usually none."""
-    bearing: dict[str, Entry] = {}
-    for part in question.own_words(prompt):
-        search = Search(index.full_text(), part, Filter(REVIEWED_LAYERS), subject_only=True)
-        size = sum(scorer.size for scorer in search.scorers)
-        # Among few entries, words seldom meet by chance.
-        telling = _TELLING_AMONG_FEW + (_TELLING - _TELLING_AMONG_FEW) * min(1, size / _MANY)
-        for found in search.best(limit * 2, least=telling / 3):
-            row, matched, hit = found
-            is_telling = search.strengths[row] >= telling or search.share(matched.title) >= _WHOLE_QUESTION
-            if is_telling and hit.listed and hit.state.is_current:
-                bearing.setdefault(hit.id, _presented(search, found, part))
-    return sorted(bearing.values(), key=lambda hit: -(hit.score or 0))[:limit]
+    hits, is_good = [], False
+    for found in reversed(search.best(limit, by_chain=by_chain)):
+        options, is_named = _options_named(search, found, text)
+        is_good = is_good or is_named or _is_good(search, found)  # and so is whatever ranks above it
+        hit = search.presented(with_ruled_out(found.shown, options), found.row)
+        hits.append(hit if is_good else hit._replace(weak=True))
+    return hits[::-1]
 
 
 def _is_good(search: Search, found: Found) -> bool:
-    if search.strengths.get(found.row, 0) >= GOOD or (
-        search.meaning and search.meaning.stands_out(found.row)
-    ):
+    if search.is_strong(found.row) or (search.meaning and search.meaning.stands_out(found.row)):
         return True
-    return search.share(searchable_text(found.matched.layer, found.matched.text)) >= _WHOLE_QUESTION
+    return search.holds_most(searchable_text(found.matched.layer, found.matched.text))
 
 
-def _options_named(entry: Entry, text: str) -> list[str]:
-    if "Ruled out" not in entry.fields:
-        return []
+def _options_named(search: Search, found: Found, text: str) -> tuple[list[str], bool]:
+    """The entry's ruled-out options that the question has words of, and whether it has the name of one."""
+    entry, text = found.shown, text.lower()
+    keys = search.catalog.database.execute("SELECT term FROM options WHERE row = ?", (found.row,))
+    # Reading options from prose is slow, and only a name from there is sure enough.
+    may_be_named = any(key in text for (key,) in keys)
+    if not (may_be_named or ("Ruled out" in entry.fields and search.weight_in(entry.fields["Ruled out"]))):
+        return [], False
     from whyso.formats.ruled_out import named_in
 
-    return [match.option for match in named_in(entry, text)]
-
-
-def _presented(search: Search, found: Found, text: str) -> Entry:
-    hit = with_excerpt(found.shown, search.weights | ({search.typed: 1.0} if search.typed else {}))
-    hit = with_ruled_out(hit, _options_named(hit, text))
-    return with_later(search.catalog, hit, search.changed_by.get(found.row, ()))
+    matches = named_in(entry if may_be_named else entry._replace(text=""), text)
+    sure = [match for match in matches if match.is_listed or match.is_name]
+    return [match.option for match in sure], any(match.is_listed and match.is_name for match in sure)

@@ -17,7 +17,7 @@ from whyso.index.terms import analyzers
 from whyso.search.question import Question
 
 _TITLE_WEIGHT = 0.2
-_CUE_WEIGHT = 0.5
+_CUE_WEIGHT = 0.8
 _PHRASE_WEIGHT = 1.0
 _PASSAGE_WEIGHT = 1.2
 _CHARACTER_WEIGHT = 0.5  # of a single Chinese character
@@ -53,7 +53,9 @@ class Scorer:
     def __init__(self, shelf: Shelf, asked: Question, typed: str) -> None:
         self._entries, self._passages = (_StoreQuery(store, asked, typed) for store in shelf)
         self.size = self._entries.documents
-        self.weights = {term.text: term.weight for term in self._entries.terms}
+        self.weights = {
+            term.text: term.weight / self._entries.rarity(1) for term in self._entries.terms
+        }  # in unique words
 
     def strengths(self, wanted: Filter, among: list[int] | None, depth: int) -> tuple[dict[int, float], bool]:
         """By row, for about `depth` of the best entries `among` some rows; and whether no others match."""
@@ -88,13 +90,13 @@ class _StoreQuery:
                 others = {
                     form: searcher.doc_freq("body_words", form) for form in _other_forms().get(text, ())
                 }
-                weight = self._rarity(count + sum(others.values())) * worth(script, text)
+                weight = self.rarity(count + sum(others.values())) * worth(script, text)
                 self.terms.append(Term(text, script, count, weight))
                 forms += [Term(form, script, n, weight * _OTHER_FORM_WEIGHT) for form, n in others.items()]
         total = sum(term.weight for term in self.terms)
         completions = self._completions(searcher, typed) if typed else []
         total += completions[0].weight if completions else 0
-        self._unit = math.sqrt(max(total, 1) * self._rarity(1))
+        self._unit = math.sqrt(max(total, 1) * self.rarity(1))
         self._query = self._build(searcher, [*self.terms, *forms, *completions], asked.phrases)
 
     def best(self, wanted: Filter, among: list[int] | None, depth: int) -> dict[int, float]:
@@ -106,7 +108,7 @@ class _StoreQuery:
     def holds(self, row: int) -> bool:
         return bool(self._searcher and self._searcher.doc_freq("row", row))
 
-    def _rarity(self, count: int) -> float:
+    def rarity(self, count: int) -> float:
         return idf(max(self.documents, _FEWEST_DOCUMENTS), min(max(count, 1), self.documents))
 
     def _completions(self, searcher: Searcher, typed: str) -> list[Term]:
@@ -117,7 +119,7 @@ class _StoreQuery:
             if count := searcher.doc_freq("body_words", stem):
                 counts[stem] = count
                 break
-        weight = self._rarity(sum(counts.values()))
+        weight = self.rarity(sum(counts.values()))
         return [Term(text, "words", count, weight) for text, count in (counts or {typed: 0}).items()]
 
     def _build(self, searcher: Searcher, terms: list[Term], phrases: list[list[str]]) -> Query:
@@ -133,8 +135,8 @@ class _StoreQuery:
             clauses.append((Query.term_query(schema, f"body_{term.script}", term.text, "freq"), boost))
             field = f"title_{term.script}"
             if not self._store.of_passages and (count := searcher.doc_freq(field, term.text)):
-                share = term.weight / self._rarity(term.holders) * _TITLE_WEIGHT
-                boost = share * self._rarity(count) / idf(self.documents, count)
+                share = term.weight / self.rarity(term.holders) * _TITLE_WEIGHT
+                boost = share * self.rarity(count) / idf(self.documents, count)
                 clauses.append((Query.term_query(schema, field, term.text, "freq"), boost))
             if not self._store.of_passages and searcher.doc_freq(field := f"cue_{term.script}", term.text):
                 # Not by BM25, whose average length would count the entries that have no cues.
@@ -147,7 +149,7 @@ class _StoreQuery:
             if 0 < min(counts.get(text, 0) for text in phrase) < _MOST_POSTINGS:
                 # An exact path counts as a rare word, however common its parts are.
                 exact = Query.phrase_query(schema, "body_words", [*phrase])
-                clauses.append((Query.const_score_query(exact, self._rarity(1)), _PHRASE_WEIGHT))
+                clauses.append((Query.const_score_query(exact, self.rarity(1)), _PHRASE_WEIGHT))
         return Query.boolean_query([(Occur.Should, Query.boost_query(*clause)) for clause in clauses])
 
     def _narrowed(self, searcher: Searcher, wanted: Filter, among: list[int] | None) -> Query:

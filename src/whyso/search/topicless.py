@@ -24,6 +24,11 @@ _FRAME = (
     r"|[上前]一?[次回]|之前|刚[才刚]|历史|过去|先前|恢复|继续|接着|给我|告诉|看看?|列出|决[策定]|结论|记录|事[情项]?|问题"
     r"|这[么样]|那[么样]|[你我都还有过些定到哪啥请出来下]"
 )
+# Without one of these, the same words are a topic: "how do we resume a session?"
+_PAST = (
+    r"\b(?:did|was|were|ha[sv]e?|last|latest|recent|previous\w*|earlier|past|far|history|any|me|my|decided|waiting"
+    r"|pending|assum\w+|questions)\b|[了过刚待等]|之前|以前|[上前]一?[次回]|当[时初]|历史|假设|定的|到哪"
+)
 _LONGEST = 100
 _FEWEST_WORDS = 3  # fewer are keywords, as in `recall "session"`
 
@@ -32,8 +37,7 @@ class Wish(NamedTuple):
     """The newest entries that answer such a question."""
 
     states: tuple[State, ...] = ()
-    since: str = ""
-    until: str = ""
+    period: periods.Period | None = None
     is_about_work: bool = False  # so the last session leads
 
 
@@ -43,17 +47,15 @@ def wish_in(text: str) -> Wish | None:
         return None
     period = periods.named_in(text, date.today())
     text = terms.simplified(period.rest if period else text).lower()
-    if not (
-        has_no_topic(text) and (period or len(re.findall(r"[a-z]+|[^\W\da-z]{2}", text)) >= _FEWEST_WORDS)
-    ):
+    is_sentence = len(re.findall(r"[a-z]+|[^\W\da-z]{2}", text)) >= _FEWEST_WORDS
+    if not ((period or (is_sentence and re.search(_PAST, text))) and has_no_topic(text)):
         return None
-    days = (str(period.first), str(period.last)) if period else ("", "")
     if _says(_ASSUMED, text):
-        return Wish((State.ASSUMED,), *days)
+        return Wish((State.ASSUMED,), period)
     if _says(_WAITING, text):
-        return Wish(OPEN_STATES, *days)
+        return Wish(OPEN_STATES, period)
     return Wish(
-        (), *days, is_about_work=_says(f"{_WORK}|do(?= |$)", text) and not _says("why|为什么|为啥", text)
+        (), period, is_about_work=_says(f"{_WORK}|do(?= |$)", text) and not _says("why|为什么|为啥", text)
     )
 
 
@@ -61,7 +63,6 @@ def has_no_topic(text: str) -> bool:
     words = re.findall(r"[a-z\d]+|[^\Wa-z\d]+", terms.simplified(text).lower())
     rest = (word for word in words if word not in question.STOP_WORDS and word not in question.ASKING_WORDS)
     known = f"{_ASSUMED}|{_WAITING}|{question.ASKING_PHRASES}|{_WORK}|{_FRAME}"
-    # Only the first word that is no filler needs a look, in most questions.
     return all(re.fullmatch(known, word) if word.isascii() else not re.sub(known, "", word) for word in rest)
 
 

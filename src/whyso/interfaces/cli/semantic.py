@@ -10,6 +10,7 @@ examples:
 """
 
 from whyso.base.errors import Parameter, UsageError
+from whyso.base.messages import tr
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.lookup import semantic
 from whyso.operations.workspace import Workspace
@@ -38,7 +39,15 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
 def _described(status: semantic.SemanticStatus) -> str:
     if not status.on:
-        return "Search by meaning is off. `whyso semantic on` turns it on."
-    text = f"Search by meaning is on, with {status.model}.\n"
-    text += f"{status.embedded:,} of this project's {status.entries:,} entries are embedded."
-    return f"{text} `whyso semantic on` embeds the rest." if status.embedded < status.entries else text
+        return tr("Search by meaning is off. `whyso semantic on` turns it on.")
+    lines = [
+        tr("Search by meaning is on, with {model}.", model=status.model),
+        tr(
+            "{done:,} of this project's {total:,} entries are embedded.",
+            done=status.embedded,
+            total=status.entries,
+        ),
+    ]
+    if status.embedded < status.entries:
+        lines.append(tr("`whyso semantic on` embeds the rest."))
+    return "\n".join(lines)

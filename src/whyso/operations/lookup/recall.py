@@ -9,7 +9,6 @@ from heapq import merge
 from whyso.base import limits
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
-from whyso.base.messages import translatable
 from whyso.base.text import tidy
 from whyso.base.vocabulary import LONG_TERM_LAYERS, OWN_LAYERS, REVIEWED_LAYERS, Layer, State
 from whyso.index.catalog import Catalog, Filter
@@ -47,8 +46,9 @@ def recall(
     `prefix` takes the last word as still being typed.
     """
     if len(query) > limits.QUERY_CHARACTERS:
-        too_long = translatable("The query is over {limit:,} characters. Ask in a sentence or two.")
-        raise RefusedError(too_long, limit=limits.QUERY_CHARACTERS)
+        raise RefusedError(
+            "The query is over {limit:,} characters. Ask in a sentence or two.", limit=limits.QUERY_CHARACTERS
+        )
     if not (query := tidy(query)):
         raise UsageError("Give a question, or some words to look for.")
     wanted = inputs.entry_filter(layers, states, since, until)

@@ -1,24 +1,30 @@
 """Answers that need no search: the newest records, the queue, a day, or the last session."""
 
+from collections.abc import Iterator
+
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 from whyso.index.catalog import Filter
 from whyso.operations.lookup import browse
 from whyso.operations.workspace import Workspace
+from whyso.search.periods import Period
 from whyso.search.topicless import Wish
 
+_MOST_YEARS = 10
 _NOT_REPLACED = tuple(state for state in State if state.is_current)
 
 
 def wished_for(workspace: Workspace, wish: Wish, n: int, wanted: Filter) -> list[Entry]:
-    since, until = max(wanted.since, wish.since), min(wanted.until or wish.until, wish.until or wanted.until)
     layers = [layer for layer in wanted.layers or REVIEWED_LAYERS if layer not in browse.UNLISTED_LAYERS]
     # What was decided on a day is history, whatever became of it.
-    states = wanted.states or wish.states or (() if wish.since or wanted.layers else _NOT_REPLACED)
-    found = browse.newest(workspace, Filter(layers, states, since, until), n) if layers else []
-    if (wish.is_about_work or not (found or wish.states)) and not (wanted.layers or wanted.states):
-        found = _last_session(workspace, since, until) + found
-    return _as_hits(found)
+    states = wanted.states or wish.states or (() if wish.period or wanted.layers else _NOT_REPLACED)
+    for since, until in _spans(wish.period, wanted) if layers else ():
+        found = browse.newest(workspace, Filter(layers, states, since, until), n)
+        if (wish.is_about_work or not (found or wish.states)) and not (wanted.layers or wanted.states):
+            found = _last_session(workspace, since, until) + found
+        if found:
+            return _as_hits(found)
+    return []
 
 
 def just_now(workspace: Workspace, n: int) -> list[Entry]:
@@ -33,10 +39,20 @@ def without_own_session(workspace: Workspace, hits: list[Entry]) -> list[Entry]:
     """The session that asks holds the question, and not its answer."""
     if not any(hit.layer == Layer.SESSION for hit in hits):
         return hits
-    from whyso.operations.sessions.update import current
+    from whyso.operations import callers, conversation
 
-    own = current(workspace)
-    return [hit for hit in hits if hit.id != own]
+    asking = conversation.live(workspace.root, callers.host_session(workspace))
+    return [hit for hit in hits if not (asking and hit.id == asking.summary)]
+
+
+def _spans(period: Period | None, wanted: Filter) -> Iterator[tuple[str, str]]:
+    """A day or month with no year is the latest one on which anything was written."""
+    if not period:
+        yield wanted.since, wanted.until
+        return
+    for back in range(_MOST_YEARS if period.any_year else 1):
+        first, last = (f"{day.year - back:04}-{day:%m-%d}" for day in (period.first, period.last))
+        yield max(wanted.since, first), min(wanted.until or last, last)
 
 
 def _last_session(workspace: Workspace, since: str, until: str) -> list[Entry]:

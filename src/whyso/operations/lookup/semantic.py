@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from whyso.base.errors import BusyError, RefusedError
-from whyso.base.messages import translatable
+from whyso.base.messages import tr
 from whyso.operations.workspace import Workspace
 from whyso.search.semantic import setting
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from whyso.search.semantic.vectors import Vectors
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
-_NO_EXTRA = translatable("Search by meaning needs {name}. In whyso's clone, run `pip install '.[semantic]'`.")
+_DEFAULT_REVISION = "835ad14087e140460703cf0fae09f97d469d65c2"
 _EMBEDDED_PER_SEARCH = 20_000  # characters: a second or two
 
 _open: dict[str, "Vectors"] = {}  # by project root
@@ -43,7 +43,9 @@ def turn_on(workspace: Workspace, model: str = "") -> SemanticStatus:
         missing = vectors.missing(workspace.index)
         vectors.prune()
         size = sum(missing.values())
-        advance = workspace.progress("embedding", size) if size > _EMBEDDED_PER_SEARCH else lambda done: None
+        advance = (
+            workspace.progress(tr("embedding"), size) if size > _EMBEDDED_PER_SEARCH else lambda done: None
+        )
         vectors.fill(workspace.index, missing, advance)
     return status(workspace)
 
@@ -80,7 +82,9 @@ def meaning_of(workspace: Workspace, question: str) -> "Meaning | None":
     except BusyError:
         raise
     except RefusedError as error:
-        workspace.warn(f"Searching by words alone. {error} `whyso semantic on` or `off` settles this.")
+        workspace.warn(
+            tr("Searching by words alone. {why} `whyso semantic on` or `off` settles this.", why=error)
+        )
         return None
 
 
@@ -92,7 +96,10 @@ def _catch_up(workspace: Workspace, vectors: "Vectors") -> None:
         vectors.fill(workspace.index, now, lambda done: None)
     if left := len(missing) - len(now):
         workspace.warn(
-            f"{left:,} entries are found only by their words until `whyso semantic on` embeds them."
+            tr(
+                "{count:,} entries are found only by their words until `whyso semantic on` embeds them.",
+                count=left,
+            )
         )
 
 
@@ -107,7 +114,7 @@ def _chosen(workspace: Workspace, model: str) -> setting.Choice:
     # A clone may hold a folder under the default's name; only one that the user names is taken.
     if model and os.path.isdir(folder):
         return setting.Choice(folder, folder)
-    return setting.Choice(name, download.fetch(name))
+    return setting.Choice(name, download.fetch(name, _DEFAULT_REVISION if name == DEFAULT_MODEL else None))
 
 
 def _vectors(workspace: Workspace, chosen: setting.Choice) -> "Vectors":
@@ -124,6 +131,9 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise RefusedError(_NO_EXTRA, name=error.name) from error
+        raise RefusedError(
+            "Search by meaning needs {name}. In whyso's clone, run `pip install '.[semantic]'`.",
+            name=error.name,
+        ) from error
     except OSError as error:
         raise RefusedError("Cannot use whyso's folders in your home folder: {error}.", error=error) from error

@@ -13,7 +13,7 @@ from whyso.base.vocabulary import Layer
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import USER, Source
 from whyso.index.catalog import Filter
-from whyso.operations import conversation
+from whyso.operations import callers, conversation
 from whyso.operations.workspace import Workspace
 from whyso.search.transcripts import exchanges
 from whyso.search.transcripts.exchanges import ASKING_NOW
@@ -43,18 +43,18 @@ def answers(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[En
 
 def current(workspace: Workspace, n: int) -> list[Entry]:
     """The current session's last exchanges, newest first. It needs no index."""
-    return _current(*locate(workspace), n)
+    return _current(workspace, *locate(workspace), n)
 
 
 def without_own_prompt(workspace: Workspace, said: list[Entry]) -> list[Entry]:
     """Leave out the turn in progress, as far as the host or the hooks say which that is."""
     if not said:
         return said
-    sessions = hosts.session_ids()
-    is_among = any(entry.fields["Session"] in (each, each[:8]) for entry in said for each in sessions)
+    session = callers.host_session(workspace)
+    is_among = session and any(entry.fields["Session"] in (session, session[:8]) for entry in said)
     turns = current(workspace, _RECENT) if is_among else []
     last = next((entry for entry in turns if entry.text.startswith(USER)), None)
-    hooked = conversation.live(workspace.root, sessions[0] if sessions else "")
+    hooked = conversation.live(workspace.root, session)
     prompt = hooked.prompt[:40] if hooked else ""
 
     def is_own(entry: Entry) -> bool:
@@ -71,7 +71,9 @@ def find(workspace: Workspace, id: str) -> Entry | None:
     if len(identity) != 8:
         return None
     scope, sources = locate(workspace)
-    recent = next((entry for entry in _current(scope, sources, _RECENT) if entry.id == identity), None)
+    recent = next(
+        (entry for entry in _current(workspace, scope, sources, _RECENT) if entry.id == identity), None
+    )
     if recent or not sources:
         return recent
     from whyso.search.transcripts import index
@@ -98,8 +100,8 @@ def purge(workspace: Workspace) -> None:
         index.discard(workspace.layout.main_root)
 
 
-def _current(scope: Scope, sources: list[Source], n: int) -> list[Entry]:
-    sessions = hosts.session_ids()
+def _current(workspace: Workspace, scope: Scope, sources: list[Source], n: int) -> list[Entry]:
+    sessions = [callers.host_session(workspace), *hosts.session_ids()]
 
     def unlikeliness(source: Source) -> tuple[bool, bool]:
         # Gemini's file names hold only the start of an id, and GenericAgent's archives are never current.

@@ -67,7 +67,9 @@ def key_of(folder: str) -> str:
     """Differs when the model in `folder` does, and with it the vectors."""
     graph = graph_in(folder)
     if not graph or not os.path.isfile(os.path.join(folder, _TOKENIZER)):
-        raise RefusedError(f"{folder} does not hold a model: it needs model.onnx and {_TOKENIZER}.")
+        raise RefusedError(
+            "{folder} does not hold a model: it needs model.onnx and tokenizer.json.", folder=folder
+        )
     status = os.stat(graph)
     return f"{zlib.crc32(os.fsencode(f'{graph} {status.st_size} {status.st_mtime_ns}')):08x}"
 
@@ -81,7 +83,9 @@ def load(folder: str, key: str) -> Encoder:
         raise
     except Exception as error:  # onnxruntime's own errors share no base class
         cause = str(error).partition("\n")[0][:200]
-        raise RefusedError(f"The model in {folder} does not work as an embedding model: {cause}") from error
+        raise RefusedError(
+            "The model in {folder} does not work as an embedding model: {cause}", folder=folder, cause=cause
+        ) from error
 
 
 def _settings(folder: str, name: str) -> dict[str, Any]:

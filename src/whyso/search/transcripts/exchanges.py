@@ -16,7 +16,6 @@ from whyso.base import limits, secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.errors import UnreadableError
 from whyso.base.layout import Layout, is_within
-from whyso.base.messages import translatable
 from whyso.base.text import shorten, tidy
 from whyso.base.vocabulary import Layer, State
 from whyso.hosts.common.project_scope import Scope
@@ -28,7 +27,6 @@ _LOOKING = r"(?i)let me|i(?:'ll| will|’ll)|checking|searching|looking|让?我�
 _JUST_NOW = timedelta(minutes=10)
 _FULL_PIECE = 4_000
 _LONGEST_TURN = 16_000
-_UNREADABLE = translatable("Cannot read {path}: {cause}. It is left out.")
 _PARENT = "Parent agent"
 
 
@@ -80,7 +78,9 @@ def read(source: Source, scope: Scope, start: Place) -> Iterator[Exchange]:
     except FileNotFoundError:
         return  # hosts delete old transcripts whenever they start
     except OSError as error:
-        raise UnreadableError(_UNREADABLE, path=source.path, cause=error.strerror) from error
+        raise UnreadableError(
+            "Cannot read {path}: {cause}. It is left out.", path=source.path, cause=error.strerror
+        ) from error
 
 
 def last(source: Source, scope: Scope, n: int) -> list[Exchange]:

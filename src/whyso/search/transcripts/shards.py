@@ -9,6 +9,7 @@ import sys
 import tantivy
 
 from whyso.base import limits
+from whyso.base.messages import tr
 from whyso.index.cache_dir import Sealed
 from whyso.index.fulltext import Advance, new_document, open_engine, schema
 from whyso.search.transcripts.store import SHARD_BYTES, Store
@@ -31,7 +32,7 @@ def searchers(store: Store) -> list[tantivy.Searcher]:
         query = "SELECT total(size) FROM exchanges WHERE shard = ? AND row > ?"
         unindexed += int(execute(query, (shard, done[0])).fetchone()[0])
         shards.append((shard, sealed, done, mark))
-    advance = store.check_cost(unindexed, "indexing transcripts")
+    advance = store.check_cost(unindexed, tr("indexing transcripts"))
     for shard, sealed, done, mark in shards:
         if done != mark:
             _follow(store, shard, sealed.folder, done, advance)

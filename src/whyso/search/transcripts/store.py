@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from whyso.base import limits
 from whyso.base.errors import UnreadableError
+from whyso.base.messages import tr
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Place, Source
 from whyso.index.catalog import listed
@@ -72,7 +73,7 @@ class Store:
             if key not in known or known[key][1] != source.stamp
         ]
         unread = sum(source.size - start.offset for source, start in behind)
-        advance = self.check_cost(unread, "reading transcripts")
+        advance = self.check_cost(unread, tr("reading transcripts"))
         for source, start in behind:
             self._take_in(source, start, advance)
         self.database.commit()
