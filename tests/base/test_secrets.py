@@ -141,7 +141,7 @@ def test_a_secret_is_found_after_a_huge_line_of_triggers(unit):
 def test_every_trigger_word_is_found_wherever_it_stands(monkeypatch):
     monkeypatch.setattr(triggers, "_gate", lambda word: lambda data, end: True)
     words = [*shapes.BY_TRIGGER, *triggers.LABELS]
-    text = "".join(words) + " ".join(words).upper() + "\n".join(sample.text for sample in samples())
+    text = "".join("x" * 14 + word for word in words) + " ".join(word.upper() + "x" * 14 for word in words)
     lower = text.encode().lower().decode()
     expected = [(at.start(), word) for word in words for at in re.finditer(f"(?={re.escape(word)})", lower)]
     assert list(triggers.scan(text)) == sorted(expected)

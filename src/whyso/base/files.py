@@ -10,7 +10,7 @@ import stat
 import time
 from collections.abc import Callable, Collection, Iterable
 
-from whyso.base import limits, secrets, sparse
+from whyso.base import limits, sparse
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.git_state import wait_for_git
 from whyso.base.layout import inside, state_file
@@ -55,12 +55,16 @@ def signs(paths: Iterable[str]) -> dict[str, int]:
 def decode(data: bytes, name: str, first_line: int = 1) -> str:
     """Text with no BOM and the line endings as they are. A character torn off at the end is left out."""
     if len(data) > limits.LINE_BYTES and _has_long_line(data):
-        raise UnreadableError(f"{name} has a line over {limits.LINE_BYTES // limits.MB} MB. Break it up.")
+        raise UnreadableError(
+            "{path} has a line over {size} MB. Break it up.", path=name, size=limits.LINE_BYTES // limits.MB
+        )
     try:
         return codecs.getincrementaldecoder("utf-8-sig")().decode(data)
     except UnicodeDecodeError as error:
         line = first_line + error.object.count(b"\n", 0, error.start)
-        raise UnreadableError(f"{name} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+        raise UnreadableError(
+            "{path} is not UTF-8 (line {line}). Save it as UTF-8.", path=name, line=line
+        ) from None
 
 
 def plain_newlines(text: str) -> str:
@@ -79,10 +83,13 @@ def encoded_like(text: str, original: bytes) -> bytes:
 
 def check_size(status: os.stat_result, name: str, limit: int = limits.FILE_BYTES) -> None:
     if not stat.S_ISREG(status.st_mode):
-        raise UnreadableError(f"{name} is not a regular file. Move it away.")
+        raise UnreadableError("{path} is not a regular file. Move it away.", path=name)
     if status.st_size > limit:
-        megabytes = limit // limits.MB
-        raise UnreadableError(f"{name} is over the limit of {megabytes} MB. Move part of it elsewhere.")
+        raise UnreadableError(
+            "{path} is over the limit of {size} MB. Move part of it elsewhere.",
+            path=name,
+            size=limit // limits.MB,
+        )
 
 
 def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
@@ -95,7 +102,7 @@ def read_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> byte
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:
-        raise UnreadableError(f"Cannot read {relative}: {error.strerror}.") from error
+        raise UnreadableError("Cannot read {path}: {cause}.", path=relative, cause=error.strerror) from error
 
 
 def readable_bytes(root: str, relative: str, limit: int = limits.FILE_BYTES) -> bytes:
@@ -117,7 +124,7 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
     `known_readable` spares reading the file again when the caller has just read all of it. The result is the
     fingerprint that the file had just before.
     """
-    secrets.screen({"text": text})
+    _screen(text)
     with write_lock(root):
         if _check_out(root, relative) or not known_readable:
             decode(read_bytes(root, relative), relative)
@@ -132,7 +139,13 @@ def append(root: str, relative: str, text: str, header: str = "", *, known_reada
                     return before
         except OSError as error:
             raise _unwritable(relative, error) from error
-    raise RefusedError(f"Another program keeps replacing {relative}. Try again when it is done.")
+    raise RefusedError("Another program keeps replacing {path}. Try again when it is done.", path=relative)
+
+
+def _screen(text: str) -> None:
+    from whyso.base import secrets  # most hooks only read
+
+    secrets.screen({"text": text})
 
 
 def _check_out(root: str, relative: str) -> bool:
@@ -180,7 +193,7 @@ def rewrite(
         if new == old:
             return False
         known = set() if new.startswith(old) else set(old.split("\n"))
-        secrets.screen({"text": "\n".join(ln for ln in new.removeprefix(old).split("\n") if ln not in known)})
+        _screen("\n".join(line for line in new.removeprefix(old).split("\n") if line not in known))
         try:
             replace(inside(boundary or root, relative), encoded_like(new, data), mode)
         except OSError as error:

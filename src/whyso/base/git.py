@@ -3,7 +3,6 @@
 An unpacked repository brings its own configuration, which must neither start a program nor reach the network.
 """
 
-import hashlib
 import os
 import subprocess
 from collections.abc import Generator, Iterable, Sequence
@@ -104,6 +103,8 @@ def blobs(root: str, names: Iterable[str]) -> list[str]:
 
 def starts_with_blob(data: bytes, blob: str, size: int) -> bool:
     """Hashing the start of a file that has only grown is far quicker than having git unpack the old one."""
+    import hashlib
+
     digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size, usedforsecurity=False)
     digest.update(memoryview(data)[:size])
     return digest.hexdigest() == blob

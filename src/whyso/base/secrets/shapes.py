@@ -176,6 +176,8 @@ _CARRIERS: tuple[_Rule, ...] = (
 
 _FAMILIES = (_TOKENS, _AROUND, _CARRIERS)
 BY_TRIGGER = {word: (rule, family) for family in _FAMILIES for rule in family for word in rule[1].split("|")}
+_MAY_BE_SHORT = ("password", "url-password", "authorization", "private-key", "signed-url")
+OF_LONG_VALUES = [word for word, (rule, _) in BY_TRIGGER.items() if rule[0] not in _MAY_BE_SHORT]
 
 # A value is judged by this much of it, so that a line of nothing but triggers takes linear time.
 _WINDOW = 700

@@ -5,8 +5,10 @@ gates work on lower-cased UTF-8, which is several times quicker to make than a l
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import accumulate
 
 from whyso.base.secrets import shapes
 
@@ -58,38 +60,65 @@ _OWN_GATES = {
 _LABEL_FOLLOWS = "[^\n.,]{0,30}?(?:pass[wpc]|key|token|secret|密|口令|令牌)".encode()
 _GATES_BY_KIND = {"password": _PASSWORD_FOLLOWS, "": _LABEL_FOLLOWS}
 
-# `re` finds one fixed byte twenty times as fast as any of a set. So the words are grouped by the first of
-# these bytes that they hold, rare ones first, and each group is looked for in a pass of its own.
-_ANCHORS = b"_k-q/.=:$wjgpbucdshxmz"
+# Most words are the prefixes of vendors' tokens. They count only in a long run of a token's characters, and
+# text has few of those.
+_TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_+/=.-"
+_AS_RUNS = bytes(ord("x" if byte in _TOKEN_CHARACTERS else " ") for byte in range(256))
+_LONG_RUN = b"x" * 14 + b"x*"
+_PREFIXES = {
+    word.encode(): word for word in shapes.OF_LONG_VALUES if not word.encode().strip(_TOKEN_CHARACTERS)
+}
+# For the other words: `re` finds one fixed byte twenty times as fast as any of a set. So they are grouped by
+# the first of these bytes that they hold, and each group is looked for in a pass of its own.
+_ANCHORS = b"kq:$wgpbuchds"
 _GROUPS: dict[bytes, list[tuple[str, bytes, int]]] = {}
 for _word in (*shapes.BY_TRIGGER, *LABELS):
-    _needle = _word.encode()
-    _offset = next((_needle.index(byte) for byte in _ANCHORS if byte in _needle), 0)
-    _GROUPS.setdefault(_needle[_offset : _offset + 1], []).append((_word, _needle, _offset))
+    if (_needle := _word.encode()) not in _PREFIXES:
+        _offset = next((_needle.index(byte) for byte in _ANCHORS if byte in _needle), 0)
+        _GROUPS.setdefault(_needle[_offset : _offset + 1], []).append((_word, _needle, _offset))
 
 
 def scan(text: str) -> Iterator[tuple[int, str]]:
     """Each trigger word that passes its gate, with its position in `text`, from left to right."""
     data = text.encode(errors="surrogatepass").lower()
-    passed = [
-        (start, word)
-        for anchor, group in _GROUPS.items()
-        if anchor in data
-        for found in _group_pattern(anchor).finditer(data)
-        for word, needle, offset in group
-        if data.startswith(needle, start := found.start() - offset) and _gate(word)(data, start + len(needle))
-    ]
     done = position = 0
-    for start, word in sorted(passed):
+    for start, word in sorted([*_prefixes_in(data), *_words_in(data)]):
         position += len(data[done:start].decode(errors="surrogatepass"))
         done = start
         yield position, word
 
 
+def _prefixes_in(data: bytes) -> Iterator[tuple[int, str]]:
+    spans = [run.span() for run in re.finditer(_LONG_RUN, data.translate(_AS_RUNS))]
+    pieces = [data[start:end] for start, end in spans]
+    runs, distinct = b" ".join(pieces), b" ".join(set(pieces))
+    ends = list(accumulate(len(piece) + 1 for piece in pieces))
+    for prefix, word in _PREFIXES.items():
+        at = runs.find(prefix) if prefix in distinct else -1
+        while at >= 0:
+            run = bisect_right(ends, at)
+            yield spans[run][1] + 1 - ends[run] + at, word
+            at = runs.find(prefix, at + 1)
+
+
+def _words_in(data: bytes) -> list[tuple[int, str]]:
+    return [
+        (at - offset, word)
+        for anchor, group in _GROUPS.items()
+        if anchor in data
+        for at in map(re.Match.start, _group_pattern(anchor).finditer(data))
+        for word, needle, offset in group
+        if data.startswith(needle, at - offset) and _gate(word)(data, at - offset + len(needle))
+    ]
+
+
 @cache
 def _group_pattern(anchor: bytes) -> re.Pattern[bytes]:
     """Matches the anchor alone, so that words may overlap."""
-    words = (b"%b(?<=%b)" % (re.escape(n[at + 1 :]), re.escape(n)) for _, n, at in _GROUPS[anchor])
+    words = (
+        re.escape(needle[at + 1 :]) + (b"(?<=%b)" % re.escape(needle) if at else b"")
+        for _, needle, at in _GROUPS[anchor]
+    )
     return re.compile(b"%b(?=%b)" % (re.escape(anchor), b"|".join(words)))
 
 

@@ -63,7 +63,7 @@ def _report(problems: Sequence[Problem], *, as_annotations: bool) -> str:
 
 
 def _line(problem: Problem) -> str:
-    level = styled(problem.severity, "red" if problem.severity == "error" else "yellow")
+    level = styled(tr("error"), "red") if problem.severity == "error" else styled(tr("warning"), "yellow")
     return f"{problem.path}:{problem.line}: {level}: {problem.message} [{problem.rule}]"
 
 

@@ -8,6 +8,7 @@ examples:
 import os
 from collections import Counter
 
+from whyso.base.messages import tr, tr_count
 from whyso.interfaces import console
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.merge.driver import drive
@@ -29,17 +30,26 @@ def run(workspace: Workspace, options: Options) -> Reply:
         base, ours, theirs = (os.path.join(workspace.folder, name) for name in options["driver"][:3])
         path = options["driver"][3]
         if not (is_clean := drive(workspace.root, base, ours, theirs, path)):
-            console.warn(f"Both sides edited the same text in {path}. Choose at the conflict markers.")
+            console.warn(
+                tr("Both sides edited the same text in {path}. Choose at the conflict markers.", path=path)
+            )
         return Reply({"clean": is_clean}, None, 0 if is_clean else 1)
     report = merge(workspace)
     return Reply(report.to_json(), _text(report), 1 if report.unmended else 0)
 
 
 def _text(report: Report) -> str:
-    lines = [f"Mended {path} and marked it resolved." for path in report.mended] + list(report.unmended)
-    counts = Counter(each.path for each in report.folded)
-    lines += [f"Folded {n} {'entry' if n == 1 else 'entries'} into {path}." for path, n in counts.items()]
-    lines += [f"{e.old_label} ({e.id}) is now {e.label}." for e in report.folded if e.label != e.old_label]
+    lines = [tr("Mended {path} and marked it resolved.", path=path) for path in report.mended]
+    lines += report.unmended
+    for path, count in Counter(each.path for each in report.folded).items():
+        lines.append(
+            tr_count(
+                "Folded {count} entry into {path}.", "Folded {count} entries into {path}.", count, path=path
+            )
+        )
+    for each in report.folded:
+        if each.label != each.old_label:
+            lines.append(tr("{old} ({id}) is now {new}.", old=each.old_label, id=each.id, new=each.label))
     if report.waiting:
-        lines.append("Entries under .whyso/staged/ are folded by `whyso merge` on the default branch.")
-    return "\n".join(lines) or "No new entry is staged, and no record is in conflict."
+        lines.append(tr("Entries under .whyso/staged/ are folded by `whyso merge` on the default branch."))
+    return "\n".join(lines) or tr("No new entry is staged, and no record is in conflict.")

@@ -9,13 +9,12 @@ examples:
 
 import sys
 
+from whyso.base.messages import tr
 from whyso.interfaces import console
 from whyso.interfaces.cli import shared
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.redact import redact
 from whyso.operations.workspace import Workspace
-
-_ROTATE = "Rotate each secret now: git history, other clones and transcripts may still have it."
 
 
 def arguments(parser: Parser) -> None:
@@ -28,16 +27,23 @@ def run(workspace: Workspace, options: Options) -> Reply:
     result = redact(workspace, dry_run=asks or options["dry_run"])
     shown = [f"{leak.path}:{leak.line}: {leak.kind}: {leak.context}" for leak in result.leaks]
     if asks and result.leaks:
-        print(*shown, "Replace these? [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
+        print(*shown, tr("Replace these? [y/N] "), sep="\n", end="", file=sys.stderr, flush=True)
         shown, asks = [], sys.stdin.readline().strip().lower() in ("y", "yes")
     if asks:
         result = redact(workspace)
     for failure in result.failures:
         console.warn(failure)
     if result.is_done:
-        shown.append(f"Replaced {len(result.leaks)} with markers, and purged the index. {_ROTATE}")
+        shown.append(tr("Replaced {count} with markers, and purged the index.", count=len(result.leaks)))
     elif result.leaks:
-        shown.append(f"Nothing was changed; `whyso redact` replaces them. {_ROTATE}")
-    data = result.to_json() | ({"advice": _ROTATE} if result.leaks else {})
-    nothing = "No secret found in the files that could be read." if result.failures else "No secret found."
+        shown.append(tr("Nothing was changed; `whyso redact` replaces them."))
+    data = result.to_json()
+    if result.leaks:
+        data["advice"] = tr(
+            "Rotate each secret now: git history, other clones and transcripts may still have it."
+        )
+        shown.append(data["advice"])
+    nothing = (
+        tr("No secret found in the files that could be read.") if result.failures else tr("No secret found.")
+    )
     return Reply(data, "\n".join(shown) or nothing, 1 if result.failures else 0)

@@ -91,7 +91,9 @@ def _mend(root: str, path: str, versions: list[str], *, is_on_both_sides: bool) 
 
     def keeping_later_work(current: str) -> str:
         if is_on_both_sides and not conflict_lines(current):
-            raise RefusedError(f"{path} has been resolved by hand. Check it, and then run `git add {path}`.")
+            raise RefusedError(
+                "{path} has been resolved by hand. Check it, and then run `git add {path}`.", path=path
+            )
         known = {line for version in (*versions, text) for line in version.split("\n")}
         ledger = Ledger(path, text)
         blocks = Ledger(path, current).blocks
@@ -104,8 +106,9 @@ def _mend(root: str, path: str, versions: list[str], *, is_on_both_sides: bool) 
         unknown = (line for block in blocks for line in block.text.split("\n") if line not in known)
         if not all(re.match(r"([<=>|])\1{6}|$", line) for line in unknown):
             raise RefusedError(
-                f"{path} has been edited since the conflict. Finish that by hand,"
-                f" or start again with `git checkout --merge {path}` and `whyso merge`."
+                "{path} has been edited since the conflict. Finish that by hand,"
+                " or start again with `git checkout --merge {path}` and `whyso merge`.",
+                path=path,
             )
         joining = Joining(ledger)
         joining.take(later, at_end=True)
@@ -113,7 +116,9 @@ def _mend(root: str, path: str, versions: list[str], *, is_on_both_sides: bool) 
 
     files.rewrite(root, path, keeping_later_work)
     if not is_clean:
-        raise RefusedError(f"Both sides edited the same text in {path}. Choose at the conflict markers.")
+        raise RefusedError(
+            "Both sides edited the same text in {path}. Choose at the conflict markers.", path=path
+        )
 
 
 def _moves_prose(old: Ledger, other: Ledger) -> bool:

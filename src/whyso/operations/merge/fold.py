@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from whyso.base import files, git, git_state, limits, secrets
 from whyso.base.errors import RefusedError
 from whyso.base.layout import ANNOTATIONS, DAILY_LOGS, STAGED_JOURNAL, TEAM_STAGING, journal_name, unlinked
+from whyso.base.messages import tr
 from whyso.base.vocabulary import Layer
 from whyso.formats import journal, kinds
 from whyso.operations import staging
@@ -49,7 +50,7 @@ def merge(workspace: Workspace) -> Report:
         if results := driver.mend(root) if workspace.layout.git_dir else {}:
             # Later commits of a rebase would apply as plain text, citing numbers that have just changed.
             if git_state.is_replaying(workspace.layout.git_dir) and merge_driver.register_for_clone(root):
-                workspace.warn("Registered the merge driver in this clone, for the commits still to come.")
+                workspace.warn(tr("Registered the merge driver in this clone, for the commits to come."))
             mended = [path for path, failure in results.items() if not failure]
             return Report(mended=mended, unmended=[failure for failure in results.values() if failure])
         own_file, team_files = staging.team_file(workspace), _team_files(root)
@@ -76,14 +77,16 @@ def _staged_text(root: str, path: str) -> str:
     unlinked(root, path)
     text = _without_conflict(files.read(root, path, limits.FILE_BYTES), path)
     if secrets.find(text):
-        raise RefusedError(f"{path} holds a secret, so nothing was folded. Run `whyso redact` first.")
+        raise RefusedError(
+            "{path} holds a secret, so nothing was folded. Run `whyso redact` first.", path=path
+        )
     return text
 
 
 def _without_conflict(text: str, path: str) -> str:
     if lines := conflict_lines(text):
         raise RefusedError(
-            f"{path}:{lines[0]} has a conflict marker. Resolve that, and run `whyso merge` again."
+            "{path}:{line} has a conflict marker. Resolve that, and run this again.", path=path, line=lines[0]
         )
     return text
 
@@ -108,7 +111,7 @@ def _fold(workspace: Workspace, sources: dict[str, str], own_file: str) -> list[
     for path in destinations if any(path != STAGED_JOURNAL for path in sources) else ():
         if git.is_ignored(root, path):
             raise RefusedError(
-                f"Git ignores {path}, so entries folded into it would be lost. Stop ignoring it."
+                "Git ignores {path}, so entries folded into it would be lost. Stop ignoring it.", path=path
             )
     return [each for path, batches in destinations.items() for each in fold_into(workspace, path, batches)]
 
@@ -132,12 +135,14 @@ def fold_into(workspace: Workspace, path: str, batches: list[list[Block]]) -> li
             joining.take(blocks, at_end=True)
         for block in joining.conflicts:
             raise RefusedError(
-                f"The entry at {block.ledger.path}:{block.section.line} is also staged, with other text."
-                " Make the two alike or delete the staged one, and run `whyso merge` again."
+                "The entry at {path}:{line} is also staged, with other text."
+                " Make the two alike or delete the staged one, and run `whyso merge` again.",
+                path=block.ledger.path,
+                line=block.section.line,
             )
         if not driver.reads_back(joining, joined := joining.text()):
             raise RefusedError(
-                f"An open code fence would hide entries in {path}. Close it, and run this again."
+                "An open code fence would hide entries in {path}. Close it, and run this again.", path=path
             )
         for block in joining.incoming:
             labels = (f"Q{n}" if n is not None else "" for n in (block.number, joining.numbers.get(block)))
