@@ -48,6 +48,7 @@ class Bench:
             "chosen": chosen,
             "why": why,
             "reversible": True,
+            "risks": ["none"],
         }
 
     def record(self) -> list[object]:

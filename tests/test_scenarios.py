@@ -19,7 +19,7 @@ from whyso.operations.journal import append
 
 pytestmark = pytest.mark.slow
 
-CALL = {"chosen": "Yes", "why": "Because", "reversible": True}
+CALL = {"chosen": "Yes", "why": "Because", "reversible": True, "risks": ["none"]}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux namespaces or /proc")
 
 
