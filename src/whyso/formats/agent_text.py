@@ -105,7 +105,7 @@ def details(entry: Entry, length: int = 300) -> list[tuple[str, str]]:
         pairs.append((tr("Ruled out"), "; ".join(shorten(option, length // 4) for option in options)))
     later = _lines(entry, "Later")
     pairs += [(tr(name), fields[name]) for name in _REMARKS if fields.get(name, "") not in ("", *entry.later)]
-    pairs += [(tr("Later"), line) for line in later[:_MOST_LISTED]]
+    pairs += [(tr("Later"), each) for each in later[:_MOST_LISTED]]
     pairs.append((tr("Branch"), fields.get("Branch", "")))
     pairs.append((tr("Follows on"), ", ".join(entry.history[-5:])))
     said = [(name, shorten(value[: length * 4], length)) for name, value in pairs if value]
@@ -129,7 +129,7 @@ def hits(
 ) -> str:
     """The reply to a search: good hits in full, and weak ones in a line each."""
     good = [render(hit) for hit in found if not hit.weak]
-    weak = [_weak_line(hit) for hit in found if hit.weak]
+    weak = [line(hit) for hit in found if hit.weak]
     if good:
         return framed("\n".join([*good, tr("Weak matches:"), *weak] if weak else good))
     heading = tr("Nothing fits well. These share some words:")
@@ -140,10 +140,10 @@ def hits(
 
 
 def written(entry: Entry, what: str) -> str:
-    line = tr("{what}: {id} at {place}", what=what, id=entry.id, place=place(entry))
+    said = tr("{what}: {id} at {place}", what=what, id=entry.id, place=place(entry))
     if stale := entry.fields.get("Makes stale"):
-        return f"{line}\n" + tr("This long-term text is now stale; update it: {text}", text=defused(stale))
-    return line
+        return f"{said}\n" + tr("This long-term text is now stale; update it: {text}", text=defused(stale))
+    return said
 
 
 def decider(entry: Entry) -> str:
@@ -169,7 +169,8 @@ def _lines(entry: Entry, field: str) -> list[str]:
     return entry.fields.get(field, "").splitlines()
 
 
-def _weak_line(entry: Entry) -> str:
+def line(entry: Entry) -> str:
+    """An entry that may not matter, in a few bytes."""
     fitting = one_line(entry.title).encode()[:_WEAK_TITLE_BYTES].decode(errors="ignore")
     # A title alone would read as in force.
     state = "" if entry.state in (State.APPLIED, State.CONFIRMED) else f", {entry.state}"

@@ -108,7 +108,7 @@ def _with_instructions(workspace: Workspace, query: str, hits: list[Entry], want
     """What people wrote on the matter goes below the first hit that is only an agent's word."""
     for at, hit in enumerate(hits, 1):
         if hit.layer in OWN_LAYERS and not hit.is_binding:
-            from whyso.operations.lookup.instructions import matching
+            from whyso.operations.instructions import matching
 
             rules = matching(workspace, f"{query} {hit.title} {hit.choice[:200]}")
             return [*hits[:at], *filter(wanted.admits, rules), *hits[at:]]
