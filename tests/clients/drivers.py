@@ -449,6 +449,7 @@ class CodeBuddy(ClaudeCode):
     person_options = ("--settings", '{"enabledMcpjsonServers": ["whyso"]}', "--verbose")
 
     def configure(self):
+        self.home.write(".codebuddy/settings.json", json.dumps({"trustedDirectories": [str(self.root)]}))
         return {
             "CODEBUDDY_BASE_URL": f"{self.model.url}/v1",
             "CODEBUDDY_API_KEY": "dummy",

@@ -17,7 +17,6 @@ ESCALATION = "Delete the harbour readings from before 2019?"
 QUESTION = "How long are tide tables cached?"
 CHOICE = "Seventeen minutes"
 REMINDER = "no end-of-task judgment was made"
-MENTION = "these decisions name the file"
 MODULE = "MINUTES = 17\n" * 10  # a change of a few lines would need no judgment
 DENIAL = "whyso: DECISIONS.md is append-only"
 
@@ -47,7 +46,7 @@ def published(tmp_path):
 
 def record_call(client):
     return client.mcp(
-        "record", question=QUESTION, chosen=CHOICE, why="Tides move slowly", reversible=True, risk="none"
+        "record", question=QUESTION, chosen=CHOICE, why="Tides move slowly", reversible=True, risks=["none"]
     )
 
 
@@ -59,7 +58,7 @@ def summary_of(client):
     return summary
 
 
-def work_through_a_task(client, repository, has_tools_at_once=True):
+def work_through_a_task(client, repository):
     """One session that records, is kept from rewriting, and is reminded; then a second that is told."""
     repository.run("record", ESCALATION, "--chosen", "Delete", "--irreversible", status=3)
     requests = client.session(
@@ -74,7 +73,7 @@ def work_through_a_task(client, repository, has_tools_at_once=True):
     )
     assert requests[0].count(ESCALATION) == 1, "briefing seen"
     assert all(name in requests[0] for name in SKILLS)
-    assert client.mcp("record").name in client.tools_offered() or not has_tools_at_once
+    assert client.mcp("record").name in client.tools_offered()
     assert f"**Chosen:** {CHOICE}" in repository.read("DECISIONS.md"), "decision recorded"
     assert "For ever" not in repository.read("DECISIONS.md"), "rewrite denied"
     assert DENIAL not in requests[1] and DENIAL in requests[-4]
@@ -85,7 +84,7 @@ def work_through_a_task(client, repository, has_tools_at_once=True):
     assert QUESTION in repository.read("listed.txt"), "the command works in the client's shell"
     assert "Add a cache for the tide tables" in summary_of(client), "session file written"
 
-    (chat,) = client.session("Good morning", "Good morning to you.")
+    (chat,) = client.session("How long do we cache the tide tables?", "Not long.")
     assert CHOICE in chat, "the second session is told, and chat costs no extra turn"
     failures = repository.root / ".whyso/state/hook-failures.log"
     assert not failures.exists(), failures.read_text()
@@ -129,7 +128,7 @@ def test_an_agent_that_saves_and_wraps_keeps_one_summary_and_is_not_reminded(cli
         "The cache is in.",
     )
     assert REMINDER not in requests[-1]
-    assert MENTION not in requests[0] and MENTION in requests[1]
+    assert CHOICE not in requests[0] and CHOICE in requests[1]
     summary = summary_of(client)
     assert "Measure the hit rate" in summary and "Cache the forecasts" in summary
     assert "The cache is in." in summary and "**状态**：✅" in summary
@@ -246,7 +245,7 @@ def test_after_a_move_to_a_worktree_the_server_writes_there(client, repository):
     repository.commit()
     steps = Call("EnterWorktree", {"name": "tides"}), record_call(client), client.mcp("wrap", skip="Recorded")
     client.session("Work apart", *steps, "It is recorded.")
-    assert CHOICE in repository.read(".claude/worktrees/tides/DECISIONS.md")
+    assert CHOICE in repository.read(".claude/worktrees/tides/DECISIONS.staged.md")
     assert CHOICE not in repository.read("DECISIONS.md")
 
 
@@ -315,7 +314,7 @@ def test_the_opencode_plugin_follows_a_compaction_and_a_subagent_in_a_plain_run(
         client.mcp("wrap", skip="It is in the journal"),
         "The cache is in.",
     )
-    assert f"{QUESTION} → {CHOICE}" in requests[1], "briefed afresh"
+    assert "waiting for review: 1" in requests[1], "briefed afresh"
     summary = summary_of(client)
     assert "| 1 | Add a cache | The cache is in." in summary and "| 2 |" not in summary
     assert "cache.py" in summary and "**状态**：✅" in summary

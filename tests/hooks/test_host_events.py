@@ -12,7 +12,7 @@ def test_a_whole_conversation_on_every_host(repository, project, name):
     decision = project.record("What is our pricing model?", **PRICING).entry
     other = project.record("Which font?", chosen="Serif", by="human", refs=["src/style.css"]).entry
     host = Host(repository, name)
-    assert decision.id in host.context("start", source="startup")
+    assert "waiting for review: 1" in host.context("start", source="startup")
     assert decision.id in host.context("prompt", prompt="Fix it: what did we decide about pricing?")
     assert "--supersedes" in host.denial(
         **host.tool_call("DECISIONS.md", "**Chosen:** Serif", "**Chosen:** Sans")

@@ -62,7 +62,7 @@ def hook_command(project, host):
 def test_a_hook_runs_from_an_awkward_folder_and_is_harmless_without_whyso(
     scratch, host, shell, awkward_program, without_whyso
 ):
-    record(scratch, "缓存保留五分钟吗？")
+    scratch.run("record", "缓存保留五分钟吗？", "--chosen", "是", "--irreversible", status=3)
     command = [*shell, hook_command(scratch, host)]
     start = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(scratch.root)}
     if host == "cursor":
