@@ -6,7 +6,7 @@ from collections import Counter
 
 # Each may run to the end of its line or of the text, so that an unclosed one is not searched for again.
 _DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*+"?'
-_SINGLE_QUOTED = r"(?<![<&])(?<!\w{3})'(?:[^'\\\n]|\\.)*+'"  # neither a Rust lifetime nor an apostrophe
+_SINGLE_QUOTED = r"(?<![<&\\])(?<!\w{3})'(?:[^'\\\n]|\\.)*+'"  # neither a Rust lifetime nor an apostrophe
 _TEMPLATE = r"`[^`]*+`"
 _LONG_STRING = r'"""[\s\S]*?(?:"""|\Z)' r"|'''[\s\S]*?(?:'''|\Z)"
 _HASH = r"(?<!\S)#(?!\[[\w\\]).*"

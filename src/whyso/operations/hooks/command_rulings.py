@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from whyso.base.entries import Entry
@@ -12,6 +13,8 @@ from whyso.operations.hooks.background_index import JOURNALS, query_if_ready
 from whyso.operations.shell import quotes
 from whyso.operations.shell.script import Command
 from whyso.operations.workspace import Workspace
+
+_MOST_APPROVED = 20  # in one script; any more count as not approved
 
 
 class Standing(NamedTuple):
@@ -54,7 +57,7 @@ def _standings(
             elif latest.is_binding:
                 ruled.append((command, latest))
     yield from (Standing(command, ruling, _approves(ruling, script, command)) for command, ruling in ruled)
-    for command in risky:
+    for command in islice(risky, _MOST_APPROVED):
         decisions = queries.decisions_with(catalog, command.program)
         yield from (Standing(command, each, True) for each in decisions if _approves(each, script, command))
 

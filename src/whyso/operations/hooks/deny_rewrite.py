@@ -88,7 +88,9 @@ def _harm(workspace: Workspace, kind: Format, path: str, edit: Edit) -> str:
     from whyso.formats.agent_text import defused
     from whyso.operations.append_only.compare import first_violation
 
-    if not (found := first_violation(path, old, new)):
+    # Of a file that would be emptied, the last entries mostly tell enough.
+    last_entries = "" if new else old[old.rfind("\n## ", 0, max(0, len(old) - _MARGIN)) + 1 :]
+    if not (found := first_violation(path, last_entries, "") or first_violation(path, old, new)):
         return ""
     return tr(
         "{path} is append-only, and this would change what is there ({what}).", path=path, what=defused(found)

@@ -1,5 +1,7 @@
 """Pointing out the decisions that bear on a prompt, or name a file."""
 
+from itertools import zip_longest
+
 from whyso.base.entries import Entry
 from whyso.base.messages import tr
 from whyso.hosts.common.events import Answer, Edit, Event
@@ -15,7 +17,7 @@ _MOST_FILES = 50
 
 def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     from whyso.operations import repositories
-    from whyso.search.ranking import bearing_on
+    from whyso.search.prompts import bearing_on
 
     def bearing(project: Workspace) -> list[Entry]:
         def look_up(catalog: Catalog) -> list[Entry]:
@@ -25,8 +27,8 @@ def for_prompt(workspace: Workspace, conversation: Conversation, event: Event) -
 
         return query_if_ready(project, look_up) or []
 
-    found = [entry for entries in repositories.gathered(workspace, bearing) for entry in entries]
-    found.sort(key=lambda entry: -(entry.score or 0))
+    by_rank = zip_longest(*repositories.gathered(workspace, bearing))
+    found = [entry for entries in by_rank for entry in entries if entry]
     return pointers.tell(
         workspace, conversation, event, tr("these decisions may bear on the request."), found
     )

@@ -70,6 +70,7 @@ LIVE = _set("prod production prd live mainnet")
 SCRATCH = _set(
     "localhost local dev development test tests testing testpypi tmp temp scratch sandbox minikube"
 )
+NO_TARGET = "/dev/|/usr/local/|live-|cluster.local"  # these words say nothing of a target here
 REBUILT = SCRATCH | _set("""
     cache caches pycache build dist target out coverage modules venv log logs deriveddata
     apt npm pnpm yarn pip gradle m2 cargo

@@ -48,7 +48,7 @@ def risk_of_command(command: Command, root: str) -> str:
     is_database = program in known.DATABASE_CLIENTS
     arguments = [word for word in command.words[1:] if is_database or " " not in word]
     line = " ".join([program, *arguments])[:_LONGEST_LINE].lower()
-    aim = _words(" ".join([*command.prefix, line]).replace("/dev/", "").replace("/usr/local/", ""))
+    aim = _words(re.sub(known.NO_TARGET, " ", " ".join([*command.prefix, line])))
     is_live = bool(aim & known.LIVE)
     if not is_live and (
         aim & known.SCRATCH or any(sign in line for sign in ("127.0.0.1", "[::1]", ":memory:"))

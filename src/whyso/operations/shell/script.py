@@ -90,8 +90,12 @@ class Command:
 
 @lru_cache(maxsize=1)  # several guards look at one command
 def commands(script: str, folder: str) -> list[Command]:
-    """With those that `bash -c`, `ssh`, `docker exec` and the like would run."""
-    return list(_read(script, folder, 0))
+    """Each once, with those that `bash -c`, `ssh`, `docker exec` and the like would run."""
+    found = {
+        (each.folder, each.input, *each.texts, *each.words, *each.redirections, each.upstream): each
+        for each in _read(script, folder, 0)
+    }
+    return list(found.values())
 
 
 def _read(script: str, folder: str, depth: int) -> Iterator[Command]:
