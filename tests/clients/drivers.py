@@ -149,7 +149,8 @@ class ClaudeCode(Client):
         return Call("AskUserQuestion", {"questions": [question_of(question, labels)]})
 
     def subagent(self, task):
-        return Call("Agent", {"description": "Help", "prompt": task, "subagent_type": "general-purpose"})
+        kind = {"subagent_type": "general-purpose", "run_in_background": False}
+        return Call("Agent", {"description": "Help", "prompt": task, **kind})
 
     def install_plugin(self, folder):
         self.run("plugin", "validate", folder)

@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 
-from whyso.base import limits
 from whyso.base.messages import translatable
 from whyso.hosts.common import jsonl, protocols, questions
 from whyso.hosts.common.events import Answer, Payload
@@ -26,12 +24,8 @@ def sources(scope: Scope) -> Iterator[Source]:
 
 
 def turns(source: Source, start: Place) -> Iterator[Turn]:
-    return _turns(source.path, start)
-
-
-def _turns(path: str, start: Place) -> Iterator[Turn]:
     calls: dict[str, tuple[Place, object]] = {}
-    for place, row in jsonl.rows(path, start, _MARKS):
+    for place, row in jsonl.rows(source.path, start, _MARKS):
         data, time = jsonl.table(row, "data"), jsonl.string(row, "timestamp")
         if row.get("agentId") or data.get("source"):  # a subagent's, or sent in the user's name
             continue
@@ -54,17 +48,9 @@ def _normalised(payload: Payload) -> Payload:
     unnamed = "SubagentStart" if "agentName" in payload else ""
     event = jsonl.first_string(payload, "hook_event_name", "hookEventName") or unnamed
     session = jsonl.first_string(payload, "parent_agent_id", "session_id", "sessionId")
-    reply = _last_reply(jsonl.string(payload, "transcript_path")) if event == "Stop" else ""
     if os.name == "nt" and payload.get("tool_name") in ("Bash", "run_in_terminal"):  # whatever the shell is
         payload = {**payload, "tool_name": "PowerShell"}
-    return {"last_assistant_message": reply, **payload, "hook_event_name": event, "session_id": session}
-
-
-def _last_reply(path: str) -> str:
-    with suppress(OSError, ValueError):
-        last = [*_turns(path, Place(max(0, os.path.getsize(path) - 256 * limits.KB)))][-1:]
-        return "".join(turn.text for turn in last if turn.speaker == AGENT)
-    return ""
+    return {**payload, "hook_event_name": event, "session_id": session}
 
 
 def _reply(event_name: str, answer: Answer) -> Payload:
