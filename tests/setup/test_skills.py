@@ -85,5 +85,7 @@ def test_the_plugin_has_the_hooks_and_server_that_init_writes(scratch):
     init(Workspace(scratch.root), ["claude-code"])
     plugin = manifest(".claude-plugin/plugin.json")
     assert manifest(plugin["hooks"]) == json.loads(scratch.read(".claude/settings.json"))
-    assert manifest(plugin["mcpServers"]) == json.loads(scratch.read(".mcp.json"))
+    server = manifest(plugin["mcpServers"])
+    assert server["mcpServers"]["whyso"].pop("omit_tools_from") == ["deferred"]  # for Codex
+    assert server == json.loads(scratch.read(".mcp.json"))
     assert plugin["version"] == whyso.__version__
