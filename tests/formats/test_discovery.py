@@ -37,6 +37,7 @@ def test_records_are_found_under_any_folder(scratch, found):
         "docs/notes/2026-01-02-water.md": ADR,
         "docs/records/0007/README.md": ADR,
         **{f"site/choices/{name}.md": ADR.replace("Water", name) for name in ("Drip", "Mist", "Soak")},
+        ".notes/0001-water.md": ADR,
         "wiki/registro-de-decisiones.md": LOG,
         "wiki/decisions-archive.md": LOG,
         "wiki/決定事項.md": LOG,
@@ -50,7 +51,7 @@ def test_records_are_found_under_any_folder(scratch, found):
         "docs/adr/records.md": "# All\n\n- [A](0001-a.md)\n- [B](0002-b.md)\n- [C](0003-c.md)\n",
         "docs/decision-trees/gini.md": "# Gini\n",
         "docs/guide/01-start.md": "# Start\n\n## Context\n\nx\n",
-        ".planning/phases/01-plan.md": ADR,
+        ".planning/phases/01-plan.md": "# Plan\n## Context\nx\n## Decision\ny\n## Rationale\nz\n",
         "pkg/integration-tests/one/docs/adr/0001-x.md": ADR,
         "pkg/__fixtures__/decisions.md": LOG,
     }

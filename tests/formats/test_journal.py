@@ -152,3 +152,47 @@ def test_a_journal_that_links_out_of_the_project_is_left_alone(scratch, project,
     with pytest.raises(RefusedError, match="leads out of the project"):
         project.record("New?", **CALL)
     assert "New?" not in outside.read_text()
+
+
+@pytest.mark.parametrize(
+    ("outcome", "state"),
+    [
+        ("Implemented in 2.1", "applied"),
+        ("rejected", "rejected"),
+        ("reverted", "rejected"),
+        ("not applied", "rejected"),
+        ("pending review", "escalated"),
+        ("待定", "escalated"),
+        ("mothballed", "escalated"),
+    ],
+)
+def test_an_outcome_that_is_not_plainly_applied_is_not_in_force(outcome, state):
+    text = f"## 2026-01-02 — Which?\n\n**Chosen:** This\n**Decided-by:** agent\n**Outcome:** {outcome}\n"
+    assert [entry.state for entry in kinds.JOURNAL.parse(text, "DECISIONS.md", 1)] == [state]
+
+
+@pytest.mark.parametrize(
+    ("intact", "damaged"),
+    [
+        ("## ", ""),
+        ("## ", "### "),
+        ("## ", "# "),
+        ("**Recorded:**", "Recorded"),
+        ("**Outcome:** escalated\n", ""),
+    ],
+)
+@pytest.mark.parametrize("earlier", [[], ["Which hut?"]])
+def test_a_damaged_escalation_stays_in_the_queue(scratch, project, intact, damaged, earlier):
+    for question in earlier:
+        project.record(question, chosen="North", why="Near", by="human")
+    escalation = project.record("Paint the pier?", chosen="Yes", risks=["data-loss"]).entry
+    text = scratch.read("DECISIONS.md")
+    scratch.write("DECISIONS.md", text.replace(escalation.text, escalation.text.replace(intact, damaged)))
+    assert [(entry.id, entry.state) for entry in project.review()] == [(escalation.id, "escalated")]
+
+
+def test_a_format_example_is_no_entry(scratch, project):
+    scratch.write(
+        "DECISIONS.md", "格式示例：\n\n## YYYY-MM-DD — 标题\n**Question:** 问题\n**Chosen:** 选择\n"
+    )
+    assert project.list() == []

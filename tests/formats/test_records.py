@@ -112,6 +112,7 @@ def test_each_decision_stays_whole(path, text):
     [
         ("**Status**: ✅ Accepted (2026-01-02)", "applied"),
         ("Status: Proposed → Accepted", "applied"),
+        ("**Status:**\xa0Not\xa0accepted", "rejected"),
         ("Status: Not accepted", "rejected"),
         ("Status: Awaiting approval", "proposed"),
         ("Status: Mothballed", "proposed"),
@@ -241,3 +242,13 @@ def test_a_promoted_adr_has_the_projects_folder_naming_and_markup(scratch, proje
     assert re.fullmatch("/".join([*path.split("/")[:2], name]), made.path)
     assert (made.title, made.state, made.layer) == ("Which soil?", "applied", "adr")
     assert made.choice.startswith("Peat-free, see __init__.py")
+
+
+@pytest.mark.parametrize("path", ["docs/decisions.md", "specs/1-a/design.md"])
+def test_the_decisions_of_a_draft_are_not_in_force(path):
+    text = "# Design decisions\n\n**Status:** Draft\n\n## Decisions\n\n### D1: Water\nx\n### D2: Reuse\ny\n"
+    assert [entry.state for entry in read(path, text)] == ["proposed", "proposed"]
+
+
+def test_a_promoted_adr_cites_its_source_in_any_language():
+    assert adr("# 浇水\n\n来自3fv8w1tc（`DECISIONS.md`）。\n").links == (("restates", "3fv8w1tc", ""),)

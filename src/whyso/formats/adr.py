@@ -2,9 +2,9 @@
 
 import re
 
-from whyso.base.entries import Entry, derived_id
+from whyso.base.entries import RESTATES, Entry, Link, derived_id
 from whyso.base.vocabulary import Layer, State
-from whyso.formats import labels, markdown, places
+from whyso.formats import labels, markdown, places, statuses
 from whyso.formats.escaping import decode, id_text
 from whyso.formats.freeform import log, names
 from whyso.formats.freeform.entry import aside, entry_of
@@ -16,6 +16,8 @@ _NUMBERED_NAME = (
     r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
 )
 _SAYS_DECISION = r"ADR|ecisi|ecisã|écisi|ECISI|ntscheid|esluit|ecyzj|ешение|ішення|[决決결]"
+# The closing line of an ADR that `promote` wrote, in any language.
+_SOURCE = r"(?<![a-z\d])(\d[a-z][a-z\d]{6}) ?[(（]`?[^()`\n]+\.md`?[)）].{0,10}$"
 _LIST_ITEM = re.compile(r"\n *- ")
 _FACTS = ("Status", "Date", "Supersedes", "Superseded by", "Amends", "Amended by")
 
@@ -42,6 +44,8 @@ def parse(text: str, path: str) -> list[Entry]:
     entry = entry_of(text.rstrip(), path, 1, _marks(stem, heading, fields), fields)
     identity = derived_id(path.rpartition("/")[2], id_text(entry.title), entry.date)
     entry = entry._replace(id=identity, layer=Layer.ADR, names=(*entry.names, name.lower()))
+    if promoted := re.search(_SOURCE, entry.text[-300:]):
+        entry = entry._replace(links=tuple(dict.fromkeys((*entry.links, Link(RESTATES, promoted[1])))))
     is_index = (
         not fields and not entry.label and len(re.findall(r"(?m)^\W*.{0,20}\]\([^):]*\d[^):]*\)", body)) > 2
     )
@@ -65,8 +69,9 @@ def is_record(text: str) -> bool:
 
 
 def has_status(text: str) -> bool:
+    """One that is understood: other documents have an HTTP status, or a task's."""
     front, body = front_matter(text)
-    return "status" in front or "Status" in fields_of(body)
+    return bool(statuses.state_of(front.get("status") or fields_of(body).get("Status", "")))
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:

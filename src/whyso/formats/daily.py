@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from whyso.base.entries import ACCEPTS, DISMISSES, SUPERSEDES, Entry, Link, derived_id
+from whyso.base.messages import tr
 from whyso.base.text import one_line
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels, markdown
@@ -98,7 +99,9 @@ def render(note: Note, identity: str, moment: str, *, chinese: bool, **meta: str
 
 def render_dismissal(draft: Entry, moment: str) -> str:
     """The block that sets a draft aside, for the drafts' own file."""
-    return _opening(f"Dismissed: {draft.title}", moment, {"type": "dismissal", "dismisses": draft.id})
+    return _opening(
+        tr("Dismissed: {title}", title=draft.title), moment, {"type": "dismissal", "dismisses": draft.id}
+    )
 
 
 def note_of(entry: Entry) -> Note:

@@ -139,21 +139,21 @@ def is_cut_short(entry: Entry) -> bool:
 
 
 def split_at_lost_headings(section: markdown.Section) -> list[markdown.Section]:
-    """An entry whose heading was damaged would otherwise pass for remarks under the one before it."""
-    text = section.text
-    starts = [0]
-    done = 0
-    for found in re.finditer(r"\n(?:[^\n*_][^\n]*+\n++)?(?:\*\*|__)Id:(?:\*\*|__) \d[a-z\d]{7}\b", text):
-        if re.search(r"(?:\*\*|__)Recorded:", text[done : found.start()]):
-            starts.append(found.start() + 1)
-        done = found.end()
-    pieces = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
-    line, found_sections = section.line, []
-    for piece in pieces:
-        title = "" if piece.startswith(("**", "__")) else piece.partition("\n")[0].lstrip("\\# ")
-        found_sections.append(markdown.Section(2, title, piece, line))
-        line += piece.count("\n")
-    return found_sections
+    """An entry whose heading was damaged would otherwise pass for remarks under what precedes it."""
+    starts, may_open = [], section.level < 2
+    visible = markdown.without_samples(section.text).split("\n")
+    for at, line in enumerate(visible):
+        if may_open and re.match(r"(?:\*\*|__)Id:(?:\*\*|__) \d[a-z\d]{7}\b", line):
+            above = next((each for each in (at - 1, at - 2) if each >= 0 and visible[each]), at)
+            starts.append(at if "Recorded:" in visible[above] else above)
+            may_open = False
+        may_open = may_open or "Recorded:" in line
+    lines = re.split("(?<=\n)", section.text)
+    pieces = [section._replace(text="".join(lines[: starts[0] if starts else None]))]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        title = "" if lines[start].startswith(("**", "__")) else lines[start].strip("\\# \n")
+        pieces.append(markdown.Section(2, title, "".join(lines[start:end]), section.line + start))
+    return [piece for piece in pieces if piece.text]
 
 
 def is_torn_opening(section: markdown.Section) -> bool:

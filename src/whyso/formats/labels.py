@@ -44,7 +44,7 @@ class Marks(NamedTuple):
 
 def marks(heading: str, *, as_written: bool = False) -> Marks:
     """Split a heading into its marks and its title, less `Decision:` and bold. A date may also close it."""
-    heading = rest = heading[:_LONGEST]
+    heading = rest = heading[:_LONGEST].replace("\xa0", " ")
     label = date = time = ""
     for _ in range(2):
         bare = rest.lstrip(_ORNAMENTS)

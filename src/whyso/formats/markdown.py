@@ -67,7 +67,8 @@ def _block_pattern(deepest: int) -> re.Pattern[str]:
 
 @lru_cache(maxsize=2)  # fields and links each ask
 def without_samples(text: str) -> str:
-    """The text with its fenced blocks and comments blank, and every other line in its place."""
+    """The text with its fenced blocks and comments blank, plain spaces, and every line in its place."""
+    text = text.replace("\xa0", " ")
     if "```" not in text and "~~~" not in text and "<!--" not in text:
         return text
     pieces, done = [], 0

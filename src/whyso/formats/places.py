@@ -126,7 +126,7 @@ def is_document_with_decisions(place: Place) -> bool:
 
 def may_be_adr(place: Place) -> bool:
     """Numbered, dated or with a folder of its own among decisions, so that only its text can tell."""
-    if place.is_foreign or place.folder[:1] == ".":  # tools number their plans and logs
+    if place.is_foreign:
         return False
     if is_numbered(place):
         return _may_be_record(place)
@@ -135,7 +135,11 @@ def may_be_adr(place: Place) -> bool:
 
 def may_be_unnumbered_adr(place: Place) -> bool:
     """Any other document in a folder. It counts only if most of those beside it are decisions too."""
-    return place.folder[:1] not in ("", ".") and not place.is_foreign and _may_be_record(place)
+    return (
+        place.folder[:1] not in ("", ".")
+        and not place.is_foreign
+        and (is_folder_page(place.name) or _may_be_record(place))
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ from whyso.base.layout import DAILY_LOGS, DRAFTS, FACTS, RULES, SETTINGS, Layout
 from whyso.formats import kinds, places
 from whyso.formats.session import location
 from whyso.index import listing
-from whyso.index.listing import settling_time as settling_time
 
 _SAMPLES = 5  # files read of a folder that may hold ADRs
 _MOST_WATCHED = 50
@@ -104,9 +103,9 @@ class _Finder:
 
     def __init__(self, root: str, globs: list[str], others: bytes, watched: dict[str, int]) -> None:
         self.root, self.globs = root, globs
-        # Checksums of the numbered files that proved to be no ADRs, packed, as there may be thousands.
+        # Checksums of the files that proved to be no ADRs, packed, as there may be thousands.
         self.others = bytearray(others)
-        self.watched = dict(watched)  # the last few of those, which may be half written
+        self.watched = dict(watched)  # the last few numbered ones, which may be half written
 
     @cached_property
     def _known_others(self) -> set[bytes]:
@@ -114,7 +113,7 @@ class _Finder:
 
     def records(self, paths: Iterable[str]) -> dict[str, str]:
         found: dict[str, str] = {}
-        candidates: dict[str, list[str]] = {}
+        numbered: dict[str, list[str]] = {}
         unnumbered: dict[str, list[str]] = {}
         endings = tuple({ending for each in kinds.FORMATS for ending in each.endings})
         named = re.compile("|".join(map(glob_pattern, self.globs)) or "(?!)")
@@ -125,22 +124,29 @@ class _Finder:
             if path in self.globs and kind in (None, kinds.ADR) and not places.is_numbered(place):
                 kind = kinds.NAMED
             if kind in (None, kinds.LOG) and place.name.endswith(kinds.ADR.endings):
+                home = "/".join(path.split("/")[: -2 if places.is_folder_page(place.name) else -1])
                 if places.may_be_adr(place):
-                    depth = 2 if places.is_folder_page(place.name) else 1
-                    candidates.setdefault("/".join(path.split("/")[:-depth]), []).append(path)
+                    numbered.setdefault(home, []).append(path)
                 elif not kind and places.may_be_unnumbered_adr(place):
-                    unnumbered.setdefault(place.folder, []).append(path)
+                    unnumbered.setdefault(home, []).append(path)
             if kind:
                 found[sys.intern(path)] = kind.name  # an interned path is stored only once
-        for folder_paths in candidates.values():
-            found.update(dict.fromkeys(self._adrs_among(sorted(folder_paths)), kinds.ADR.name))
+        return found | dict.fromkeys(self._adrs_by_text(numbered, unnumbered), kinds.ADR.name)
+
+    def _adrs_by_text(
+        self, numbered: dict[str, list[str]], unnumbered: dict[str, list[str]]
+    ) -> Iterator[str]:
+        """Both hold documents by their folder."""
+        for folder, paths in numbered.items():
+            adrs = self._adrs_among(sorted(paths))
+            # Agent tools number their plans and logs, which may have a section on a decision.
+            yield from filter(self._has_status, adrs) if folder.startswith(".") else adrs
         sets = sorted(
-            (each for each in unnumbered.values() if len(each) > 2), key=lambda each: each[0].count("/")
+            (folder.count("/"), sorted(paths)) for folder, paths in unnumbered.items() if len(paths) > 2
         )
-        for folder_paths in map(sorted, sets[:_MOST_UNNUMBERED_FOLDERS]):
-            if self._share(folder_paths) > 0.7:
-                found.update(dict.fromkeys(filter(self._has_status, folder_paths), kinds.ADR.name))
-        return found
+        for _, paths in sets[:_MOST_UNNUMBERED_FOLDERS]:
+            if self._share(paths) > 0.7:
+                yield from filter(self._has_status, paths)
 
     def _share(self, paths: list[str]) -> float:
         samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]
@@ -175,9 +181,8 @@ class _Finder:
         return False
 
 
-_Tracked = tuple[
-    int, int, dict[str, str], list[str]
-]  # the index's fingerprint, its paths' checksum, records, folders
+# The fingerprint of git's index, a checksum of its paths, the records among them, and the ADRs' folders.
+_Tracked = tuple[int, int, dict[str, str], list[str]]
 
 
 def _tracked(layout: Layout, finder: _Finder, known: _Tracked | None) -> _Tracked:

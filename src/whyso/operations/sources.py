@@ -10,26 +10,13 @@ from whyso.base import git
 from whyso.base.layout import SETTINGS, is_within
 from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
-from whyso.formats import adr, kinds, markdown, places
+from whyso.formats import adr, kinds, places
 from whyso.formats.format import Format
-from whyso.formats.freeform import names
 from whyso.index import discovery
 from whyso.index.catalog import Filter
 from whyso.operations.workspace import Workspace
 
-_OTHER_ENDINGS = (
-    ".txt",
-    ".org",
-    ".html",
-    ".docx",
-    ".doc",
-    ".pdf",
-    ".odt",
-    ".textile",
-    ".yaml",
-    ".yml",
-    ".csv",
-)
+_OTHER_ENDINGS = tuple(".txt .org .html .docx .doc .pdf .odt .textile .yaml .yml .csv".split())
 _MOST_READ = 300  # other documents that are opened, the shallowest first
 _MOST_FOLDERS = 20_000
 
@@ -145,24 +132,22 @@ def _passed_over(root: str, paths: list[str]) -> Iterator[tuple[str, str]]:
         elif is_document and not place.is_foreign and opened < _MOST_READ and sampled[folder] < 10:
             opened += 1
             sampled[folder] += 1
-            yield from _by_text(root, path, places.may_be_adr(place))
+            yield from _by_text(root, path)
 
 
-def _by_text(root: str, path: str, is_numbered: bool) -> Iterator[tuple[str, str]]:
-    if places.is_adr_folder(os.path.dirname(path).lower()):
-        return  # its index or template
+def _by_text(root: str, path: str) -> Iterator[tuple[str, str]]:
+    place = places.place_of(path.lower())
+    if places.is_adr_folder(place.folder) or place.name == "contributing.md" or "template" in place.name:
+        return  # about records
     text = discovery.document_text(root, path)
     folder = os.path.dirname(path) or path
-    is_proposal = re.search(r"(?i)\b(?:rf[cd]s?|proposals?|[kp]eps?|enhancements)\b", folder)
-    if is_numbered and (is_proposal or adr.has_status(text)):
+    is_proposal = re.search(r"\b(?:rf[cd]s?|proposals?|[kp]eps?|enhancements)\b", place.folder)
+    if places.is_numbered(place) and (is_proposal or adr.has_status(text)):
         yield folder, _remedy(tr("{path} has numbered documents that may be decisions.", path=folder), folder)
-    elif adr.is_record(text):
+    elif place.folder and adr.is_record(text) and adr.has_status(text):
         yield path, _remedy(tr("{path} reads like a decision.", path=path), path)
-    elif any(
-        each.level > 1 and each.title.isascii() and names.is_collection(each.title)
-        for each in markdown.sections(text)
-    ):
-        yield path, _remedy(tr("{path} has a section on decisions.", path=path), path)
+    elif re.search(rf"(?im)^#{{2,6}} .*(?:{places.DECISIONS})", text) and kinds.EMBEDDED.parse(text, path, 1):
+        yield path, _remedy(tr("{path} has a section of decisions.", path=path), path)
 
 
 def _remedy(finding: str, path: str) -> str:

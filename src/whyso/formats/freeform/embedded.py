@@ -1,16 +1,20 @@
 """The decisions in a document that is mostly about something else, such as `AGENTS.md` or a design."""
 
 from whyso.base.entries import Entry, derived_id
+from whyso.base.vocabulary import State
 from whyso.formats import labels, markdown, places
 from whyso.formats.escaping import id_text
 from whyso.formats.freeform import names, sections
+from whyso.formats.freeform.headings import Heading
 
 
 def parse(text: str, path: str, first_line: int) -> list[Entry]:
     """Those under a heading such as `Key decisions`, and elsewhere those that have a `Decision` field."""
     folder, _, name = path.rpartition("/")
-    group = sections.Group(date=labels.date_in(folder))
     found = markdown.sections(text, first_line)
+    titles = (Heading(each, is_first=True) for each in found[:2] if each.level == 1)
+    state = next((title.state_of_group for title in titles), None)  # a draft's decisions are drafts
+    group = sections.Group(labels.date_in(folder), state or State.APPLIED)
     entries: list[Entry] = []
     rest: list[markdown.Section] = []
     at = 0

@@ -46,7 +46,9 @@ def fields_of(text: str) -> dict[str, str]:
             fields[field] = _joined(
                 fields.get(field, ""), _alternatives(text, label, found[at + 1 : at + 30])
             )
-        elif not fields.get(field):
+        elif not fields.get(field) or (
+            field == "Status" and label[1] and not statuses.state_of(fields[field])
+        ):
             end = found[at + 1][1].start() if at + 1 < len(found) else len(text)
             value = _value(text[label.end() : end], label)
             fields[field] = _latest_status(value) if field == "Status" and "\n" in value else value

@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from whyso.formats import labels, markdown
+from whyso.base.vocabulary import State
+from whyso.formats import labels, markdown, statuses
 from whyso.formats.escaping import decode
 from whyso.formats.freeform import fields, names
 
@@ -50,6 +51,12 @@ class Heading:
             return False
         is_dated = self.opens_with_date and bool(self.marks.title)
         return is_dated or self.marks.label.startswith("ADR") or "Date" in self.fields
+
+    @property
+    def state_of_group(self) -> State | None:
+        """What its words or its status say of the entries under it, if they are not in force."""
+        state = names.state_under(self.title) or statuses.state_of(self.fields.get("Status", ""))
+        return state if state and not state.is_in_force else None
 
     def takes(self, later: "Heading", floor: int) -> bool:
         """Whether a heading that is no deeper than this one, or follows one such, is part of its record."""
@@ -116,13 +123,7 @@ def is_record(title: Heading, parts: list[Heading], below: list[Heading]) -> boo
         *(each.field for each in parts if each.is_plain_field and each.level == level),
     }
     if title.level == 1 and not title.is_marked:
-        is_one = sum(each.field == "Decision" for each in below) < 2 and not has_records
-        has_facts = not any(each.looks_like_a_record for each in below) and {"Date", "Status"} & {
-            *title.fields
-        }
-        return is_one and bool(
-            "Decision" in own_fields or has_facts or (not title.is_first and (own_fields or not below))
-        )
+        return not has_records and _is_one_document(title, below, own_fields)
     if sum(each.field == "Decision" for each in children) > 1 and not title.is_marked:
         return False
     if not names.CORE_FIELDS.isdisjoint(own_fields & {"Decision", "Status"} if has_records else own_fields):
@@ -132,3 +133,13 @@ def is_record(title: Heading, parts: list[Heading], below: list[Heading]) -> boo
     if title.is_marked:
         return not has_records
     return bool(title.marks.title) and all(each.is_aside or each.is_plain_field for each in children)
+
+
+def _is_one_document(title: Heading, below: list[Heading], own_fields: set[str]) -> bool:
+    """A first-level heading with no mark is most often the log's own title."""
+    if sum(each.field == "Decision" for each in below) > 1:
+        return False
+    has_facts = "Date" in title.fields or "Status" in title.fields
+    if "Decision" in own_fields or (has_facts and not any(each.looks_like_a_record for each in below)):
+        return True
+    return not title.is_first and bool(own_fields or not below)

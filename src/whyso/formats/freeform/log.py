@@ -78,7 +78,7 @@ class _FreeForm:
 
 def _sections(text: str, first_line: int) -> Iterator[markdown.Section]:
     for section in markdown.sections(text, first_line, deepest=2):
-        if section.text.count("Id:") > 1 and section.level == 2:
+        if section.text.count("Id:") > (1 if section.level == 2 else 0):
             yield from journal.split_at_lost_headings(section)
         else:
             yield section

@@ -51,8 +51,8 @@ _ASIDE = (
     r"how to|como usar|last updated|updated?(?:$|:)"
     r"|(?:(?:decision|entry|adr) )?(?:template|format|index|indice)(?:$| (?:for|of|de|to)\b)"
     r"|(?:(?:table of )?contents|overview|summary|introduction|purpose|about|governance|legend|notes?"
-    r"|references|see also|links|related|next steps|risks|implementation(?: details| notes)?|glossary"
-    r"|plantilla|formato|vorlage|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
+    r"|references|see also|links|related|next (?:steps|actions)|risks|implementation(?: details| notes)?"
+    r"|glossary|plantilla|formato|vorlage|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
 )
 _IN_COLLECTION_NAMES = {
     *"questions items issues ideas options proposals topics and or still key log the".split(),
@@ -104,7 +104,7 @@ def state_under(heading: str) -> State | None:
     if len(name) > 50:
         return None
     state = statuses.state_of(name)
-    if mentions_decisions(name) and re.search(_STILL_OPEN, name):
+    if name.startswith("deferred to") or (mentions_decisions(name) and re.search(_STILL_OPEN, name)):
         return State.PROPOSED
     if state not in (State.PROPOSED, State.REJECTED, State.SUPERSEDED) or re.match("archiv|histor|no ", name):
         return None

@@ -135,7 +135,7 @@ class _Reader:
     def _group(self, at: int, end: int, outer: Group) -> list[Found]:
         title = self.headings[at]
         is_chapter, is_leaf = title.level > 1, end == at + 1
-        state = names.state_under(title.title)
+        state = title.state_of_group
         date = "" if title.is_aside else title.marks.date or labels.date_in(title.fields.get("Date", ""))
         is_day = title.opens_with_date and not title.marks.title
         is_whole_file = not is_chapter and is_leaf and end == len(self.headings) <= 2
@@ -164,9 +164,7 @@ class _Reader:
         for at, text, marks, given in found:
             item = entry_of(text, self.path, section.line + at, marks, given, group.state)
             is_pointer = "](" in text and _is_short_item(item) and re.match(_POINTER, text)
-            is_sample = labels.is_placeholder(item.title) or labels.is_placeholder(
-                item.label or given.get("Date", "")
-            )
+            is_sample = any(map(labels.is_placeholder, (item.title, item.label, given.get("Date", ""))))
             parts.append(
                 aside(item) if is_pointer or is_sample else item._replace(date=item.date or group.date)
             )

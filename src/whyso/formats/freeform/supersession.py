@@ -129,7 +129,7 @@ def _in_prose(text: str, label: str, status: str) -> list[Link]:
     if not any(_MAY_REFER.search(lowered, max(0, at - 50), at + 80) for at in _starts(verbs, lowered)):
         return []
     # A line that goes on in lower case or with a label was wrapped.
-    text = markdown.without_samples(text).replace("\xa0", " ")
+    text = markdown.without_samples(text)
     text = re.sub(r"\n(?<=\w\n) *(?=[a-z\[]|[A-Z]+-?\d)(?!\w+:)", " ", text)
     starts = _starts(verbs, text.replace("İ", "I").lower())  # only İ would lengthen
     own_prefix = label.rstrip("0123456789.-_# ")

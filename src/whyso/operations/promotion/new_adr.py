@@ -9,6 +9,7 @@ from unicodedata import east_asian_width
 
 from whyso.base import secrets
 from whyso.base.entries import Entry
+from whyso.base.messages import tr
 from whyso.base.text import one_line, slug
 from whyso.base.vocabulary import State
 from whyso.formats import adr, journal, kinds, markdown, places, statuses
@@ -115,7 +116,7 @@ def _render(source: Entry, model: str, markup: _Markup, number: int, date: str) 
         for field, title in headings.items()
         if contents.get(field)
     ]
-    parts.append(f"Promoted from {source.id} (`{source.path}`).")  # the reader links the two by these words
+    parts.append(tr("Promoted from {id} (`{path}`).", id=source.id, path=source.path))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
