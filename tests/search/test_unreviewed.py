@@ -35,7 +35,7 @@ def test_a_search_that_a_record_answers_never_opens_them(repository, monkeypatch
     repository.write("docs/guide.md", GUIDE)
     Project(repository.root).note("Database", conclusion="SQLite, for its single file.")
     with monkeypatch.context() as patch:
-        patch.setattr(unreviewed, "query", None)
+        patch.setattr(unreviewed, "of", None)
         assert found(repository, "why sqlite?") == [("daily", "Database")]
     assert found(repository, "why sqlite?", layers=["docs"]) == [("docs", "Harbour › Storage")]
 

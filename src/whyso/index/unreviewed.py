@@ -4,85 +4,106 @@ import marshal
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from itertools import islice
+from functools import lru_cache
 from sqlite3 import Connection
+from typing import Any
 
-from whyso.base import files, git, layout, limits
+from whyso.base import files, git, git_state, layout, limits
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.messages import tr
 from whyso.base.vocabulary import Layer
 from whyso.formats import commits, documents, kinds, places
-from whyso.index import side_database
 from whyso.index.cache_dir import Sealed
 from whyso.index.catalog import Catalog, details
 from whyso.index.fulltext import CheckCost, FullText
 from whyso.index.index import Index
-from whyso.index.listing import settling_time
+from whyso.index.listing import Walk, settling_time
 from whyso.index.schema import SCHEMA
-from whyso.index.side_database import Result
+from whyso.index.side_database import Result, SideDatabase
 
 _NAME = "search-unreviewed"  # the prefix lets `Index.purge` remove it
 _MOST_COMMITS = 50_000
-_MOST_FOLDERS = 2_000  # outside git
 _LARGEST_DOCUMENT = 2 * limits.MB
 _SKILLS = r"\.[^/]+/skills/"  # how agents work, and nothing on this project
 _PRIVATE = (".whyso/", ".memory/", ".devcodex/", "memory/L4_raw_sessions/")
 
 
-def query(
-    index: Index, layers: Collection[str], warn: Callable[[str], object], ask: Callable[[FullText], Result]
-) -> Result | None:
-    """Call `ask` with these layers up to date; None if the project has neither. `index` must be closed."""
-    where = index.layout
-    with index.open() as catalog:
-        records = {path for path, kind in catalog.files().items() if kinds.named(kind).is_whole}
-    paths = [path for path in _documents(where) if path not in records] if Layer.DOCS in layers else []
-    tip = _tip(where) if Layer.COMMIT in layers else ""
-    if not (paths or tip):
-        return None
+class Unreviewed:
+    """One project's documents and commits. Git is asked only when its state or a folder has changed."""
 
-    def job(database: Connection, sealed: Sealed) -> Result:
-        with database:
-            if Layer.DOCS in layers:
-                _update_documents(database, where.root, paths, index.check_cost)
-            if Layer.COMMIT in layers:
-                _update_commits(database, where.root, tip, index.check_cost)
-        return ask(FullText(Catalog(database), sealed.folder, sealed.generation, index.check_cost))
+    def __init__(self, index: Index, parent: str) -> None:
+        self._index, self._where = index, index.layout
+        self._side = SideDatabase(parent, _NAME, SCHEMA)
+        self._full_text: FullText | None = None
 
-    return side_database.run(index.folder or layout.user_cache(where.root), _NAME, SCHEMA, job, warn)
+    def query(
+        self, layers: Collection[str], warn: Callable[[str], object], ask: Callable[[FullText], Result]
+    ) -> Result:
+        """Call `ask` with these layers up to date. The records' index must be closed."""
 
+        def job(database: Connection, sealed: Sealed) -> Result:
+            check_cost = self._index.check_cost
+            if not self._full_text or self._full_text.catalog.database is not database:
+                self._full_text = FullText(Catalog(database), sealed.folder, sealed.generation, check_cost)
+            catalog = self._full_text.catalog
+            with database:
+                if Layer.DOCS in layers:
+                    _update_documents(database, self._where.root, self._documents(catalog), check_cost)
+                if Layer.COMMIT in layers and self._where.git_dir:
+                    _update_commits(catalog, self._where, check_cost)
+            return ask(self._full_text)
 
-def _documents(where: layout.Layout) -> list[str]:
-    """What git tracks or would add, less other people's files."""
-    paths: Iterable[str] = _walk(where.root)
-    with suppress(git.GitError):
-        if where.git_dir:
+        return self._side.run(job, warn)
+
+    def _documents(self, catalog: Catalog) -> list[str]:
+        where = self._where
+        listings, git_state_then, paths = catalog.cached("documents") or ({}, None, [])
+        folders = {path.rpartition("/")[0] for path in paths}
+        now = Walk(where.root, bool(where.git_dir), _own_documents).listings(folders, listings)
+        status = git_state.index_status(where.git_dir)
+        git_state_now = status and files.fingerprint(status), files.fingerprints(where.root, [".gitignore"])
+        if (now, git_state_now) != (listings, git_state_then):
+            paths = self._list([path for _, found, _ in now.values() for path in found])
+            _remember(catalog, "documents", (now, git_state_now, paths))
+        return list(paths)
+
+    def _list(self, paths: list[str]) -> list[str]:
+        """What git tracks or would add, or outside git the `paths` that were seen, less the records."""
+        root = self._where.root
+        if self._where.git_dir:
             patterns = [f":(icase)*{ending}" for ending in documents.ENDINGS]
-            paths = git.paths(where.root, "ls-files", "-co", "--exclude-standard", "--", *patterns)
-    own = [
+            try:
+                paths = _own_documents(
+                    git.paths(root, "ls-files", "-co", "--exclude-standard", "--", *patterns)
+                )
+            except git.GitError:
+                paths = []
+        with self._index.open() as catalog:
+            records = {path for path, kind in catalog.files().items() if kinds.named(kind).is_whole}
+        # What a link leads to is either listed itself, or not the project's to show.
+        own = [path for path in paths if path not in records and not os.path.islink(f"{root}/{path}")]
+        return list(filter(str.isprintable, dict.fromkeys(own + documents.instruction_paths(root))))
+
+
+def of(index: Index) -> Unreviewed:
+    """Kept open for a server's next search. A folder with no records gets no `.whyso/` for this."""
+    return _kept(index, index.folder or layout.user_cache(index.layout.root))
+
+
+_kept = lru_cache(maxsize=8)(Unreviewed)
+
+
+def _own_documents(paths: list[str]) -> list[str]:
+    return [
         path
         for path in paths
         if path.lower().endswith(documents.ENDINGS)
         and not (path.startswith(_PRIVATE) or re.match(_SKILLS, path))
         and not places.is_foreign(path.lower().rpartition("/")[0])
-        # What a link leads to is either listed itself, or not the project's to show.
-        and not os.path.islink(f"{where.root}/{path}")
     ]
-    return list(filter(str.isprintable, dict.fromkeys(own + documents.instruction_paths(where.root))))
-
-
-def _walk(root: str) -> Iterator[str]:
-    for folder, below, names in islice(os.walk(root), _MOST_FOLDERS):
-        below[:] = sorted(name for name in below if _is_own_folder(folder, name))
-        yield from (os.path.relpath(os.path.join(folder, name), root).replace(os.sep, "/") for name in names)
-
-
-def _is_own_folder(parent: str, name: str) -> bool:
-    is_repository = os.path.exists(os.path.join(parent, name, ".git"))
-    return not (name[0] == "." or places.is_foreign(name.lower()) or is_repository)
 
 
 def _update_documents(database: Connection, root: str, paths: list[str], check_cost: CheckCost) -> None:
@@ -93,6 +114,8 @@ def _update_documents(database: Connection, root: str, paths: list[str], check_c
             now[path] = os.stat(os.path.join(root, path))
     changed = [path for path, status in now.items() if known.get(path) != files.fingerprint(status)]
     outdated = [path for path in known if path not in now] + changed
+    if not outdated:
+        return
     _remove(database, "path", outdated)
     database.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in outdated])
     advance = check_cost(sum(now[path].st_size for path in changed), tr("reading documents"))
@@ -106,35 +129,37 @@ def _update_documents(database: Connection, root: str, paths: list[str], check_c
         advance(now[path].st_size)
 
 
-def _tip(where: layout.Layout) -> str:
-    try:
-        return git.commit_of(where.root, "HEAD") if where.git_dir else ""
-    except git.GitError:
-        return ""
-
-
-def _update_commits(database: Connection, root: str, tip: str, check_cost: CheckCost) -> None:
+def _update_commits(catalog: Catalog, where: layout.Layout, check_cost: CheckCost) -> None:
     """Read what HEAD has gained since the last time, and forget what it has lost."""
-    state = " ".join([tip, *sorted(git.cut_off_commits(root))]) if tip else ""
-    known = Catalog(database).cached("commits") or ""
-    if state == known:
+    root, move = where.root, git_state.last_move(where.git_dir)
+    last_move, old, old_cut_off = catalog.cached("commits") or (None, "", set())
+    if move == last_move:
         return
-    old, _, cut_off = known.partition(" ")
-    if not (old and tip and cut_off == state.partition(" ")[2] and git.commit_of(root, old)):
-        old = ""
-        _remove(database, "layer", [Layer.COMMIT])
-    else:
-        lost = git.ask(root, "rev-list", old, f"^{tip}", "--").split()
-        _remove(database, "id", [name[: commits.ID_LENGTH] for name in lost])
-    if tip:
+    try:
+        tip, cut_off = git.commit_of(root, "HEAD"), git.cut_off_commits(root)
+        if old and tip and cut_off == old_cut_off and git.commit_of(root, old):
+            lost = git.ask(root, "rev-list", old, f"^{tip}", "--").split()
+            _remove(catalog.database, "id", [name[: commits.ID_LENGTH] for name in lost])
+            span = [tip, f"^{old}"]
+        else:
+            _remove(catalog.database, "layer", [Layer.COMMIT])
+            span = [tip]
         options = ("-z", f"--format={commits.LOG_FORMAT}", "--encoding=UTF-8", f"-{_MOST_COMMITS}")
-        output = git.run(root, "log", *options, tip, *([f"^{old}"] if old else []), "--")
-        advance = check_cost(len(output), tr("reading commits"))
-        # A merge that says only "Merge branch ..." explains nothing.
-        found = commits.parse(output)
-        _add(database, [each for each in found if "\n" in each.text or not each.text.startswith("Merge ")])
-        advance(len(output))
-    database.execute("INSERT OR REPLACE INTO memo VALUES ('commits', ?)", (marshal.dumps(state),))
+        output = git.run(root, "log", *options, *span, "--") if tip else b""
+    except git.GitError:
+        tip, cut_off, output = "", set(), b""  # with no readable history, the documents still answer
+    advance = check_cost(len(output), tr("reading commits"))
+    # A merge that says only "Merge branch ..." explains nothing.
+    found = [
+        each for each in commits.parse(output) if "\n" in each.text or not each.text.startswith("Merge ")
+    ]
+    _add(catalog.database, found)
+    advance(len(output))
+    _remember(catalog, "commits", (move, tip, cut_off))
+
+
+def _remember(catalog: Catalog, name: str, value: tuple[Any, ...]) -> None:
+    catalog.database.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", (name, marshal.dumps(value)))
 
 
 def _add(database: Connection, entries: list[Entry]) -> None:

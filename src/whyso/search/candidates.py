@@ -62,6 +62,7 @@ class Search:
         shelves = full_text.shelves(wanted.layers or self.catalog.layers())
         self.scorers = [Scorer(shelf, self.asked, typed) for shelf in shelves]
         self.weights = next((scorer.weights for scorer in self.scorers if scorer.weights), {})
+        self._needles = matches.needles(self.weights) | ({typed: 1.0} if typed else {})
         self.size = sum(scorer.size for scorer in self.scorers)
         self.strengths: dict[int, float] = {}
         self._changed_by: dict[int, list[int]] = {}  # later rows on the same subject
@@ -82,7 +83,7 @@ class Search:
 
     def presented(self, entry: Entry, row: int = 0) -> Entry:
         """The entry with the sentences that answer, and the later entries. `row` is the one that matched."""
-        hit = with_excerpt(entry, self.weights | ({self._typed: 1.0} if self._typed else {}))
+        hit = with_excerpt(entry, self._needles)
         return with_later(self.catalog, hit, self._changed_by.get(row, ()))
 
     def cues(self, row: int) -> str:
@@ -108,7 +109,12 @@ class Search:
     def holds_most(self, text: str) -> bool:
         if not self.weights:
             return bool(self._typed)
-        return self.weight_in(text) >= _WHOLE_QUESTION * sum(self.weights.values())
+        most, lowered = _WHOLE_QUESTION * sum(self.weights.values()), text.lower()
+        # Looking for parts of words is far quicker than stemming, and rules out most texts.
+        parts = (weight for needle, weight in self._needles.items() if needle in lowered or not needle.isascii())
+        if sum(parts) < most:
+            return False
+        return self.weight_in(text) >= most
 
     def _rows_in_state(self) -> list[int] | None:
         """The rows that can lead to a hit in the wanted states, if they are few."""

@@ -19,15 +19,15 @@ _NO_PROSE = r"(?im)^(?:\W*(?:status|date|deciders?|状态|日期)\W*[:：].*|\W*
 _REASON = r"(?i)\b(?:because|since|so that|to avoid|otherwise|due to)\b|因为|由于|为了|避免|以免|否则"
 
 
-def with_excerpt(hit: Entry, weights: Mapping[str, float]) -> Entry:
+def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     """The hit with `Excerpt` and `Reason given`, where its choice and reason do not already say as much."""
-    # A stem is the start of its word, but for a last letter that stemming may have changed.
-    needles = {term[:-1] if len(term) > 4 else term: weight for term, weight in weights.items()}
+    if hit.weak and (hit.choice or hit.reason):
+        return hit
     shown = _plain(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
     wanted = {each: weight for each, weight in needles.items() if not (is_stated and each in shown)}
-    if not wanted and hit.reason:
+    if hit.reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
         return hit
     text = decode(prose_of(searchable_text(hit.layer, hit.text[:_LONGEST_READ])))
     said = one_line(f"{hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")

@@ -35,6 +35,11 @@ def held(text: str, weights: Mapping[str, float]) -> dict[str, float]:
     return {term: weight for term, weight in weights.items() if term in stems or term in han}
 
 
+def needles(weights: Mapping[str, float]) -> dict[str, float]:
+    """The terms as they stand in lower-case text: a stem starts its word, but for a changed last letter."""
+    return {term[:-1] if len(term) > 4 or term[2:].endswith("i") else term: weights[term] for term in weights}
+
+
 def _word_spans(text: str, stems: set[str], typed: str) -> list[tuple[int, int]]:
     analyze = terms.analyzers()["words"].analyze
 

@@ -28,8 +28,9 @@ def rank(
     for found in reversed(search.best(limit, by_chain=by_chain)):
         options, is_named = _options_named(search, found, text)
         is_good = is_good or is_named or _is_good(search, found)  # and so is whatever ranks above it
-        hit = search.presented(with_ruled_out(found.shown, options), found.row)
-        hits.append(hit if is_good else hit._replace(weak=True))
+        hits.append(
+            search.presented(with_ruled_out(found.shown, options)._replace(weak=not is_good), found.row)
+        )
     return hits[::-1]
 
 

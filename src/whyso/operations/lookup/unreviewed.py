@@ -20,10 +20,10 @@ def search(workspace: Workspace, query: str, n: int, wanted: Filter) -> list[Ent
 
     if not layers or wanted.states:
         return []
-    return unreviewed.query(workspace.index, layers, workspace.warn, ranked) or []
+    return unreviewed.of(workspace.index).query(layers, workspace.warn, ranked)
 
 
 def find(workspace: Workspace, id: str) -> Entry | None:
     """The section or commit with an id that `search` gave."""
-    found = unreviewed.query(workspace.index, _LAYERS, workspace.warn, lambda text: text.catalog.named(id))
+    found = unreviewed.of(workspace.index).query(_LAYERS, workspace.warn, lambda text: text.catalog.named(id))
     return found[0] if found else None

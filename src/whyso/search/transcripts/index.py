@@ -1,18 +1,16 @@
 """The private index of a project's transcripts. It lives in the user's cache folder, never in the project."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from sqlite3 import Connection
 
 from whyso.base import layout
 from whyso.hosts.common.project_scope import Scope
 from whyso.hosts.common.transcript import Source
-from whyso.index import side_database
 from whyso.index.cache_dir import Sealed
 from whyso.index.fulltext import CheckCost
-from whyso.index.side_database import Result
+from whyso.index.side_database import Result, SideDatabase
 from whyso.search.transcripts.store import SCHEMA, Store
-
-_NAME = "transcripts"
 
 
 def query(
@@ -25,8 +23,13 @@ def query(
         store.refresh()
         return ask(store)
 
-    return side_database.run(layout.user_cache(scope.layout.main_root), _NAME, SCHEMA, job, scope.warn)
+    with closing(_database(scope.layout.main_root)) as database:
+        return database.run(job, scope.warn)
 
 
 def discard(main_root: str) -> None:
-    side_database.discard(layout.user_cache(main_root), _NAME)
+    _database(main_root).discard()
+
+
+def _database(main_root: str) -> SideDatabase:
+    return SideDatabase(layout.user_cache(main_root), "transcripts", SCHEMA)
