@@ -22,13 +22,16 @@ _PATTERNS = (
     r"\b(?P<back>this|last) (?P<unit>week|month|year)\b",
     r"\b(?P<count>\d{1,3}|[a-z]{1,5}) (?P<unit>day|week|month|year)s? ago\b",
     r"\b(?P<named>today|yesterday)\b",
+    r"\b(?P<lately>recently|lately)\b",
+    rf"\b(?:in|during|of) {_YEAR}\b",
+)
+_CHINESE_PATTERNS = (
     r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?",
     r"(?P<count>\d{1,3}|[一两三四五六七八九十])个?(?P<unit>天|周|星期|月|年)以?前",
     r"(?P<back>上上|[上本这])个?(?P<unit>周(?!期)|星期|礼拜|月)",
     r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit>[天年])",
     rf"{_YEAR} ?年",
-    r"(?P<lately>\brecently\b|\blately\b|最近|近期)",
-    rf"\b(?:in|during|of) {_YEAR}\b",
+    r"(?P<lately>最近|近期)",
 )
 _AMBIGUOUS_MONTHS = _MONTH_NUMBERS.keys() - _MONTHS | {"march", "may"}  # alone, these are other words
 _LATELY_DAYS = 14
@@ -53,7 +56,7 @@ class Period(NamedTuple):
 
 
 def named_in(question: str, today: date) -> Period | None:
-    for pattern in _PATTERNS:
+    for pattern in _PATTERNS if question.isascii() else _PATTERNS + _CHINESE_PATTERNS:
         for found in re.finditer(pattern, question.lower()):
             said = {name: value for name, value in found.groupdict().items() if value}
             try:

@@ -23,18 +23,9 @@ ASKING_PHRASES = (
     "|之前|以前|当时|当初|上次|为什么|为啥|怎么定的|怎么决定的|决定了|怎么样|怎么|怎样|如何|什么|哪个|哪些|哪天|是不是|是否"
     "|有没有|要不要|能不能|我们|咱们|来着|说过|帮我|一下|这个|那个|的|了|吗|呢|吧|啊|是"
 )
-# What a question asks of the layers, apart from its subject.
-EXACT_WORDS = (
-    r"(?i)原[话話]|完整(?:的)?(?:过程|過程|会话|會話|对话|對話)|逐字|\bverbatim\b|\bword for word\b"
-    r"|\bwhat exactly did (?:i|we|you) say\b"
-    r"|\bexact (?:words|wording)\b|\b(?:full|whole|complete) (?:conversation|transcript)\b"
-)
-JUST_NOW = (
-    r"(?i)\bwhat (?:were we|was i|were you|did we|did you|did i) "
-    r"(?:just (?:do|talk|work|discuss|say)|doing|working on|talking about)"
-    r"|\bwhere (?:were we|did we leave off)\b"
-    r"|(?:刚才|刚刚|剛才|剛剛).{0,4}(?:做|干|幹|聊|说|說|讨论|討論|忙)[了的到]?(?:什么|什麼|啥|嘛|哪)|(?:做|聊|说|說)到哪"
-    r"|(?:恢复|恢復)(?:一下)?(?:刚才|剛才)"
+_EXACT_WORDS = (
+    r"(?i)\b(?:verbatim|word for word|what exactly did (?:i|we|you) say|exact word(?:s|ing)"
+    r"|(?:full|whole|complete) (?:conversation|transcript))\b|原[话話]|完整的?(?:[过過]程|[会會对對][话話])|逐字"
 )
 WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
@@ -67,6 +58,15 @@ def parse(text: str, *, subject_only: bool = False) -> Question:
         [phrase for phrase in joined if len(phrase) > 1][:_MOST_PHRASES],
         _is_about_now(spoken, han),
     )
+
+
+def without_exact_words(text: str) -> tuple[str, int]:
+    """A question less the phrases that ask for a transcript's own words, and how many it had."""
+    return re.subn(_EXACT_WORDS, " ", text)
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(_JOINED, text.lower()))
 
 
 def without_asking_phrases(text: str) -> str:

@@ -6,7 +6,6 @@ from whyso.formats.kinds import searchable_text
 from whyso.index.catalog import Filter
 from whyso.index.fulltext import FullText
 from whyso.search.candidates import Found, Meaning, Search
-from whyso.search.prompts import bearing_on as bearing_on
 
 
 def rank(

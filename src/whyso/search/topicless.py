@@ -8,29 +8,26 @@ from whyso.base.vocabulary import OPEN_STATES, State
 from whyso.index import terms
 from whyso.search import periods, question
 
-_ASSUMED = r"assum\w*|guess\w*|假[设定]"
-_WAITING = (
-    r"waiting|waits?|pending|open|unresolved|undecided|escalat\w*"
-    r"|[待等]着?我?(?:确认|审[核批]?|处理|决定|拍板)|待定"
-)
-_WORK = (
-    r"finish\w*|complet\w*|done|work\w*|happen\w*|progress|status|session|context|conversation|leave|left"
-    r"|完成|进[度展]|会话|对话|上下文|任务|[做干忙聊]"
-)
-# These only frame such a question. Any other word is a topic.
-_FRAME = (
-    r"last|time|latest|recent|previous\w*|earlier|past|prior|history|so|far|way|made|make|get|got|off|list|show"
-    r"|give|tell|restore|resume|recover|recap|catch|pick|any\w*|everything|things?|questions?|conclu\w*|agreed?|review"
-    r"|[上前]一?[次回]|之前|刚[才刚]|历史|过去|先前|恢复|继续|接着|给我|告诉|看看?|列出|决[策定]|结论|记录|事[情项]?|问题"
-    r"|这[么样]|那[么样]|[你我都还有过些定到哪啥请出来下]"
-)
+_ASSUMED = "assume assumed assumption assumptions guess guessed guesses 假设 假定"
+_WAITING = """waiting wait waits pending open unresolved undecided escalated escalations
+    待确认 待审核 待审批 待处理 待决定 待审 待定 等我确认 等我"""
+_WORK = """finish finished complete completed done doing work working worked happen happened progress status
+    session sessions context conversation leave left talk talking talked discuss discussing say said
+    完成 进度 进展 会话 对话 上下文 任务 讨论 做 干 忙 聊 说"""
 # Without one of these, the same words are a topic: "how do we resume a session?"
-_PAST = (
-    r"\b(?:did|was|were|ha[sv]e?|last|latest|recent|previous\w*|earlier|past|far|history|any|me|my|decided|waiting"
-    r"|pending|assum\w+|questions)\b|[了过刚待等]|之前|以前|[上前]一?[次回]|当[时初]|历史|假设|定的|到哪"
+_PAST = """did was were has have last latest recent previous previously earlier past far history any anything me
+    my decided waiting pending assumptions questions 之前 以前 先前 上一次 上次 上回 前一次 当时 当初 历史 刚才 刚
+    假设 过去 到哪 定的 待 了 过"""
+_FRAME = """time prior way made make get got off list show give tell restore resume recover recap catch pick
+    everything thing things question conclusion conclusions conclude agree agreed review
+    恢复 继续 接着 给我 告诉 列出 决策 决定 结论 记录 事情 事项 问题 这么 这样 那么 那样 看 事
+    你 我 都 还 有 些 定 到 哪 啥 嘛 请 出 来 下 在"""
+_JUST_NOW = (
+    r"\bwhat (?:were we|was i|were you|did we|did you|did i) (?:just|doing|working on|talking about)"
+    r"|\bwhere (?:were we|did we leave off)\b|刚[才刚]|[做聊说]到哪"
 )
 _LONGEST = 100
-_FEWEST_WORDS = 3  # fewer are keywords, as in `recall "session"`
+_FEWEST_WORDS = 3  # fewer are keywords, as in `recall "last session"`
 
 
 class Wish(NamedTuple):
@@ -39,32 +36,40 @@ class Wish(NamedTuple):
     states: tuple[State, ...] = ()
     period: periods.Period | None = None
     is_about_work: bool = False  # so the last session leads
+    is_about_now: bool = False  # so the conversation itself answers
 
 
 def wish_in(text: str) -> Wish | None:
     """None if the question has a topic."""
-    if len(text) > _LONGEST or re.search(r"(?i)\babout \w|关于", text):
+    period = periods.named_in(text, date.today()) if len(text) <= _LONGEST else None
+    if not has_no_topic(text := period.rest if period else text):
         return None
-    period = periods.named_in(text, date.today())
-    text = terms.simplified(period.rest if period else text).lower()
+    text = terms.simplified(text).lower()
+    if re.search(r"\babout \w", text):
+        return None
     is_sentence = len(re.findall(r"[a-z]+|[^\W\da-z]{2}", text)) >= _FEWEST_WORDS
-    if not ((period or (is_sentence and re.search(_PAST, text))) and has_no_topic(text)):
+    if not (period or (is_sentence and _says(_PAST, text)) or re.search(_JUST_NOW, text)):
         return None
     if _says(_ASSUMED, text):
         return Wish((State.ASSUMED,), period)
     if _says(_WAITING, text):
         return Wish(OPEN_STATES, period)
-    return Wish(
-        (), period, is_about_work=_says(f"{_WORK}|do(?= |$)", text) and not _says("why|为什么|为啥", text)
-    )
+    is_about_work = _says(f"{_WORK} do", text) and not _says("why 为什么 为啥 决定 决策", text)
+    return Wish((), period, is_about_work, not period and bool(re.search(_JUST_NOW, text)))
 
 
 def has_no_topic(text: str) -> bool:
-    words = re.findall(r"[a-z\d]+|[^\Wa-z\d]+", terms.simplified(text).lower())
-    rest = (word for word in words if word not in question.STOP_WORDS and word not in question.ASKING_WORDS)
-    known = f"{_ASSUMED}|{_WAITING}|{question.ASKING_PHRASES}|{_WORK}|{_FRAME}"
-    return all(re.fullmatch(known, word) if word.isascii() else not re.sub(known, "", word) for word in rest)
+    if len(text) > _LONGEST:
+        return False
+    words, han = terms.by_script(text)
+    known = f"{_ASSUMED} {_WAITING} {_WORK} {_PAST} {_FRAME}".split()
+    if not question.words_in(words) <= question.STOP_WORDS.union(question.ASKING_WORDS, known):
+        return False
+    for phrase in sorted([*known, *question.ASKING_PHRASES.split("|")], key=len, reverse=True) if han else ():
+        han = han.replace(phrase, " ")
+    return not han.strip()
 
 
-def _says(pattern: str, text: str) -> bool:
-    return bool(re.search(f"(?<![a-z])(?:{pattern})", text))
+def _says(words: str, text: str) -> bool:
+    said = question.words_in(terms.by_script(text)[0])
+    return any(word in said if word.isascii() else word in text for word in words.split())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
-from heapq import merge
+from itertools import chain
 
 from whyso.base import limits
 from whyso.base.entries import Entry
@@ -64,8 +64,9 @@ def recall(
 def _answers(
     workspace: Workspace, query: str, n: int, wanted: Filter, records: _Search, *, raw: bool
 ) -> list[Entry]:
-    subject, asks_for_words = re.subn(question.EXACT_WORDS, " ", query)
-    is_just_now = topicless.has_no_topic(subject) if asks_for_words else re.search(question.JUST_NOW, query)
+    subject, asks_for_words = question.without_exact_words(query)
+    wish = topicless.wish_in(subject)
+    is_just_now = topicless.has_no_topic(subject) if asks_for_words else wish and wish.is_about_now
     subject = subject.strip() or query
     may_quote = Layer.RAW in (wanted.layers or [Layer.RAW])
     quoted: list[Entry] = []
@@ -73,7 +74,6 @@ def _answers(
         quoted = recent.just_now(workspace, n)
     elif raw or (may_quote and asks_for_words):
         quoted = _from_transcripts(workspace, subject, n, wanted._replace(layers=()))
-    wish = topicless.wish_in(subject)
     if wish and (newest := quoted or recent.wished_for(workspace, wish, n, wanted)):
         return newest
     good, weak = _split(_everywhere(workspace, subject, records))
@@ -95,13 +95,11 @@ def _answers(
 
 
 def _everywhere(workspace: Workspace, query: str, search: _Search) -> list[Entry]:
-    """This repository's hits merged with those of its parents or neighbours, each in its own order."""
+    """This repository's hits merged with those of its parents or neighbours."""
     own, *others = repositories.gathered(workspace, lambda each: search(each, query))
     if not others:
         return own
-    return list(
-        merge(own, *others, key=lambda hit: (hit.weak, hit.layer not in REVIEWED_LAYERS, -(hit.score or 0)))
-    )
+    return sorted(chain(own, *others), key=lambda hit: (hit.weak, hit.layer not in REVIEWED_LAYERS, -(hit.score or 0)))
 
 
 def _with_instructions(workspace: Workspace, query: str, hits: list[Entry], wanted: Filter) -> list[Entry]:
