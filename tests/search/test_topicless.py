@@ -70,7 +70,17 @@ def test_the_asking_session_is_no_answer_but_an_earlier_one_is(scratch, project,
         assert said and not any("retry" in text for text in said)
 
 
-@pytest.mark.parametrize("question", ["给我完整会话", "恢复刚才的上下文", "show me the full conversation", "what were we just doing?", "刚才在聊什么", "where were we?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "给我完整会话",
+        "恢复刚才的上下文",
+        "show me the full conversation",
+        "what were we just doing?",
+        "刚才在聊什么",
+        "where were we?",
+    ],
+)
 def test_the_session_answers_without_the_question_itself(scratch, project, monkeypatch, question):
     say("claude-code", scratch.root, "Mend the net", "It is mended.", question, session="own")
     monkeypatch.setenv("WHYSO_SESSION", "own")

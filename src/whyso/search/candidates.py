@@ -111,7 +111,9 @@ class Search:
             return bool(self._typed)
         most, lowered = _WHOLE_QUESTION * sum(self.weights.values()), text.lower()
         # Looking for parts of words is far quicker than stemming, and rules out most texts.
-        parts = (weight for needle, weight in self._needles.items() if needle in lowered or not needle.isascii())
+        parts = (
+            weight for needle, weight in self._needles.items() if needle in lowered or not needle.isascii()
+        )
         if sum(parts) < most:
             return False
         return self.weight_in(text) >= most

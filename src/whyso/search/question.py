@@ -25,7 +25,8 @@ ASKING_PHRASES = (
 )
 _EXACT_WORDS = (
     r"(?i)\b(?:verbatim|word for word|what exactly did (?:i|we|you) say|exact word(?:s|ing)"
-    r"|(?:full|whole|complete) (?:conversation|transcript))\b|原[话話]|完整的?(?:[过過]程|[会會对對][话話])|逐字"
+    r"|(?:full|whole|complete) (?:conversation|transcript))\b"
+    r"|原[话話]|完整的?(?:[过過]程|[会會对對][话話])|逐字"
 )
 WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:did|was|were)\b"
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")

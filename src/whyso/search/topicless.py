@@ -12,12 +12,12 @@ _ASSUMED = "assume assumed assumption assumptions guess guessed guesses 假设 �
 _WAITING = """waiting wait waits pending open unresolved undecided escalated escalations
     待确认 待审核 待审批 待处理 待决定 待审 待定 等我确认 等我"""
 _WORK = """finish finished complete completed done doing work working worked happen happened progress status
-    session sessions context conversation leave left talk talking talked discuss discussing say said
-    完成 进度 进展 会话 对话 上下文 任务 讨论 做 干 忙 聊 说"""
+    session sessions context conversation leave left talk talking talked discuss
+    discussing say said 完成 进度 进展 会话 对话 上下文 任务 讨论 做 干 忙 聊 说"""
 # Without one of these, the same words are a topic: "how do we resume a session?"
-_PAST = """did was were has have last latest recent previous previously earlier past far history any anything me
-    my decided waiting pending assumptions questions 之前 以前 先前 上一次 上次 上回 前一次 当时 当初 历史 刚才 刚
-    假设 过去 到哪 定的 待 了 过"""
+_PAST = """did was were has have last latest recent previous previously earlier past far history any anything
+    me my decided waiting pending assumptions questions 之前 以前 先前 上一次 上次 上回 前一次
+    当时 当初 历史 刚才 刚 假设 过去 到哪 定的 待 了 过"""
 _FRAME = """time prior way made make get got off list show give tell restore resume recover recap catch pick
     everything thing things question conclusion conclusions conclude agree agreed review
     恢复 继续 接着 给我 告诉 列出 决策 决定 结论 记录 事情 事项 问题 这么 这样 那么 那样 看 事

@@ -99,7 +99,9 @@ def _everywhere(workspace: Workspace, query: str, search: _Search) -> list[Entry
     own, *others = repositories.gathered(workspace, lambda each: search(each, query))
     if not others:
         return own
-    return sorted(chain(own, *others), key=lambda hit: (hit.weak, hit.layer not in REVIEWED_LAYERS, -(hit.score or 0)))
+    return sorted(
+        chain(own, *others), key=lambda hit: (hit.weak, hit.layer not in REVIEWED_LAYERS, -(hit.score or 0))
+    )
 
 
 def _with_instructions(workspace: Workspace, query: str, hits: list[Entry], wanted: Filter) -> list[Entry]:
