@@ -9,8 +9,9 @@ from support.teamwork import HEADER, decide, entry, join_team, worktree
 from whyso.base import git
 from whyso.index.catalog import Filter
 from whyso.operations.history.git_dates import dated
+from whyso.operations.history.links import LINKED_BY, matches_glob, naming
 from whyso.operations.history.touched import touched_by
-from whyso.operations.history.why import LINKED_BY, naming, why
+from whyso.operations.history.why import why
 from whyso.operations.journal.rulings import revise
 from whyso.operations.workspace import Workspace
 
@@ -87,7 +88,7 @@ def test_a_folded_entry_keeps_the_commit_that_staged_it(repository):
     assert list(links(repository, "cache.py:1")) == ["Which ttl?"]
     workspace = Workspace(repository.root)
     with workspace.index.open() as catalog:
-        files, commits = touched_by(workspace, catalog.find(made.id))
+        _, files, commits = touched_by(workspace, catalog.find(made.id))
     assert files == ["cache.py", "docs/notes.txt"] and [each.subject for each in commits] == [
         "Cache the page"
     ]
@@ -125,8 +126,8 @@ def test_outside_git_and_for_the_edit_hook_names_alone_count(scratch):
     assert "Linked by: Ref names src/cache.py" in scratch.run("why", "src/cache.py:3").stdout
     workspace = Workspace(scratch.root)
     with workspace.index.open() as catalog:
-        assert [each.id for each in naming(catalog, "src/cache.py")] == [new.id]
-    assert touched_by(workspace, new) == (["src/cache.py"], [])
+        assert [each.id for each in naming(workspace, catalog, "src/cache.py")] == [new.id]
+    assert touched_by(workspace, new) == (["src/cache.py"], [], [])
 
 
 @pytest.mark.parametrize(
@@ -199,3 +200,67 @@ def test_a_missing_file_of_revisions_to_ignore_does_not_stop_blame(repository):
     repository.commit()
     repository.git("config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
     assert list(links(repository, "cache.py:1")) == ["Which ttl?"]
+
+
+def test_a_bare_name_links_only_the_one_file_that_it_can_mean(repository):
+    for path in ("src/index.ts", "src/parsers/index.ts", "src/router.ts", "README.md", "docs/README.md"):
+        repository.write(path, CODE)
+    repository.commit()
+    decide(repository, "entry point", why="index.ts routes.", refs=["src/index.ts"])
+    decide(repository, "export", why="Every index.ts exports, and router.ts does not.")
+    decide(repository, "intro", why="README.md says so.")
+    workspace = Workspace(repository.root)
+    with workspace.index.open() as catalog:
+        named = {
+            path: [each.title for each in naming(workspace, catalog, path)]
+            for path in (
+                "src/index.ts",
+                "src/parsers/index.ts",
+                "src/router.ts",
+                "README.md",
+                "docs/README.md",
+            )
+        }
+    assert named == {
+        "src/index.ts": ["Which entry point?"],
+        "src/parsers/index.ts": [],
+        "src/router.ts": ["Which export?"],
+        "README.md": ["Which intro?"],
+        "docs/README.md": [],
+    }
+
+
+@pytest.mark.parametrize("ref", ["db/migrations/001.sql", "db/migrations", "db/**/*.sql", "*.sql"])
+def test_an_annotations_ref_counts(scratch, ref):
+    scratch.write("db/migrations/001.sql", "select 1;\n")
+    scratch.write("db/pool.py", CODE)
+    scratch.write("docs/adr/0001-plain-sql.md", "# Plain SQL\n\nStatus: Accepted\n")
+    scratch.run("annotate", "ADR-1", "--ref", ref)
+    assert list(links(scratch, "db/migrations/001.sql")) == ["Plain SQL"]
+    assert not links(scratch, "db/pool.py")
+
+
+def test_a_star_stays_within_a_folder():
+    assert matches_glob("src/*.py", "src/a.py") and matches_glob("src/*", "src/a/b.py")
+    assert not matches_glob("src/*.py", "src/a/b.py") and not matches_glob("src/*.py", "lib/src/a.py")
+
+
+def test_a_line_with_no_decision_falls_back_to_its_commit(repository):
+    repository.write("cache.py", CODE)
+    repository.commit("Cache for an hour\n\nThe upstream quota is 200 calls a day.")
+    [found] = repository.json("why", "cache.py:3")["entries"]
+    assert (found["layer"], found["title"]) == ("commit", "Cache for an hour")
+    text = repository.run("why", "cache.py:3").stdout
+    assert "quota is 200" in text and "unreviewed" in text
+    decide(repository, "ttl", refs=["cache.py"])
+    assert list(links(repository, "cache.py:3")) == ["Which ttl?"]
+
+
+def test_an_option_that_the_line_names_and_a_decision_ruled_out_leads(repository):
+    repository.write("ci.py", "import os\nimport codecov\n")
+    repository.commit()
+    decide(repository, "runner", refs=["ci.py"])
+    decide(repository, "coverage report", chosen="a local file", options=["a local file", "Codecov"])
+    assert list(links(repository, "ci.py:1")) == ["Which runner?"]
+    lines = repository.run("why", "ci.py:2").stdout.splitlines()
+    assert lines[1] == "Which coverage report?" and lines[3] == f"  Ruled out on {date.today()}: Codecov"

@@ -1,13 +1,17 @@
 """Show the decisions in force behind a file or a line, and how each is linked to it.
 
+For a line that has none, it shows the commit that wrote the line.
+
 examples:
   whyso why src/cache.py
   whyso why src/cache.py:12 --json
 """
 
+from whyso.base.messages import tr
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Parser, Reply
-from whyso.operations.history.why import LINKED_BY, why
+from whyso.operations.history.links import LINKED_BY
+from whyso.operations.history.why import why
 from whyso.operations.workspace import Workspace
 
 
@@ -20,8 +24,8 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
     def text() -> str:
         if not entries:
-            return "No decision is linked to it. `whyso recall` searches by words."
-        links = (display.wrapped(f"  {LINKED_BY}: {entry.fields[LINKED_BY]}", "    ") for entry in entries)
+            return tr("No decision is linked to it. `whyso recall` searches by words.")
+        links = (display.wrapped(f"  {tr('Linked by')}: {e.fields[LINKED_BY]}", "    ") for e in entries)
         cards = (f"{display.card(entry)}\n{link}" for entry, link in zip(entries, links, strict=True))
         return display.framed("\n\n".join(cards))
 

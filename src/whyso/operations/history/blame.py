@@ -14,6 +14,7 @@ from whyso.base import files, git, limits, secrets
 from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats import kinds
 from whyso.formats.format import Format
+from whyso.formats.places import DOCUMENT_ENDINGS
 from whyso.index import git_cache
 from whyso.operations.history import appends
 from whyso.operations.workspace import Workspace
@@ -97,7 +98,9 @@ def _entries_brought(workspace: Workspace, commits: Collection[str]) -> dict[str
     if unknown := [commit for commit in commits if commit not in known]:
         # Where a shallow clone is cut off, one commit seems to have brought everything.
         cut_off = git.cut_off_commits(root)
-        changes = _records_changed(root, [commit for commit in unknown if commit not in cut_off])
+        with workspace.index.open() as catalog:
+            present = catalog.files()
+        changes = _records_changed(root, [commit for commit in unknown if commit not in cut_off], present)
         additions = _Additions(root, [change for each in changes.values() for change in each])
         for commit in unknown:
             ids = [each for change in changes.get(commit, ()) for each in additions.ids(change)]
@@ -116,8 +119,10 @@ class _Change(NamedTuple):
     blob: str
 
 
-def _records_changed(root: str, commits: list[str]) -> dict[str, list[_Change]]:
-    asked = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--diff-filter=AM", "--", ":(icase)*.md")
+def _records_changed(root: str, commits: list[str], present: Mapping[str, str]) -> dict[str, list[_Change]]:
+    """`present` has the format of each record file; for one that is gone, its path must tell."""
+    asked: tuple[str, ...] = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--diff-filter=AM", "--")
+    asked += tuple(f":(icase)*{ending}" for ending in DOCUMENT_ENDINGS)
     items = iter(os.fsdecode(git.run(root, *asked, stdin=_listed(commits))).split("\0"))
     changed: dict[str, list[_Change]] = {}
     commit = ""
@@ -126,7 +131,7 @@ def _records_changed(root: str, commits: list[str]) -> dict[str, list[_Change]]:
             commit = item
             continue
         path, (_, _, old_blob, blob, status) = next(items), item.split()
-        kind = kinds.format_of(path)
+        kind = kinds.named(present[path]) if path in present else kinds.format_of(path)
         if kind and kind.layer in REVIEWED_LAYERS and (kind is not kinds.ADR or status == "A"):
             change = _Change(commit, path, kind, old_blob if status == "M" else "", blob)
             changed.setdefault(commit, []).append(change)
@@ -149,13 +154,17 @@ class _Additions:
         if self._sizes[change.blob] - self._sizes[change.old_blob] > _MOST_BYTES_IN_A_COMMIT:
             return [_TOO_MANY]
         text = added = _as_text(self._added(change))
-        if change.format is kinds.LOG and change.old_blob:  # a table's row cannot be read without the table
+        if (
+            not change.format.append_only and change.old_blob
+        ):  # a table's row cannot be read without the table
             text = _as_text(git.contents(self._root, [change.blob])[0])
         lines = set(added.split("\n"))
         return [
             entry.id
             for entry in kinds.distinct(change.format.parse(text, change.path, 1))
-            if entry.listed and entry.layer in REVIEWED_LAYERS and entry.text.partition("\n")[0] in lines
+            if entry.listed
+            and entry.layer in REVIEWED_LAYERS
+            and (not change.old_blob or entry.text.partition("\n")[0] in lines)
         ]
 
     def _added(self, change: _Change) -> bytes:

@@ -2,54 +2,53 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
-from whyso.base import files
+from whyso.base import files, git
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.layout import is_within
-from whyso.base.vocabulary import Layer, State
-from whyso.formats import mentions
+from whyso.base.messages import tr
+from whyso.formats import agent_text, commits, ruled_out
+from whyso.formats.places import DOCUMENT_ENDINGS
 from whyso.index.catalog import Catalog
+from whyso.operations.history import blame
 from whyso.operations.history.git_dates import dated
+from whyso.operations.history.links import LINKED_BY, Link, Linker, commits_cited, in_force
+from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace
 
-LINKED_BY = "Linked by"  # the field that says how
-
-_Link = tuple[Entry, str]
+_MOST_COMMITS = 3
+_MOST_READ = 100_000
 
 
 def why(workspace: Workspace, target: str) -> list[Entry]:
-    """The decisions behind `PATH` or `PATH:LINE`, the most closely linked first."""
-    from whyso.operations.history import blame  # which imports git, and hooks need only `naming`
+    """The decisions behind `PATH` or `PATH:LINE`, the most closely linked first.
 
-    path, line = _place(workspace, target)
-    brought, old_names = blame.history(workspace, path, line)
-    what = "this line" if line else "lines of this file"
+    One that ruled out what the code names leads. For a line that has none, the commit that wrote it.
+    """
+    path, lines = _place(workspace, target)
+    code = _code(workspace, path, lines)
+    brought, earlier_names = blame.history(workspace, path, f"{lines[0]},{lines[-1]}" if lines else "")
     with workspace.index.open() as catalog:
-        named = [link for name in (path, *old_names) for link in _named(catalog, name, is_old=name != path)]
-        named.sort(key=lambda link: link[1].startswith("text"))
-        by_commit = [
-            (entry, f"commit {commit[:7]} brought both it and {what}")
-            for commit, ids in brought.items()
-            for identity in ids
-            for entry in catalog.named(identity)[:1]
-        ]
-        by_commit += _citing(catalog, brought)
-        links = by_commit + named if line else named + by_commit
-        found = _in_force(catalog, [*links, *_in_folders(catalog, path)])
+        linker, by_commit = (
+            Linker(workspace, catalog),
+            list(_by_commit(catalog, brought, is_line=bool(lines))),
+        )
+        named = linker.by_name(path, earlier_names)
+        against = (entry for entry, match in catalog.ruling_out(code) if match.is_listed)
+        links = [*(by_commit + named if lines else named + by_commit), *linker.by_scope(path)]
+        found = in_force(catalog, links + [(e, tr("the code names what it ruled out")) for e in against])
     if not found and not brought and not os.path.lexists(os.path.join(workspace.root, path)):
-        raise RefusedError(f"There is no {path}, and no decision names it. Check the path.")
-    return dated(workspace, found)
+        raise RefusedError("There is no {path}, and no decision names it. Check the path.", path=path)
+    if not found and lines:
+        return _commit_entries(workspace.root, list(brought)[:_MOST_COMMITS])
+    found = [_with_options_named(entry, code) for entry in marked(workspace, dated(workspace, found))]
+    return sorted(found, key=lambda entry: agent_text.NAMED_OPTIONS not in entry.fields)
 
 
-def naming(catalog: Catalog, path: str) -> list[Entry]:
-    """The decisions in force that name a file, given relative to the root. It never starts git."""
-    return _in_force(catalog, _named(catalog, path, is_old=False))
-
-
-def _place(workspace: Workspace, target: str) -> tuple[str, str]:
-    """A path from the root, and the lines as git spells them, if any."""
+def _place(workspace: Workspace, target: str) -> tuple[str, range]:
+    """A path from the root, and the lines, if any."""
     given, lines = target, range(0)
     found = re.fullmatch(r"(?s)(.+?)(?:[:：]|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?", target)
     if found and not os.path.lexists(os.path.join(workspace.folder, target)):
@@ -61,64 +60,54 @@ def _place(workspace: Workspace, target: str) -> tuple[str, str]:
     choices = [os.path.realpath(os.path.join(start, given)) for start in (workspace.folder, workspace.root)]
     absolute = next(filter(os.path.lexists, choices), choices[0])
     if not is_within(workspace.root, absolute):
-        raise RefusedError(f"{given} is outside the project at {workspace.root}. Name one of its files.")
-    path = workspace.layout.relative(absolute)
-    if lines and os.path.exists(absolute):
-        count = len(files.read_bytes(workspace.root, path).splitlines())
-        if lines[0] > count:
-            raise RefusedError(f"{path} has {count} lines, so there is no line {lines[0]}.")
-    return path, f"{lines[0]},{lines[-1]}" if lines else ""
+        raise RefusedError(
+            "{path} is outside the project at {root}. Name one of its files.", path=given, root=workspace.root
+        )
+    return workspace.layout.relative(absolute), lines
 
 
-def _named(catalog: Catalog, path: str, *, is_old: bool) -> list[_Link]:
-    whole, *endings = mentions.spellings_of(path)[0]
-    name = f"{path}, its earlier name" if is_old else path
-    ways = (f"Ref names {name}", f"Ref gives the end of {name}", f"text mentions {name}")
-    links = [
-        (entry, ways[0 if _refers_to(entry, [whole]) else 1 if _refers_to(entry, endings) else 2])
-        for entry in reversed(catalog.naming(path))
-    ]
-    return sorted(links, key=lambda link: ways.index(link[1]))
+def _code(workspace: Workspace, path: str, lines: range) -> str:
+    data = files.readable_bytes(workspace.root, path)
+    if lines and os.path.exists(os.path.join(workspace.root, path)):
+        present = files.read_bytes(workspace.root, path).splitlines()
+        if lines[0] > len(present):
+            raise RefusedError(
+                "{path} has {count} lines, so there is no line {line}.",
+                path=path,
+                count=len(present),
+                line=lines[0],
+            )
+        data = b"\n".join(present[lines[0] - 1 : lines[-1]])
+    # Prose names rejected options freely, and the records name them all.
+    is_prose = path.lower().endswith(DOCUMENT_ENDINGS)
+    return "" if is_prose else data[:_MOST_READ].decode(errors="replace")
 
 
-def _in_folders(catalog: Catalog, path: str) -> Iterator[_Link]:
-    """Only a `Ref` counts: prose names `src/` too freely."""
-    for folder in reversed(mentions.spellings_of(path)[1]):
-        for entry in reversed(catalog.naming(folder)):
-            if _refers_to(entry, [folder]):
-                yield entry, f"Ref names its folder {path[: len(folder)]}/"
-
-
-def _refers_to(entry: Entry, names: list[str]) -> bool:
-    only_ref = entry._replace(text="", fields={"Ref": entry.fields.get("Ref", "")})
-    return not mentions.paths_named(only_ref).isdisjoint(names)
-
-
-def _citing(catalog: Catalog, commits: Iterable[str]) -> Iterator[_Link]:
-    for commit in commits:
+def _by_commit(catalog: Catalog, brought: Mapping[str, list[str]], *, is_line: bool) -> Iterator[Link]:
+    for commit, ids in brought.items():
+        if is_line:
+            how = tr("commit {commit} brought both it and this line", commit=commit[:7])
+        else:
+            how = tr("commit {commit} brought both it and lines of this file", commit=commit[:7])
+        yield from ((entry, how) for id in ids for entry in catalog.named(id)[:1])
+    for commit in brought:
         for entry in catalog.naming(commit[:7]):
             if any(map(commit.startswith, commits_cited(entry))):
-                yield entry, f"Ref or evidence cites commit {commit[:7]}"
+                yield entry, tr("Ref or evidence cites commit {commit}", commit=commit[:7])
 
 
-def commits_cited(entry: Entry) -> list[str]:
-    cited = f"{entry.fields.get('Ref', '')} {entry.fields.get('Evidence', '')}"
-    return re.findall(r"\b[0-9a-f]{7,64}\b", cited.lower())
+def _with_options_named(entry: Entry, code: str) -> Entry:
+    matches = ruled_out.named_in(entry, code) if ruled_out.FIELD in entry.fields else []
+    return agent_text.with_ruled_out(
+        entry, (each.option for each in matches if each.is_name and each.is_listed)
+    )
 
 
-def _in_force(catalog: Catalog, links: Iterable[_Link]) -> list[Entry]:
-    """What stands for each linked entry now, once, with every way in which it is linked."""
-    found: dict[str, Entry] = {}
-    ways: dict[str, dict[str, str]] = {}
-    for entry, how in links:
-        # The common case needs no query, and a hook may have 200 entries to go through.
-        stands = entry.listed and entry.state in (State.APPLIED, State.ASSUMED) and entry.layer != Layer.ADR
-        for live in [entry] if stands and "Reopened by" not in entry.fields else catalog.live(entry):
-            if live.state.is_current and live.listed:
-                found.setdefault(live.id, live)
-                through = "" if live.id == entry.id else f" (through {entry.id})"
-                ways.setdefault(live.id, {}).setdefault(how, how + through)
-    return [
-        entry._replace(fields={**entry.fields, LINKED_BY: "; ".join(list(ways[identity].values())[:5])})
-        for identity, entry in found.items()
-    ]
+def _commit_entries(root: str, names: list[str]) -> list[Entry]:
+    """Where a shallow clone is cut off, one commit seems to have written everything."""
+    cut_off = git.cut_off_commits(root) if names else set()
+    if not (names := [name for name in names if name not in cut_off]):
+        return []
+    output = git.run(root, "log", "--no-walk", "-z", f"--format={commits.LOG_FORMAT}", *names, "--")
+    how = tr("this commit wrote the line, and no decision is linked to it")
+    return [entry._replace(fields=entry.fields | {LINKED_BY: how}) for entry in commits.parse(output)]

@@ -8,7 +8,7 @@ from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, State
 from whyso.index.catalog import Catalog, Filter
 from whyso.index.queries import stale as queries
-from whyso.operations.stale import anchors, survey
+from whyso.operations.stale import anchors, removals, survey
 from whyso.operations.stale.hits import with_remark
 from whyso.operations.workspace import Workspace
 
@@ -47,11 +47,12 @@ def find(workspace: Workspace, base: str = "", *, max_age: float = 0) -> list[St
 
     Git's last answer is used again if it is of this commit, and at most `max_age` seconds old.
     """
+    may_have_lost = workspace.layout.git_dir and (not base or removals.removes_anything(workspace.root, base))
     with workspace.index.open() as catalog:
         promoted = _promoted(catalog)
         in_force = Filter(REVIEWED_LAYERS, [State.APPLIED, State.ASSUMED, State.AMENDED])
-        newest = catalog.newest(in_force, _NEWEST_FOR_NAMES)
-    if not (newest and workspace.layout.git_dir):
+        newest = catalog.newest(in_force, _NEWEST_FOR_NAMES) if may_have_lost else []
+    if not newest:
         return promoted
     known = survey.load(workspace)
     if time.time() - known.taken_at >= max_age or not known.is_of_head(workspace):

@@ -10,15 +10,23 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 
 from whyso.base import files, git
+from whyso.formats.places import DOCUMENT_ENDINGS
 from whyso.index import git_cache
 from whyso.operations.stale.anchors import changed_at
 from whyso.operations.workspace import Workspace
 
 _COMMITS_FOR_FILES, _COMMITS_FOR_NAMES = 2_000, 500
 _MOST_COMPARED = 200
-_CODE = (".", *(f":(exclude,icase)*.{ending}" for ending in "md mdx rst adoc lock svg min.js map".split()))
+_NOT_CODE = (*DOCUMENT_ENDINGS, ".lock", ".svg", ".min.js", ".map")
+_CODE = (".", *(f":(exclude,icase)*{ending}" for ending in _NOT_CODE))
 
 Removed = dict[str, tuple[int, str]]  # for each path: when it went, and its new name if it has one
+
+
+def removes_anything(root: str, base: str) -> bool:
+    """Whether any file or line has gone since a commit."""
+    summary = git.run(root, "diff", "--numstat", "--summary", "--no-renames", base, "--")
+    return bool(re.search(rb"(?m)^\d+\t[1-9]|^ delete ", summary))
 
 
 def gone_paths(workspace: Workspace, head: str, base: str = "") -> dict[str, int]:
