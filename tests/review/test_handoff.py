@@ -78,3 +78,51 @@ def test_users_text_stays_text(scratch):
     )
     assert f"Why: {html.escape(' '.join(why.split()))}</li>" in page
     assert '<a href="https://example.com/a_b_?c=1&amp;d=2">' in page and "@octocat" not in page
+
+
+def test_new_decisions_get_a_line_each_and_those_on_the_changed_files_are_named(repository):
+    repository.write("src/cache.py", "ttl = 1\n")
+    repository.write("src/pool.py", "size = 1\n")
+    repository.write("SPEC.md", "Ports and queues.\n")
+    old = confirm(Workspace(repository.root), decide(repository, "ttl", refs=["src/cache.py"]).id)[0]
+    decide(repository, "pool", refs=["src/pool.py"])
+    repository.commit()
+    repository.git("checkout", "-qb", "feature")
+    repository.git("mv", "src/cache.py", "src/pages.py")
+    decide(repository, "port", evidence=["SPEC.md"], refs=["src/pages.py"])
+    decide(repository, "queue", evidence=["SPEC.md"], impact="large")
+    repository.write("docs/adr/0001-use-grpc.md", "# Use gRPC\n\nStatus: Accepted\n")
+    data = repository.json("handoff")
+    assert [each["title"] for each in data["decided"]] == ["Which queue?", "Use gRPC", "Which port?"]
+    assert [(each["id"], each["fields"]["Files"]) for each in data["governing"]] == [(old.id, "src/cache.py")]
+    assert "- **Which port?** the plain port · Evidence: SPEC.md · an agent's call (" in data["markdown"]
+    assert "the plain ttl · Files: src/cache.py · ruled by Test (" in data["markdown"]
+
+
+def test_since_makes_a_digest(repository):
+    repository.write("DECISIONS.md", HEADER + entry("2020-01-05", "old matter", Ref="cache.py"))
+    repository.write("cache.py", "ttl = 1\n")
+    decide(repository, "port", evidence=["cache.py"])
+    decide(repository, "cache")
+    repository.commit()
+    data = repository.json("handoff", "--since", "7d", "--link-base", "https://example.com/blob/main")
+    titles = [[each["title"] for each in data[name]] for name in ("assumptions", "decided", "governing")]
+    assert titles == [["Which cache?"], ["Which port?"], ["old matter"]]
+    assert "](https://example.com/blob/main/DECISIONS.md#L" in data["markdown"]
+    assert "not both" in repository.run("handoff", "--since", "7d", "--base", "main", status=2).stderr
+
+
+def test_a_ruling_is_work_to_do_until_its_outcome(scratch, project):
+    ruling = project.revise(decide(scratch, "cache", refs=["src/cache.py"]).id, chosen="no cache")
+    to_do = project.handoff().markdown.partition("### Rulings to carry out\n\n")[2].partition("\n")[0]
+    assert "no cache · Overrules: the plain cache · Ref: src/cache.py" in to_do
+    project.outcome(ruling.id, "The cache is removed.")
+    assert not project.handoff().to_carry_out
+
+
+def test_an_agent_in_a_worktree_is_told_to_merge(repository):
+    tree = worktree(repository, "feature")
+    decide(tree, "cache")
+    assert "Run `whyso merge`" in tree.run("handoff").stdout
+    tree.run("merge")
+    assert not tree.json("handoff")["needs_merge"]

@@ -1,27 +1,31 @@
-"""`handoff`: what this branch or session added that a person should look at, as Markdown to paste."""
+"""`handoff`: what a branch, a session or a period added, as Markdown for a reply or a pull request."""
 
-import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
-from whyso.base import git, git_state
+from whyso.base import git, git_state, secrets
 from whyso.base.entries import Entry
-from whyso.base.errors import UnreadableError
-from whyso.base.text import shorten
-from whyso.base.vocabulary import OPEN_STATES, OWN_LAYERS, State
+from whyso.base.errors import Parameter, UnreadableError, UsageError
+from whyso.base.layout import STAGED_JOURNAL
+from whyso.base.messages import tr, tr_count
+from whyso.base.vocabulary import OPEN_STATES, OWN_LAYERS, REVIEWED_LAYERS, Layer, State
 from whyso.formats import kinds
-from whyso.formats.journal import DETAIL_FIELDS
 from whyso.index.catalog import Catalog, Filter
-from whyso.operations import staging
-from whyso.operations.append_only.baseline import Baseline, merge_bases
+from whyso.operations import handoff_text, inputs, staging
+from whyso.operations.append_only.baseline import Baseline, merge_bases, text_at
+from whyso.operations.history import links
+from whyso.operations.journal import follow_through
 from whyso.operations.journal.append import RELAYED
+from whyso.operations.lookup import browse
 from whyso.operations.workspace import Workspace
 
 _SESSION_SECONDS = 24 * 3600
-# What Markdown, HTML or GitHub would act on anywhere in a line. An underscore inside a word is harmless.
-_ACTIVE = r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])"
+_MOST_FILES = 2_000
+_MOST_GOVERNING = 30  # in the Markdown
+_GROUPS = ("escalations", "conflicts", "assumptions", "relayed", "decided", "governing", "to_carry_out")
 
 
 class Handoff(NamedTuple):
@@ -30,76 +34,164 @@ class Handoff(NamedTuple):
     conflicts: Sequence[Entry]
     assumptions: Sequence[Entry]
     relayed: Sequence[Entry]  # a person's rulings, on an agent's word
-    others: int
+    others: int  # the added entries that are in none of those four
+    decided: Sequence[Entry] = ()  # the new decisions in force, large impact first
+    governing: Sequence[Entry] = ()  # earlier ones on the changed files, which are in their `Files`
+    to_carry_out: Sequence[Entry] = ()  # rulings that the code may not follow yet
+    needs_merge: bool = False  # a worktree's entries are still staged
+    link_base: str = ""
 
     @property
     def markdown(self) -> str:
-        groups = {
-            "Escalations: these need your answer": self.escalations,
-            "Rival decisions: keep one": self.conflicts,
-            "Assumptions: confirm or revise": self.assumptions,
-            "Rulings relayed by an agent: check that they are yours": self.relayed,
-        }
-        parts = [
-            f"### {title}\n\n" + "\n".join(map(_item, group)) for title, group in groups.items() if group
+        in_full = partial(handoff_text.in_full, link_base=self.link_base)
+        waiting = [
+            *_section(tr("Escalations: these need your answer"), self.escalations, in_full),
+            *_section(tr("Rival decisions: keep one"), self.conflicts, in_full),
+            *_section(tr("Assumptions: confirm or revise"), self.assumptions, in_full),
+            *_section(tr("Rulings relayed by an agent: check that they are yours"), self.relayed, in_full),
         ]
-        count = (
-            f"{self.others} {'other ' if parts else ''}{'entry was' if self.others == 1 else 'entries were'}"
+        count, scope = self.others, handoff_text.as_text(self.scope)
+        if waiting:
+            added = tr_count(
+                "{count} other entry was added {scope}.",
+                "{count} other entries were added {scope}.",
+                count,
+                scope=scope,
+            )
+        else:
+            waiting = [tr("No open assumptions or escalations.")]
+            added = tr_count(
+                "{count} entry was added {scope}.", "{count} entries were added {scope}.", count, scope=scope
+            )
+        return "\n\n".join([f"## {tr('Decisions')}", *waiting, added, *self._settled()])
+
+    def _settled(self) -> Iterator[str]:
+        def line(*names: str) -> Callable[[Entry], str]:
+            return lambda entry: handoff_text.in_a_line(entry, self.link_base, *names)
+
+        yield from _section(tr("Rulings to carry out"), self.to_carry_out, line("Overrules", "Ref"))
+        decided = [entry for entry in self.decided if entry not in self.relayed]
+        yield from _section(tr("New decisions"), decided, line("Impact", "Evidence"))
+        yield from _section(
+            tr("In force on the changed files"), self.governing[:_MOST_GOVERNING], line("Files")
         )
-        closing = f"{count} added {_as_text(self.scope)}."
-        return "\n\n".join(["## Decisions", *(parts or ["No open assumptions or escalations."]), closing])
+        if more := len(self.governing[_MOST_GOVERNING:]):
+            yield tr("`whyso handoff --json` lists {count} more.", count=more)
+        if self.needs_merge:
+            yield tr(
+                "Entries are still staged in {path}. Run `whyso merge` and commit, or the check will fail.",
+                path=STAGED_JOURNAL,
+            )
 
     def to_json(self) -> dict[str, Any]:
-        groups = {name: [entry.to_json() for entry in getattr(self, name)] for name in self._fields[1:5]}
-        return {"scope": self.scope, **groups, "others": self.others, "markdown": self.markdown}
+        groups = {name: [entry.to_json() for entry in getattr(self, name)] for name in _GROUPS}
+        rest = {"others": self.others, "needs_merge": self.needs_merge, "markdown": self.markdown}
+        return {"scope": self.scope, **groups, **rest}
 
 
-def handoff(workspace: Workspace, base: str = "") -> Handoff:
-    """With no `base`: what a feature branch added; else what is not pushed; else the last day's entries."""
-    root = workspace.root
-    ref, scope, is_branch = (base, f"since {base}", True) if base else _usual_base(workspace)
-    commits = merge_bases(workspace, ref) if ref else []
+def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", link_base: str = "") -> Handoff:
+    """By default: what a feature branch added; else what is not pushed; else the last day's entries.
+
+    `link_base` is the address of the project's files, for links that are read somewhere else.
+    """
+    if base and since:
+        raise UsageError(
+            "Give {base} or {since}, not both.", base=Parameter("base"), since=Parameter("since")
+        )
+    scope, added, changed = (
+        _period(workspace, inputs.day("since", since)) if since else _branch(workspace, base)
+    )
     with workspace.index.open() as catalog:
         for path, problem in catalog.problems().items():
             if kinds.format_of(path) in (kinds.JOURNAL, kinds.STAGED):
                 raise UnreadableError("{why} Until then, a handoff could miss what is open.", why=problem)
-        added = _added(catalog, [Baseline(root, each, catalog.files()) for each in commits]) if ref else []
-        if not added and not is_branch:
-            added, scope = _recent(catalog, has_history=bool(ref)), "in the last 24 hours"
+        governing = _governing(workspace, catalog, changed, {entry.id for entry in added})
+        to_carry_out, needs_merge = follow_through.pending(catalog), STAGED_JOURNAL in catalog.files()
     escalated, rivals, assumed = ([e for e in added if e.state == state] for state in OPEN_STATES)
-    relayed = [e for e in added if e.fields.get("Decided-by", "").startswith(RELAYED) and e not in rivals]
-    listed = {entry.id for entry in (*escalated, *rivals, *assumed, *relayed)}
-    return Handoff(scope, escalated, rivals, assumed, relayed, len(added) - len(listed))
+    settled = [entry for entry in added if not entry.state.is_open]
+    relayed = [entry for entry in settled if entry.fields.get("Decided-by", "").startswith(RELAYED)]
+    decided = [e for e in settled if e.state in (State.APPLIED, State.AMENDED) and e.layer != Layer.DAILY]
+    decided.sort(key=lambda entry: entry.fields.get("Impact") != "large")
+    lists = (
+        escalated,
+        rivals,
+        assumed,
+        relayed,
+        len(settled) - len(relayed),
+        decided,
+        governing,
+        to_carry_out,
+    )
+    return Handoff(scope, *lists, needs_merge, link_base)
 
 
-def _usual_base(workspace: Workspace) -> tuple[str, str, bool]:
-    """The ref to compare with, how to say so, and whether this is a feature branch."""
+def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str]) -> list[str]:
+    return [f"### {title}", "\n".join(map(item, entries))] if entries else []
+
+
+def _period(workspace: Workspace, day: str) -> tuple[str, list[Entry], list[str]]:
+    """The scope in words, the entries that were added, and the files that were changed."""
+    added = browse.list_entries(workspace, layers=REVIEWED_LAYERS, since=day, n=0)[::-1]
+    changed = []
+    if workspace.layout.git_dir and git.commit_of(workspace.root, "HEAD"):
+        committed = git.paths(workspace.root, "log", f"--since={day} 00:00", "--name-only", "--format=")
+        changed = committed + _changed_files(workspace.root, "HEAD")
+    return tr("since {start}", start=day), added, changed
+
+
+def _branch(workspace: Workspace, base: str) -> tuple[str, list[Entry], list[str]]:
+    ref, is_branch = (base, True) if base else _usual_base(workspace)
+    commits = merge_bases(workspace, ref) if ref else []
+    changed = _changed_files(workspace.root, commits[0]) if commits else []
+    with workspace.index.open() as catalog:
+        added = _added(workspace.root, catalog, commits, changed) if commits else []
+        if not (added or is_branch):
+            return tr("in the last 24 hours"), _recent(catalog, has_history=bool(ref)), changed
+    return (
+        tr("since {start}", start=ref) if is_branch or ref != "HEAD" else tr("since the last commit"),
+        added,
+        changed,
+    )
+
+
+def _usual_base(workspace: Workspace) -> tuple[str, bool]:
+    """The ref to compare with, and whether this is a feature branch."""
     root = workspace.root
     if not workspace.layout.git_dir or not git.commit_of(root, "HEAD"):
-        return "", "", False
+        return "", False
     branch, defaults = git_state.branch(workspace.layout.git_dir), staging.default_branches(workspace)
     if branch not in defaults:
         names = [name for each in defaults for name in (each, f"origin/{each}") if git.commit_of(root, name)]
-        if names:
-            # The local default branch may be behind the remote's, or ahead of it.
-            nearest = min(
-                names, key=lambda name: int(git.ask(root, "rev-list", "--count", f"{name}..HEAD", "--"))
-            )
-            return nearest, f"since {nearest}", True
+        # The local default branch may be behind the remote's, or ahead of it.
+        distances = {name: int(git.ask(root, "rev-list", "--count", f"{name}..HEAD", "--")) for name in names}
+        if distances:
+            return min(distances, key=distances.__getitem__), True
     upstream = branch and git.ask(root, "for-each-ref", "--format=%(upstream:short)", f"refs/heads/{branch}")
-    if upstream and git.commit_of(root, upstream):
-        return upstream, f"since {upstream}", False
-    return "HEAD", "since the last commit", False
+    return upstream if upstream and git.commit_of(root, upstream) else "HEAD", False
 
 
-def _added(catalog: Catalog, baselines: Sequence[Baseline]) -> list[Entry]:
+def _changed_files(root: str, commit: str) -> list[str]:
+    """A renamed file counts under both names, since a decision may name either."""
+    changed = git.paths(root, "diff", "--name-only", "--no-renames", commit, "--")
+    return changed + git.paths(root, "ls-files", "--others", "--exclude-standard")
+
+
+def _added(root: str, catalog: Catalog, commits: Sequence[str], changed: Sequence[str]) -> list[Entry]:
+    kind_names = catalog.files()
+    baselines = [Baseline(root, commit, kind_names) for commit in commits]
     found = [
         entry
         for path, line in baselines[0].new_places().items()
         for entry in catalog.in_file(path, line, Filter(OWN_LAYERS))
         if all(baseline.is_new(entry) for baseline in baselines)
     ]
-    return sorted(found, key=lambda entry: (entry.date, entry.time))
+    # ADRs and other tools' logs may be edited anywhere, so they are compared by title.
+    for path in kind_names.keys() & changed:
+        if (kind := kinds.named(kind_names[path])).layer in (Layer.ADR, Layer.LOG):
+            before = kind.parse(secrets.safe(text_at(root, commits[0], path)), path, 1)
+            known = {name for entry in before for name in (entry.id, entry.title)}
+            found += [e for e in catalog.in_file(path, 1, Filter()) if known.isdisjoint((e.id, e.title))]
+    return sorted(found, key=lambda entry: (entry.date, entry.time, entry.path))
 
 
 def _recent(catalog: Catalog, *, has_history: bool) -> list[Entry]:
@@ -110,24 +202,14 @@ def _recent(catalog: Catalog, *, has_history: bool) -> list[Entry]:
     return undated + [entry for entry in reversed(recent) if f"{entry.date}T{entry.time or '24'}" >= since]
 
 
-def _item(entry: Entry) -> str:
-    fields = entry.fields
-    is_asked = entry.state == State.ESCALATED
-    details = {
-        "Proposed" if is_asked else "Chosen": fields.get("Proposed", "") if is_asked else entry.choice,
-        "Options": fields.get("Options considered", "") if is_asked else "",
-        "Why": entry.reason,
-        **{name: fields.get(name, "") for name in (*DETAIL_FIELDS, "Conflicts with")},
-    }
-    link = f"[{_as_text(entry.id)}]({quote(entry.path)}#L{entry.line})"
-    lines = [f"- **{_as_text(fields.get('Question') or entry.title)}** ({link})"]
-    lines += [f"  - {name}: {_as_text(value)}" for name, value in details.items() if value]
-    return "\n".join(lines)
-
-
-def _as_text(text: str) -> str:
-    """One line that renders as it reads, and mentions nobody. A plain address stays a link."""
-    pieces = re.split(r"(?<![^\s(])(https?://[\w./:%?=&#~+@-]*[\w/])", shorten(text, 1_000), flags=re.ASCII)
-    pieces[0::2] = [re.sub(_ACTIVE, r"\\\g<0>", piece).replace("@", "@\u2060") for piece in pieces[0::2]]
-    pieces[1::2] = [f"<{address}>" for address in pieces[1::2]]
-    return "".join(pieces)
+def _governing(workspace: Workspace, catalog: Catalog, changed: Sequence[str], new: set[str]) -> list[Entry]:
+    """A person's rulings first."""
+    linker, records = links.Linker(workspace, catalog), catalog.files()
+    paths = [path for path in dict.fromkeys(changed) if path not in records][:_MOST_FILES]
+    found: dict[str, tuple[Entry, list[str]]] = {}
+    for path in paths:
+        for entry in links.in_force(catalog, [*linker.by_name(path), *linker.by_scope(path)]):
+            if entry.id not in new and entry.state.is_in_force:
+                found.setdefault(entry.id, (entry, []))[1].append(secrets.safe_path(path))
+    entries = [e._replace(fields=e.fields | {"Files": ", ".join(files)}) for e, files in found.values()]
+    return sorted(entries, key=lambda entry: not entry.is_binding)
