@@ -63,8 +63,8 @@ class Server:
 
 
 @contextmanager
-def serving(scratch, *flags):
-    command = [PROGRAM_FOLDER / "whyso", "serve", "--no-open", *flags]
+def serving(scratch, *flags, opens_browser=False):
+    command = [PROGRAM_FOLDER / "whyso", "serve", *([] if opens_browser else ["--no-open"]), *flags]
     with subprocess.Popen(command, cwd=scratch.root, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield Server(process.stdout.readline().strip())
@@ -84,10 +84,19 @@ def server(scratch):
         yield running
 
 
+def card(page, id):
+    return page.locator(f'.card[data-id="{id}"]')
+
+
+def program_of(*names):
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if _IS_CI else pytest.skip)(f"These tests need `{names[0]}` on the PATH.")
+    return program
+
+
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        (pytest.fail if _IS_CI else pytest.skip)("These tests need `chromium` on the PATH.")
+    program = program_of("chromium", "google-chrome")
     expect.set_options(timeout=_TIMEOUT)
     environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
     with sync_playwright() as playwright:

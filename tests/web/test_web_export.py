@@ -22,6 +22,8 @@ def test_the_site_is_browsed_and_searched_from_a_file(harbour, project, visit):
     box, titles = page.get_by_role("searchbox"), page.locator(".hits h2")
     box.fill("之前基准面是怎么定的？")
     expect(page.locator(".hits h2 mark")).to_have_text(["基准面"])
+    box.fill("基準面")
+    expect(page.locator(".hits h2 mark")).to_have_text(["基准面"])
     box.fill("img (")
     expect(titles).to_have_text(["Is <img src=x> kept?"])
     assert page.locator("main :is(img, b)").count() == 0
@@ -100,3 +102,20 @@ def test_a_file_or_link_in_the_way_stops_the_export(harbour, tmp_path):
     (harbour.root / "site/decisions").symlink_to(elsewhere)
     assert "decisions is in the way" in harbour.run("serve", "--export", "site", status=1).stderr
     assert not contents(elsewhere)
+
+
+def test_only_what_git_tracks_or_would_add_is_published(repository):
+    repository.write(".gitignore", "notes/\n*.png\n")
+    repository.write(".git/info/exclude", "memory/\n")
+    private = "## 2026-05-20 Pay\n\nWe decided on a quokka.\n"
+    repository.write("notes/decisions.md", private)
+    repository.write("memory/daily_logs/2026-05-20.md", DRAFT.format(topic="quokka", id="1aaaaaaa"))
+    repository.write("docs/adr/pay.png", "quokka")
+    repository.write(
+        "docs/adr/0001-pay.md", "# Fair pay\n\n![chart](pay.png) [talk](../../notes/decisions.md)\n"
+    )
+    (repository.root / "docs/decisions.md").symlink_to("../notes/decisions.md")
+    assert repository.json("serve", "--export", "../site")["entries"] == 1
+    everything = b"".join(contents(repository.root.parent / "site").values())
+    assert b"Fair pay" in everything
+    assert b"quokka" not in everything and b"base64" not in everything

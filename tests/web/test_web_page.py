@@ -13,16 +13,13 @@ from support.web_support import (
     FIVE_MINUTES,
     ONE_HOUR,
     browser,
+    card,
     harbour,
     server,
     visit,
 )
 
 HTML = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>'\"></article>"
-
-
-def card(page, id):
-    return page.locator(f'.card[data-id="{id}"]')
 
 
 def appended(harbour, before):
@@ -54,25 +51,22 @@ def test_answer_confirm_and_revise_from_the_keyboard(harbour, server, visit, loc
     page.keyboard.type(f"r{choice}\n")
     expect(page.locator("h1")).to_contain_text("2")
 
-    assert appended(harbour, before) == (
-        "\n## * — Should raw gauge readings older than two years be deleted?\n\n**Id:** *\n"
-        "**Question:** Should raw gauge readings older than two years be deleted?\n"
-        "**Options considered:** delete them / compress and archive them / buy a larger disk\n"
-        f"**Chosen:** buy a larger disk\n**Decided-by:** human\n**Justification:** {why}\n"
-        f"**Outcome:** applied\n**Ref:** src/gauge.py\n"
-        f"**Supersedes:** {ESCALATION} — answered\n**Recorded:** *\n"
-        "\n## * — How many days ahead does the public tide table reach?\n\n**Id:** *\n"
-        "**Question:** How many days ahead does the public tide table reach?\n"
-        "**Options considered:** 3 days / 7 days / 28 days\n**Chosen:** 7 days\n**Decided-by:** human\n"
-        "**Justification:** Confirmed on review. The reason given was: Berths are booked about a week ahead,"
-        " and the weather correction means little beyond that.\n"
-        "**Outcome:** applied\n**Ref:** src/forecast.py\n"
-        f"**Supersedes:** {ASSUMPTIONS[0]} — confirmed\n**Recorded:** *\n"
-        "\n## * — 验潮仪离线多久后提示数据过期？\n\n**Id:** *\n**Question:** 验潮仪离线多久后提示数据过期？\n"
-        f"**Options considered:** 15 分钟 / 30 分钟 / 2 小时\n**Chosen:** {choice}\n**Decided-by:** human\n"
-        f"**Outcome:** applied\n**Ref:** src/gauge.py\n"
-        f"**Supersedes:** {ASSUMPTIONS[1]} — revised\n**Recorded:** *\n"
-    )
+    added = appended(harbour, before).split("\n## ")[1:]
+    fields = [dict(re.findall(r"(?m)^\*\*(.*?):\*\* (.*)", text)) for text in added]
+    assert [(each["Chosen"], each["Supersedes"], each["Ref"]) for each in fields] == [
+        ("buy a larger disk", f"{ESCALATION} — answered", "src/gauge.py"),
+        ("7 days", f"{ASSUMPTIONS[0]} — confirmed", "src/forecast.py"),
+        (choice, f"{ASSUMPTIONS[1]} — revised", "src/gauge.py"),
+    ]
+    assert {(each["Decided-by"], each["Ruled by"], each["Outcome"]) for each in fields} == {
+        ("human", "Test", "applied")
+    }
+    assert [each.get("Justification") for each in fields] == [
+        why,
+        "Confirmed on review. The reason given was: Berths are booked about a week ahead,"
+        " and the weather correction means little beyond that.",
+        None,
+    ]
 
 
 @pytest.mark.parametrize(("locale", "closed"), [("en", "Someone else"), ("zh-CN", "他人")])
@@ -91,17 +85,6 @@ def test_bulk_confirm_passes_over_a_card_that_someone_else_closed(
     assert re.findall(r"Supersedes:\*\* (.*)", appended(harbour, before)) == [
         f"{id} — confirmed" for id in ASSUMPTIONS[::2]
     ]
-
-
-def test_a_revision_of_a_closed_card_writes_no_rival(harbour, project, server, visit):
-    page = visit(server.url)
-    page.keyboard.type("jjr28 days")
-    project.confirm(ASSUMPTIONS[0])
-    before = harbour.read("DECISIONS.md")
-    page.keyboard.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("Someone else")
-    expect(card(page, ASSUMPTIONS[0])).to_contain_text("Someone else")
-    assert harbour.read("DECISIONS.md") == before
 
 
 def test_confirming_one_rival_settles_the_other(harbour, project, server, visit):

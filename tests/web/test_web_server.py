@@ -2,8 +2,10 @@
 
 # ruff: noqa: F401, F811 (imported fixtures)
 import json
+import os
 import re
 import socket
+import time
 from datetime import date
 from urllib.parse import quote
 
@@ -22,7 +24,7 @@ TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3lM6"
 
 def test_requests_without_the_token_or_from_elsewhere_are_refused(harbour, server):
     before = harbour.read("DECISIONS.md")
-    for request in (*((path,) for path in (*READS, "/static/page.css")), CONFIRM):
+    for request in (*((path,) for path in READS), CONFIRM):
         refused = [
             server.send(*request),
             server.send(*request, X_Whyso_Token="wrong-é"),
@@ -40,25 +42,47 @@ def test_requests_without_the_token_or_from_elsewhere_are_refused(harbour, serve
     assert harbour.read("DECISIONS.md") == before
 
 
-def test_the_cookie_reads_but_only_the_header_writes(harbour, server):
-    cookie, *attributes = server.send(f"/?token={server.token}").getheader("set-cookie").split("; ")
-    assert cookie.startswith(f"whyso-{server.host.partition(':')[2]}=")
-    assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+def test_the_address_reads_only_the_header_writes_and_no_cookie_is_set(harbour, server):
     for path in READS:
-        response = server.send(path, Cookie=cookie)
-        assert response.status == 200
+        response = server.send(f"{path}{'&' if '?' in path else '?'}token={server.token}")
+        assert response.status == 200 and not response.getheader("set-cookie")
         assert re.fullmatch(
-            r"(?:[a-z-]+ '(?:none|self)'(?:; )?)+", response.getheader("content-security-policy")
+            r"(?:[a-z-]+ '(?:none|self)'(?: data:)?(?:; )?)+", response.getheader("content-security-policy")
         )
-    assert server.send(*CONFIRM, Cookie=cookie, Origin=server.origin).status == 403
+    assert server.send(f"{CONFIRM[0]}?token={server.token}", CONFIRM[1], Origin=server.origin).status == 403
     assert list(json.loads(server.ask(*CONFIRM, Origin=server.origin).text)["done"]) == ASSUMPTIONS
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in for a browser is a shell script")
+def test_the_browsers_command_line_gets_an_address_that_works_once(harbour, monkeypatch, tmp_path):
+    opener = harbour.write(
+        "browser", f'#!/bin/sh\necho "$1" > {tmp_path}/new && mv {tmp_path}/new {tmp_path}/opened\n'
+    )
+    opener.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(opener))
+    with serving(harbour, "--port", "0", opens_browser=True) as server:
+        while not (tmp_path / "opened").exists():
+            time.sleep(0.05)
+        path = (tmp_path / "opened").read_text().strip().removeprefix(server.origin)
+        assert server.token not in path
+        assert [server.send(path).status for _ in range(2)] == [200, 403]
+
+
+def test_errors_are_worded_for_the_page_in_the_readers_language(harbour, server):
+    def error(language):
+        order = {"ids": ASSUMPTIONS, "chosen": " "}
+        return json.loads(server.ask("/actions/revise", order, Accept_Language=language).text)["error"]
+
+    assert "“Your choice”" in error("en") and "“你的选择”" in error("zh-CN")
+    server.ask("/actions/confirm", {"ids": ASSUMPTIONS[:1]}, Accept_Language="zh-CN")
+    assert "Confirmed on review" in harbour.read("DECISIONS.md").rpartition("## ")[2]
 
 
 def test_bad_requests_get_an_error_and_change_nothing(harbour, server):
     before = harbour.read("DECISIONS.md")
     for path in (
-        "/static/../words.toml",
-        "/static/..%2Fwords.toml",
+        "/static/../words.py",
+        "/static/..%2Fwords.py",
         "/decisions/../../DECISIONS.md",
         "/nowhere",
     ):
@@ -76,6 +100,7 @@ def test_bad_requests_get_an_error_and_change_nothing(harbour, server):
         {"ids": [1]},
         {"ids": ["\ud800"]},
         {"path": "x"},
+        {"ids": ["x"], "seen": ["x"]},
     ):
         assert server.ask("/actions/confirm", order).status == 400
     assert server.ask("/actions/revise", {"ids": ASSUMPTIONS, "chosen": " "}).status == 400
@@ -155,6 +180,14 @@ def test_a_long_chain_is_shown_around_the_entry(harbour, project):
         ("[a]( JaVa&#115;cript:x) [b](data:text/html,x) [c](//host/) [d](../e.md)", "<p>a b c d</p>"),
         ("![plot](https://example.com/p.png)", '<p><a class="image" href="https://example.com/p.png" rel='),
         ("**A:** one\n**B:** two", "one\n<br><strong>B:"),
+        (
+            "__init__.py, __all__, build/*/tmp/* and src/**/a/**",
+            "<p>__init__.py, __all__, build/*/tmp/* and src/**/a/**</p>",
+        ),
+        (
+            "这是**重点**内容。**Bold**. _Not_ a name",
+            "这是<strong>重点</strong>内容。<strong>Bold</strong>. <em>Not</em>",
+        ),
         ("|a|\n|-|\n|b|", '<th scope="col">a</th></tr></thead><tr><td>b</td>'),
     ],
 )
@@ -170,6 +203,6 @@ PIECES += "`|```|*|~~|\n|\n\n|> |- |1. |# |[ ] |<|>|\\| "
 def test_no_markdown_makes_a_tag_of_its_own(markdown):
     known = (
         r"</?(?:p|blockquote|pre|code|li|em|strong|del|div|table|thead|tr|td|th|br|hr|h[2-4]|ul|ol|a)"
-        r'(?: (?:class|tabindex|scope|start|rel)="[\w ]+"| href="(?:http:|mailto:)[^"<>]*")*>'
+        r'(?: (?:class|tabindex|scope|start|rel)="[\w ]+"| hidden| href="(?:http:|mailto:)[^"<>]*")*>'
     )
     assert "<" not in re.sub(known, "", markup.rendered(markdown))

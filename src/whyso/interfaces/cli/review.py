@@ -1,6 +1,7 @@
-"""Work through what waits for a person: escalations first, then assumptions, oldest first.
+"""Work through what waits for a person in every local worktree: escalations first, then assumptions.
 
-On a terminal it takes one key for each entry. Elsewhere it prints the queue.
+On a terminal it takes one key for each entry, and goes on to the decisions whose files are gone.
+Elsewhere it prints the queue.
 
 examples:
   whyso review
@@ -8,21 +9,41 @@ examples:
 """
 
 import sys
+from collections.abc import Sequence
 
+from whyso.base.entries import Entry, described
+from whyso.base.messages import tr
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
-from whyso.operations.lookup.browse import review
+from whyso.operations.review import queue
+from whyso.operations.review.status import git_notices
 from whyso.operations.workspace import Workspace
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    queue = review(workspace)
+    waiting, lost, notices = queue.waiting(workspace), queue.lost(workspace), git_notices(workspace)
+    entries = [item.entry for item in waiting]
+    for notice in notices:
+        workspace.warn(notice)
 
     def text() -> str:
         if sys.stdout.isatty() and not shared.is_relayed():
             from whyso.interfaces.cli.review_prompt import walk
 
-            return walk(workspace, queue)
-        return f"{display.cards(queue)}\nClose these with `whyso confirm`, `whyso revise` or `whyso answer`."
+            queued = walk(workspace, waiting)
+        else:
+            closing = tr("Close these with `whyso confirm`, `whyso revise` or `whyso answer`.")
+            queued = f"{display.cards(entries)}\n{closing}" if entries else ""
+        told = "\n\n".join(filter(None, (queued, _lost(lost))))
+        return told or ("" if notices else tr("Nothing waits for review."))
 
-    return shared.entries_reply(queue, text, "Nothing waits for review.")
+    return Reply({"entries": [e.to_json() for e in entries], "lost": [e.to_json() for e in lost]}, text)
+
+
+def _lost(entries: Sequence[Entry]) -> str:
+    if not entries:
+        return ""
+    lines = display.framed(
+        "\n".join(f"{described(entry)} [{entry.layer}, {entry.state}]" for entry in entries)
+    )
+    return tr("These entries are lost from the files. `whyso restore` puts them back.") + f"\n{lines}"

@@ -12,6 +12,7 @@ examples:
 import os
 
 from whyso.base.errors import UsageError
+from whyso.base.messages import tr
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.workspace import Workspace
 
@@ -21,7 +22,9 @@ def arguments(parser: Parser) -> None:
     parser.add_argument("--no-open", action="store_true", help="print the address without opening a browser")
     parser.add_argument("--export", metavar="DIR", help="write a static site into DIR")
     parser.add_argument(
-        "--language", choices=("en", "zh"), help="of the labels (default: the browser's, or the records')"
+        "--language",
+        choices=("en", "zh"),
+        help="of the labels (default: the setting, else the browser's or the records')",
     )
 
 
@@ -29,7 +32,10 @@ def run(workspace: Workspace, options: Options) -> Reply:
     if options["export"] is None:
         from whyso.interfaces.web.server import serve
 
-        serve(workspace, options["port"], options["language"], opens_browser=not options["no_open"])
+        setting = workspace.settings.language.replace("auto", "")
+        serve(
+            workspace, options["port"], options["language"] or setting, opens_browser=not options["no_open"]
+        )
         return Reply(None, None)
     if not options["export"] or options["port"] is not None:
         raise UsageError("--export takes a folder, and no --port.")
@@ -38,4 +44,7 @@ def run(workspace: Workspace, options: Options) -> Reply:
     folder = os.path.abspath(os.path.join(workspace.folder, options["export"]))
     count = export(workspace, folder, options["language"])
     start = os.path.join(folder, "index.html")
-    return Reply({"folder": folder, "entries": count}, f"Exported {count:,} entries. Open {start}")
+    return Reply(
+        {"folder": folder, "entries": count},
+        tr("Exported {count} entries. Open {path}", count=f"{count:,}", path=start),
+    )

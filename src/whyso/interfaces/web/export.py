@@ -10,13 +10,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from zhconv_rs import zhconv
+
+from whyso.base import messages
+from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError
 from whyso.base.messages import translatable
 from whyso.base.text import is_chinese
 from whyso.base.vocabulary import Layer, State
-from whyso.interfaces.web import charts, entry_text, markup, pages
-from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, Pages
-from whyso.operations.review import chain_view, queue_history
+from whyso.interfaces.web import charts, entry_text, pages
+from whyso.interfaces.web.pages import ASSETS, Pages
+from whyso.operations.review import queue_history, timeline
+from whyso.operations.review.attachments import Attachments
+from whyso.operations.review.chain_view import Story
+from whyso.operations.review.publishing import published
 from whyso.operations.workspace import Workspace
 from whyso.search import question
 
@@ -29,14 +36,17 @@ _COPIED_ASSETS = ("page.css", "theme.js", "offline.js", "icon.svg")
 
 def export(workspace: Workspace, folder: str, language: str | None) -> int:
     """Write the site, and say how many entries it lists."""
-    stories = chain_view.published(workspace)
-    chart = charts.chart(queue_history.queue_levels(workspace))
-    language = language or _language_of(workspace, stories)
+    stories = published(workspace)
     entries = [story.entry for story in stories if story.entry.listed]
-    top, below = Pages(workspace.root, language, ""), Pages(workspace.root, language, "../")
+    by_path: dict[str, list[Entry]] = {}
+    for entry in entries:
+        by_path.setdefault(entry.path, []).append(entry)
+    chart = charts.chart(queue_history.queue_levels(workspace, by_path))
+    top, below = Pages(workspace.root, ""), Pages(workspace.root, "../")
+    entry_page = partial(below.render, "decision", attachments=Attachments(workspace, by_path), branch="")
     site: dict[str, Callable[[], str]] = {
         **{f"static/{name}": ASSETS[name].decode for name in _COPIED_ASSETS},
-        **{top.href(story.entry): partial(below.render, "decision", story=story) for story in stories},
+        **{top.href(story.entry): partial(entry_page, story=story) for story in stories},
         "static/records.js": partial(_search_data, stories, top),
         "search.html": partial(
             top.render,
@@ -45,22 +55,22 @@ def export(workspace: Workspace, folder: str, language: str | None) -> int:
             states=sorted({entry.state for entry in entries}, key=list(State).index),
         ),
     }
-    for page, start in enumerate(range(0, len(entries) or 1, ENTRIES_A_PAGE), 1):
-        shown = entries[start : start + ENTRIES_A_PAGE + 1]
-        site[pages.timeline_file(page)] = partial(
-            top.render, "timeline", entries=shown, page=page, chart=chart if page == 1 else None
-        )
-    _write(Path(folder), site)
+    for each in timeline.in_pages(entries):
+        page = partial(top.render, "timeline", timeline=each, chart=chart if each.page == 1 else None)
+        site[pages.timeline_file(each.page)] = page
+    chosen = language or _language_of(workspace, entries)
+    with messages.spoken(lambda: chosen):
+        _write(Path(folder), site)
     return len(entries)
 
 
-def _language_of(workspace: Workspace, stories: Sequence[chain_view.Story]) -> str:
+def _language_of(workspace: Workspace, entries: Sequence[Entry]) -> str:
     if (pinned := workspace.settings.language) != "auto":
         return pinned
-    return "zh" if sum(is_chinese(story.entry.title) for story in stories) * 2 > len(stories) else "en"
+    return "zh" if sum(is_chinese(entry.title) for entry in entries) * 2 > len(entries) else "en"
 
 
-def _search_data(stories: Sequence[chain_view.Story], top: Pages) -> str:
+def _search_data(stories: Sequence[Story], top: Pages) -> str:
     """A script, since a page opened from a file may not fetch."""
     positions = {story.entry.id: position for position, story in enumerate(stories)}
     records = [
@@ -69,13 +79,30 @@ def _search_data(stories: Sequence[chain_view.Story], top: Pages) -> str:
             "href": top.href(entry),
             "title": entry_text.heading(entry),
             "gist": entry_text.gist(entry) if entry_text.choice(entry) else "",
-            "passages": [markup.plain(passage) for passage in entry_text.passages(entry)],
+            "passages": entry_text.passages(entry),
             "inForce": positions.get(in_force.id, position),
         }
         for position, (entry, in_force, *_) in enumerate(stories)
     ]
-    data = {"records": records, "filler": sorted(question.STOP_WORDS), "fillerHan": question.ASKING_PHRASES}
+    data = {
+        "records": records,
+        "variants": _variants("".join(story.entry.text for story in stories)),
+        "filler": sorted(question.STOP_WORDS),
+        "fillerHan": question.ASKING_PHRASES,
+    }
     return f"const published = {json.dumps(data, ensure_ascii=False, separators=(',', ':'))};\n"
+
+
+def _variants(text: str) -> dict[str, str]:
+    """For each Chinese character: its other forms, Traditional or Simplified, that are in `text`."""
+    characters, present = [*map(chr, range(0x4E00, 0xA000))], set(text)
+    forms: dict[str, set[str]] = {}
+    for character, simple in zip(
+        characters, zhconv("\n".join(characters), "zh-hans").split("\n"), strict=True
+    ):
+        forms.setdefault(simple, set()).add(character)
+    others = ((typed, alike & present - {typed}) for alike in forms.values() for typed in sorted(alike))
+    return {typed: "".join(sorted(found)) for typed, found in others if found}
 
 
 def _write(folder: Path, site: dict[str, Callable[[], str]]) -> None:

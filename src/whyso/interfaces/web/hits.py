@@ -5,6 +5,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from whyso.base.entries import Entry
+from whyso.formats import agent_text
 from whyso.interfaces.web import entry_text, markup
 from whyso.search import matches
 
@@ -18,6 +19,11 @@ class Hit(NamedTuple):
     gist: Markup
     excerpt: Markup
 
+    @property
+    def ruled_out(self) -> list[tuple[str, str]]:
+        """The options that the question names, each with its label."""
+        return agent_text.ruled_out(self.entry)
+
 
 def hit(entry: Entry, query: str) -> Hit:
     title = entry_text.heading(entry)
@@ -25,9 +31,9 @@ def hit(entry: Entry, query: str) -> Hit:
     gist = entry_text.gist(entry) if entry_text.choice(entry) or not query else ""
     if not query:
         return Hit(entry, escape(title), escape(gist), Markup())
-    texts = [entry.fields["Excerpt"]] if "Excerpt" in entry.fields else entry_text.passages(entry)
+    texts = entry_text.passages(entry)
     after = entry_text.after
-    passages = [after(gist, after(entry.title, markup.plain(text[:_SEARCHED]))) for text in texts]
+    passages = [after(gist, after(entry.title, text[:_SEARCHED])) for text in texts]
     in_title, in_gist, *in_passages = (matches.spans(t, query, prefix=True) for t in (title, gist, *passages))
     passage, spans, start = passages[0], in_passages[0], 0
     if not (in_title or in_gist):

@@ -1,49 +1,41 @@
-"""Filling the templates, which the server and the export share."""
+"""Filling the templates, which the server and the export share. They are worded in the current language."""
 
 import os
 import re
-import tomllib
+from base64 import b64encode
+from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
 from itertools import groupby
-from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from whyso.base import secrets
+from whyso.base import messages, secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.text import tidy
-from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS
+from whyso.base.vocabulary import REVIEWED_LAYERS
 from whyso.formats.journal import DETAIL_FIELDS
-from whyso.interfaces.web import charts, entry_text, markup
+from whyso.interfaces.web import charts, entry_text, markup, words
+from whyso.operations.journal.follow_through import is_pending
+from whyso.operations.review.as_seen import fingerprint
+from whyso.operations.review.attachments import Attachments
+from whyso.operations.review.labels import label
+from whyso.operations.review.neighbours import SIDES
 
 CONTENT_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
     " base-uri 'none'; form-action 'self'"
 )
-ENTRIES_A_PAGE = 100
-
-_PACKAGE = files("whyso.interfaces.web")
-ASSETS = {file.name: file.read_bytes() for file in (_PACKAGE / "static").iterdir()}
-
-
-def _in_language(table: dict[str, Any], position: int) -> dict[str, Any]:
-    return {
-        key: _in_language(value, position) if isinstance(value, dict) else value[position]
-        for key, value in table.items()
-    }
-
-
-_PAIRS = tomllib.loads((_PACKAGE / "words.toml").read_text("utf-8"))
-WORDS = {language: _in_language(_PAIRS, position) for position, language in enumerate(("en", "zh"))}
+ASSETS = {file.name: file.read_bytes() for file in (files("whyso.interfaces.web") / "static").iterdir()}
 
 
 class Pages:
     """`base` leads to the site's top: `/` on the server, and a relative path in an export."""
 
-    def __init__(self, root: str, language: str, base: str = "/") -> None:
+    def __init__(self, root: str, base: str = "/") -> None:
         self._base, self._is_live = base, base == "/"
         self._templates = Environment(
             loader=PackageLoader("whyso.interfaces.web"),
@@ -54,27 +46,39 @@ class Pages:
             lstrip_blocks=True,
         )
         self._templates.globals |= {
-            "t": SimpleNamespace(**WORDS[language]),
-            "language": language,
+            "_": messages.tr,
+            "ngettext": messages.tr_count,
+            "label": label,
+            "words": words,
             "project": _screened(os.path.basename(root)),
             "live": self._is_live,
             "base": base,
             "policy": CONTENT_POLICY,
             "charts": charts,
+            "text": entry_text,
             "status": None,
-            "ENTRIES_A_PAGE": ENTRIES_A_PAGE,
             "DETAIL_FIELDS": DETAIL_FIELDS,
-            "OPEN_STATES": OPEN_STATES,
             "REVIEWED_LAYERS": REVIEWED_LAYERS,
+            "SIDES": SIDES,
         }
-        texts = (entry_text.heading, entry_text.gist, entry_text.body, entry_text.stance, entry_text.options)
-        self._templates.filters |= {each.__name__: each for each in (*texts, entry_text.alternatives)}
-        self._templates.filters |= {"markdown": markup.rendered, "screened": _screened, "days_old": _days_old}
-        self._templates.filters |= {"href": self.href, "timeline_href": self._timeline_href}
-        self._templates.filters["by_day"] = lambda entries: groupby(entries, lambda entry: entry.date)
+        filters: dict[str, Callable[..., Any]] = {
+            "markdown": markup.rendered,
+            "shown": entry_text.shown,
+            "heading": entry_text.heading,
+            "screened": _screened,
+            "href": self.href,
+            "timeline_href": self._timeline_href,
+            "prose": self._prose,
+            "days_old": _days_old,
+            "by_day": lambda entries: groupby(entries, lambda entry: entry.date),
+            "fingerprint": fingerprint,
+            "is_pending": is_pending,
+        }
+        self._templates.filters |= filters
 
     def render(self, name: str, **context: Any) -> str:
-        return self._templates.get_template(f"{name}.html").render(view=name, **context)
+        language = messages.language.get()()
+        return self._templates.get_template(f"{name}.html").render(view=name, language=language, **context)
 
     def href(self, entry: Entry) -> str:
         if self._is_live:
@@ -87,6 +91,16 @@ class Pages:
         if self._is_live:
             return f"/timeline?page={page}" if page > 1 else "/timeline"
         return self._base + timeline_file(page)
+
+    def _prose(self, markdown: str, source: Entry, attachments: Attachments) -> Markup:
+        def resolve(address: str, is_image: bool) -> str:
+            if not is_image:
+                return self.href(linked) if (linked := attachments.entry(source, address)) else ""
+            # In the page itself, so that no address leads to a file of the project.
+            image = attachments.image(source, address)
+            return f"data:{image[0]};base64,{b64encode(image[1]).decode()}" if image else ""
+
+        return markup.rendered(markdown, resolve)
 
 
 def timeline_file(page: int) -> str:

@@ -10,20 +10,23 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from whyso.base import secrets
-from whyso.base.errors import SecretError, UsageError, WhysoError
-from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
-from whyso.interfaces.web import actions, charts, hits
-from whyso.interfaces.web.pages import ASSETS, ENTRIES_A_PAGE, WORDS, Pages
+from whyso.base import git_state, messages, secrets
+from whyso.base.errors import BusyError, SecretError, UsageError, WhysoError
+from whyso.base.messages import tr
+from whyso.base.vocabulary import SEARCHED_LAYERS, State
+from whyso.interfaces.web import actions, charts, hits, language
+from whyso.interfaces.web.pages import ASSETS, Pages
 from whyso.operations.history.touched import touched_by
-from whyso.operations.journal import rulings
 from whyso.operations.lookup import browse, recall
-from whyso.operations.review import chain_view, inbox, queue_history
+from whyso.operations.review import chain_view, queue, queue_history
+from whyso.operations.review.attachments import Attachments
+from whyso.operations.review.inbox import inbox
+from whyso.operations.review.status import status
+from whyso.operations.review.timeline import timeline
 from whyso.operations.workspace import Workspace
 
-_LANGUAGE_COOKIE = "whyso-language"
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
-_INDEXED_LAYERS = [layer for layer in Layer if layer != Layer.RAW]
+_RECORD_LAYERS = [layer for layer in SEARCHED_LAYERS if layer not in browse.UNLISTED_LAYERS]
 _HITS, _MOST_HITS = 20, 500
 _NEWEST = 5
 
@@ -31,9 +34,9 @@ Context = dict[str, Any]
 
 
 class Routes:
-    def __init__(self, workspace: Workspace, token: str, language: str | None) -> None:
-        self._workspace, self._token, self._usual_language = workspace, token, language
-        self._pages = {each: Pages(workspace.root, each) for each in WORDS}
+    def __init__(self, workspace: Workspace, token: str) -> None:
+        self._workspace, self._token, self._pages = workspace, token, Pages(workspace.root)
+        self._first_branch = git_state.branch(workspace.layout.git_dir)
 
     def app(self) -> Starlette:
         routes = [
@@ -51,21 +54,22 @@ class Routes:
 
     def warm_up(self) -> None:
         """Do now what would make the first request slow."""
-        inbox.groups(self._workspace)
-        recall.recall(self._workspace, "why 缓存", layers=_INDEXED_LAYERS)
+        inbox(self._workspace)
+        recall.recall(self._workspace, "why 缓存", layers=_RECORD_LAYERS)
 
     def inbox(self, request: Request) -> Context:
-        groups = inbox.groups(self._workspace)
-        newest = [] if any(g.total for g in groups) else browse.list_entries(self._workspace, n=_NEWEST)
-        return {"groups": groups, "newest": newest, "chart": self._chart()}
+        waiting = inbox(self._workspace)
+        is_empty = not any(group.total for group in waiting.groups)
+        newest = browse.list_entries(self._workspace, n=_NEWEST) if is_empty else []
+        return {"inbox": waiting, "newest": newest, "chart": self._chart()}
 
     def search(self, request: Request) -> Context:
         asked = {key: request.query_params.get(key, "") for key in ("q", "layer", "state", "since", "until")}
         query, n = asked["q"], min(_number(request, "n", _HITS), _MOST_HITS)
         wanted: dict[str, Any] = {"since": asked["since"], "until": asked["until"], "n": n}
-        wanted |= {"layers": asked["layer"] or _INDEXED_LAYERS, "states": asked["state"]}
-        if asked["layer"] == Layer.RAW:
-            raise UsageError("The page does not show transcripts. Use `whyso recall --raw`.")
+        wanted |= {"layers": asked["layer"] or _RECORD_LAYERS, "states": asked["state"]}
+        if asked["layer"] in browse.UNLISTED_LAYERS:
+            raise UsageError("The page shows records only. `whyso recall` searches the other layers.")
         if query.strip():
             # Someone who filters by state wants the entries in that state, not those that replaced them.
             found = recall.recall(self._workspace, query, prefix=True, all=bool(asked["state"]), **wanted)
@@ -75,23 +79,23 @@ class Routes:
         return {"asked": asked, "hits": [hits.hit(e, query) for e in found], "more": more, "states": State}
 
     def timeline(self, request: Request) -> Context:
-        page, layers = _number(request, "page", 1), (*REVIEWED_LAYERS, Layer.SESSION)
-        offset = (page - 1) * ENTRIES_A_PAGE
-        entries = browse.list_entries(self._workspace, layers=layers, n=ENTRIES_A_PAGE + 1, offset=offset)
-        return {"entries": entries, "page": page, "chart": self._chart() if page == 1 else None}
+        page = _number(request, "page", 1)
+        return {"timeline": timeline(self._workspace, page), "chart": self._chart() if page == 1 else None}
 
     def decision(self, request: Request) -> Context:
-        if not (story := chain_view.story(self._workspace, request.path_params["id"])):
-            raise HTTPException(404)
-        return {"story": story}
+        holder = self._holder(request)
+        story = chain_view.story(holder, request.path_params["id"])
+        branch = "" if holder is self._workspace else queue.branch_name(holder)
+        return {"story": story, "attachments": Attachments(holder), "branch": branch}
 
     def code(self, request: Request) -> Response:
         """Apart from the decision's page, because it waits for git."""
-        touched = touched_by(self._workspace, browse.show(self._workspace, request.path_params["id"]).entry)
-        return HTMLResponse(self._pages[self._language(request)].render("code", touched=touched))
+        holder = self._holder(request)
+        touched = touched_by(holder, browse.show(holder, request.path_params["id"]).entry)
+        return HTMLResponse(self._pages.render("code", touched=touched))
 
     def version(self, request: Request) -> Response:
-        return PlainTextResponse(inbox.status(self._workspace).version)
+        return PlainTextResponse(status(self._workspace, self._first_branch).version)
 
     async def act(self, request: Request) -> Response:
         verb, order = request.path_params["verb"], actions.read(await request.body())
@@ -104,38 +108,57 @@ class Routes:
         return Response(ASSETS[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
     def fail(self, request: Request, error: Exception) -> Response:
-        language = self._language(request)
-        is_closed, is_missing = isinstance(error, rulings.ClosedError), isinstance(error, HTTPException)
-        status = 404 if is_missing else 400 if isinstance(error, UsageError) else 409
-        own_words = "not_found" if is_missing else "secret" if isinstance(error, SecretError) else ""
-        message = WORDS[language][own_words] if own_words else secrets.mask(str(error))
+        code = 404 if isinstance(error, HTTPException) else 400 if isinstance(error, UsageError) else 409
+        message = secrets.mask(_worded(error))
         if request.method == "POST":
-            return JSONResponse({"error": message, "closed": is_closed}, status)
-        return HTMLResponse(self._pages[language].render("failure", message=message), status)
+            return JSONResponse({"error": message}, code)
+        return HTMLResponse(self._pages.render("failure", message=message), code)
 
     def _page(self, name: str, read: Callable[[Request], Context]) -> Callable[[Request], Response]:
         def respond(request: Request) -> Response:
             # Before the entries are read, so that a change in between shows at the next poll.
-            status, language = inbox.status(self._workspace), self._language(request)
-            page = self._pages[language].render(name, status=status, token=self._token, **read(request))
-            response = HTMLResponse(page)
+            now = status(self._workspace, self._first_branch)
+            response = HTMLResponse(self._pages.render(name, status=now, token=self._token, **read(request)))
             if "language" in request.query_params:
-                response.set_cookie(_LANGUAGE_COOKIE, language, max_age=365 * 86_400, samesite="strict")
+                chosen = messages.language.get()()
+                response.set_cookie(language.COOKIE, chosen, max_age=365 * 86_400, samesite="strict")
             return response
 
         return respond
 
-    def _language(self, request: Request) -> str:
-        wishes = (
-            request.query_params.get("language"),
-            request.cookies.get(_LANGUAGE_COOKIE),
-            self._usual_language,
-            *(tag.strip()[:2].lower() for tag in request.headers.get("accept-language", "").split(",")),
-        )
-        return next((wish for wish in wishes if wish and wish in WORDS), "en")
+    def _holder(self, request: Request) -> Workspace:
+        if not (holder := queue.holder_of(self._workspace, request.path_params["id"])):
+            raise HTTPException(404)
+        return holder
 
     def _chart(self) -> charts.Chart | None:
         return charts.chart(queue_history.queue_levels(self._workspace))
+
+
+def _worded(error: Exception) -> str:
+    """For someone at the page, who has fields and no flags."""
+    match error:
+        case HTTPException():
+            return tr("There is nothing at this address. The entry may be on another branch.")
+        case SecretError():
+            return tr(
+                "That text holds a secret, so nothing was written. Say where the secret is kept instead."
+                " If this is a false alarm, write (not a secret) directly after the value."
+            )
+        case BusyError():
+            return tr(
+                "Another program is writing to the records. Nothing was written; try again in a moment."
+            )
+        case WhysoError():
+            fields = {
+                "chosen": tr("Your choice"),
+                "why": tr("Why"),
+                "text": tr("In other words"),
+                "to": tr("Promote to"),
+            }
+            fields |= {"layer": tr("Layer"), "state": tr("State"), "since": tr("Since"), "until": tr("Until")}
+            return error.worded(lambda name: f"“{fields.get(name.removesuffix('s'), name)}”")
+    return tr("A file cannot be used: {cause}", cause=error)
 
 
 def _number(request: Request, name: str, default: int) -> int:

@@ -12,9 +12,11 @@ import zlib
 import uvicorn
 
 from whyso.base.errors import RefusedError, UsageError
+from whyso.base.messages import tr
 from whyso.interfaces import console
 from whyso.interfaces.command import Reply
 from whyso.interfaces.web.auth import Guard
+from whyso.interfaces.web.language import in_readers_language
 from whyso.interfaces.web.routes import Routes
 from whyso.operations.workspace import Workspace
 
@@ -26,18 +28,18 @@ _OWN_PORTS = range(20_000, 30_000)
 def serve(workspace: Workspace, port: int | None, language: str | None, *, opens_browser: bool) -> None:
     with _listen(workspace.root, port) as listener:
         port = int(listener.getsockname()[1])
-        token = secrets.token_urlsafe(24)
-        routes = Routes(workspace, token, language)
+        token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24) if opens_browser else ""
+        routes = Routes(workspace, token)
         routes.warm_up()
         gc.freeze()  # a full collection would otherwise stall a request now and then
         url = f"http://{_LOOPBACK}:{port}/?token={token}"
         console.show(Reply({"url": url}, url), "--json" in sys.argv)
         sys.stdout.flush()
-        console.warn("the review page is at this address until you press Ctrl+C.")
+        console.warn(tr("the review page is at this address until you press Ctrl+C."))
         if opens_browser:
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(url.replace(token, ticket),), daemon=True).start()
         config = uvicorn.Config(
-            Guard(routes.app(), token, port),
+            in_readers_language(Guard(routes.app(), token, ticket, port), language),
             log_level="error",
             access_log=False,  # it would hold the token
             lifespan="off",

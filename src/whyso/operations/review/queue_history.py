@@ -1,7 +1,7 @@
 """The length of the review queue over time, worked out from the entries' own dates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
@@ -18,10 +18,10 @@ class Level(NamedTuple):
     total: int
 
 
-def queue_levels(workspace: Workspace) -> Sequence[Level]:
+def queue_levels(workspace: Workspace, paths: Collection[str] | None = None) -> Sequence[Level]:
     """A level for each day on which the queue changed, and for the day of the newest record."""
     with workspace.index.open() as catalog:
-        stays, last = stays_in_queue(catalog), last_day(catalog)
+        stays, last = stays_in_queue(catalog, paths), last_day(catalog, paths)
     first = min((came for _, came, _ in stays if came), default=last)
     if not stays or not first:
         return []

@@ -10,6 +10,9 @@
   const filler = new Set(published.filler);
   let limit = PAGE;
 
+  /** Traditional and Simplified forms of a character match each other. */
+  const spelled = (character) => `(?:${[character, ...(published.variants[character] ?? "")].join("|")})`;
+
   /** A pattern for each thing asked about: the start of a word, or a pair of Chinese characters. */
   function termsOf(query) {
     const text = query.normalize("NFKC").toLowerCase();
@@ -18,7 +21,7 @@
     const meaningful = runs(subject).filter((run) => !filler.has(run));
     const sources = (meaningful.length ? meaningful : runs(text)).flatMap((run) => {
       const [first, ...others] = run;
-      if (/\p{sc=Han}/u.test(first)) return others.length ? others.map((each, at) => (others[at - 1] ?? first) + each) : first;
+      if (/\p{sc=Han}/u.test(first)) return others.length ? others.map((each, at) => spelled(others[at - 1] ?? first) + spelled(each)) : spelled(first);
       const stem = run.replace(/(?<=.{3})(?:ing|ie[sd]|e[sd]|[esy])$/, "");
       return /^[a-z\d]/.test(run) ? `(?<![a-z\\d])${stem}[a-z\\d]*` : stem;
     });
@@ -95,18 +98,20 @@
     const shown = all.slice(0, limit);
     const { nothing, newest } = found.dataset;
     document.querySelector(".hits").replaceChildren(...shown.map((record) => item(record, terms)));
-    found.textContent = !shown.length ? nothing : terms.length ? found.dataset.shown.replace("{}", shown.length) : newest;
+    found.textContent = !shown.length ? nothing : terms.length ? found.dataset.shown.replace("{count}", shown.length) : newest;
     more.hidden = all.length <= limit;
+    const asked = [...new FormData(form), ["n", limit > PAGE ? limit : ""]].filter(([, value]) => value);
+    history.replaceState(null, "", `?${new URLSearchParams(asked)}`);
   }
 
-  for (const [name, value] of new URLSearchParams(location.search)) {
+  const given = new URLSearchParams(location.search);
+  for (const [name, value] of given) {
     if (form.elements.namedItem(name)) form.elements.namedItem(name).value = value;
   }
-  form.addEventListener("input", () => {
-    show(PAGE);
-    history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
-  });
+  form.addEventListener("input", () => show(PAGE));
   form.addEventListener("submit", (event) => event.preventDefault());
   more.addEventListener("click", () => show(limit * 2));
-  show(PAGE);
+  show(Math.max(Number(given.get("n")) || 0, PAGE));
+  // `autofocus` would scroll to the top after Back.
+  form.q.focus({ preventScroll: true });
 }

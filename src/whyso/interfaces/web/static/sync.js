@@ -1,116 +1,80 @@
-// Talking to the server, and keeping the page true to the files without moving what the reader is looking at.
+// Keeping the page true to the files without moving what the reader is looking at.
+import { load, main, post, send, showTrouble, words } from "./server.js";
 
-export const main = document.querySelector("main");
-const toast = document.querySelector("#toast");
-const receipt = document.querySelector("#receipt");
-export const words = JSON.parse(receipt?.dataset.words ?? "{}");
-
-// Requests take turns, so that an old view never lands on top of a newer ruling.
-let turn = Promise.resolve();
-export function inTurn(job) {
-  turn = turn.then(job).catch((error) => say(error instanceof TypeError ? toast.dataset.unreachable : error.message));
-  return turn;
-}
-
-let fading;
-export function say(message) {
-  if (toast.textContent !== message) toast.textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => (toast.textContent = ""), 2500 + 50 * message.length);
-}
-
-/** Gives the server's reply, or `error`. */
-export async function post(verb, order) {
-  try {
-    const response = await fetch(`/actions/${verb}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json", "X-Whyso-Token": main.dataset.token },
-      body: JSON.stringify(order),
-    });
-    return response.headers.get("Content-Type") === "application/json" ? await response.json() : { error: await response.text() };
-  } catch {
-    return { error: toast.dataset.unreachable };
-  }
-}
-
-async function load(address) {
-  const response = await fetch(address);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) throw new Error((page.querySelector("main .opening p") ?? page.body).textContent);
-  return page;
-}
-
-// A ruling can close other cards too, such as a rival. That is not someone else's doing.
-let hasJustRuled = false;
-let pendingRefresh;
-
-/** Someone who clears card after card should not wait for the whole inbox in between. */
-export function refreshAfterRuling() {
-  hasJustRuled = true;
-  clearTimeout(pendingRefresh);
-  pendingRefresh = setTimeout(() => inTurn(refresh), 150);
-}
+/** The ids of the rulings made here. One of them can close other cards too, such as a rival. */
+export const ownRulings = new Set();
+export const pageOf = (id) => `/decisions/${encodeURIComponent(id)}`;
 
 export async function refresh() {
   const page = await load(location.href);
+  const pairs = [...document.querySelectorAll(".cards")].map((list) => [list, page.getElementById(list.id)]);
+  const left = pairs.flatMap(([list, freshList]) => cardsThatLeft(list, freshList));
+  const { fates = {}, error } = left.length ? await post("fates", { ids: left.map((card) => card.dataset.id) }) : {};
+  if (error) throw new Error(error);
+
   Object.assign(main.dataset, page.querySelector("main").dataset);
   for (const part of document.querySelectorAll("[data-refreshed]")) {
     const fresh = page.getElementById(part.id);
     if (!part.isEqualNode(fresh)) part.replaceChildren(...fresh.childNodes);
   }
-  for (const list of document.querySelectorAll(".cards")) reconcile(list, page.getElementById(list.id));
-  hasJustRuled = false;
-  main.dispatchEvent(new Event("refreshed"));
+  for (const [list, freshList] of pairs) merge(list, freshList);
+  for (const card of left) leave(card, fates[card.dataset.id]);
+  showTrouble("");
+  main.dispatchEvent(new Event("rearranged"));
 }
 
-export async function loadCode() {
+export async function loadMargin() {
   const code = document.querySelector("#code");
   code?.replaceChildren(...(await load(code.dataset.source)).body.childNodes);
 }
 
 export async function refreshIfChanged() {
-  const response = await fetch("/version");
-  if (!response.ok || (await response.text()) === main.dataset.version) return;
+  const response = await send("/version");
+  if (response.ok && (await response.text()) === main.dataset.version) return;
   await refresh();
-  await loadCode();
+  await loadMargin();
 }
 
-/** Cards keep their place, focus and tick. One that is gone says so, and a new one slots in. */
-function reconcile(list, freshList) {
-  const shown = new Map([...list.children].map((card) => [card.dataset.id, card]));
-  const isCut = document.getElementById(list.id.replace("cards", "more")).textContent;
+function cardsThatLeft(list, freshList) {
+  const keys = new Set([...freshList.children].map((card) => card.dataset.key));
+  return [...list.children].filter((card) => !card.matches(".settled") && !keys.has(card.dataset.key));
+}
+
+/** Cards keep their place and focus, and a new one slots in. */
+function merge(list, freshList) {
+  const shown = new Map([...list.children].map((card) => [card.dataset.key, card]));
   let previous;
   for (const fresh of [...freshList.children]) {
-    const card = shown.get(fresh.dataset.id) ?? fresh;
-    shown.delete(fresh.dataset.id);
+    const card = shown.get(fresh.dataset.key) ?? fresh;
     if (card === fresh) {
       if (previous) previous.after(card);
       else list.prepend(card);
-    } else if (card.textContent !== fresh.textContent) {
+    } else if (card.textContent !== fresh.textContent || card.dataset.seen !== fresh.dataset.seen) {
       card.className = fresh.className;
       Object.assign(card.dataset, fresh.dataset);
       card.replaceChildren(...fresh.childNodes);
     }
     previous = card;
   }
-  for (const card of shown.values()) {
-    if (card.matches(".settled")) continue;
-    const wasPushedOut = isCut && previous.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING;
-    if (wasPushedOut) card.remove();
-    else settle(card, hasJustRuled ? "gone" : "closed", card.dataset.id);
-  }
 }
 
-/** Folds a card into one line that says what became of it. */
-export function settle(card, verb, id) {
-  const line = receipt.content.firstElementChild.cloneNode(true);
-  line.querySelector("b").textContent = words[verb];
-  line.querySelector("span").textContent = card.ariaLabel;
-  line.querySelector("a").href = pageOf(id);
+/** Says what became of a card that no longer waits here. One that is still open has only moved. */
+export function leave(card, fate) {
+  if (fate.word === "open") card.remove();
+  else if (ownRulings.has(fate.id)) settle(card, "gone", fate.id);
+  else settle(card, fate.word, fate.id, fate.word === "closed" ? fate.told : "");
+}
+
+/** Folds a card into one line. */
+export function settle(card, word, id, detail = "") {
+  const receipt = document.querySelector("#receipt").content.cloneNode(true);
+  receipt.querySelector("b").textContent = words[word];
+  receipt.querySelector("span").textContent = card.ariaLabel;
+  receipt.querySelector(".theirs").textContent = detail;
+  if (id) receipt.querySelector("a").href = pageOf(id);
+  else receipt.querySelector("a").remove();
   const hadFocus = card.contains(document.activeElement);
-  card.className = verb === "closed" ? "card settled closed" : "card settled";
-  card.replaceChildren(line);
+  card.className = ["closed", "absent"].includes(word) ? "card settled closed" : "card settled";
+  card.replaceChildren(receipt);
   if (hadFocus) card.focus({ preventScroll: true });
 }
-
-export const pageOf = (id) => `/decisions/${encodeURIComponent(id)}`;
