@@ -179,10 +179,11 @@ def test_what_the_spec_settles_for_good_is_written(project):
 
 
 def test_a_retry_keeps_what_it_adds(project):
-    first = agent(project, "Retries?", "3", evidence=[], refs=["a.py"]).entry
-    again = agent(project, "Retries?", "3", refs=["b.py"]).entry
+    first = agent(project, "Retries?", "3", evidence=[], refs=["lib.py"]).entry
+    again = agent(project, "Retries?", "3", refs=["b.py"], cues=["flaky upload"]).entry
+    assert project.recall("flaky upload")[0].id == again.id
     assert (again.fields["Ref"], again.fields["Evidence"], again.state) == (
-        "a.py, b.py",
+        "lib.py, b.py",
         "issue #4",
         "assumed",
     )
@@ -299,7 +300,10 @@ def test_a_ruling_in_another_worktree_overtakes_the_approval_here(repository, pr
     side = Project(repository.root.parent / "side")
     project.revise(ruling.id, chosen="No")
     assert agent(side, "Paint the pier?", "No").verdict == "decide"
-    assert agent(side, "Paint the pier?", "Yes").verdict == "escalate"
+    asked = agent(side, "Paint the pier?", "Yes")
+    assert asked.verdict == "escalate"
+    side.answer(asked.entry.id, chosen="Yes")
+    assert agent(side, "Paint the pier?", "Yes").verdict == "decide"
 
 
 def test_a_lost_ruling_or_escalation_still_binds(repository, project):

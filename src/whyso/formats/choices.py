@@ -26,7 +26,10 @@ def plain(choice: str) -> str:
 
 def is_choice_of(entry: Entry, choice: str) -> bool:
     """Also true for the choice that the entry approved in other words, such as "Confirmed" or "Yes"."""
-    spellings = (entry.choice, entry.fields.get("Original choice", entry.choice))
+    spellings = (
+        entry.choice or entry.title,
+        entry.fields.get("Original choice") or entry.choice or entry.title,
+    )
     return choice in spellings or plain(choice) in map(plain, spellings)
 
 

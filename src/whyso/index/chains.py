@@ -292,10 +292,8 @@ class _Chains:
                 self._remark(row, "Promoted to", entries[copy].path)
             if is_stale:
                 self._remark(heads[source], "Makes stale", f"{entries[copy].path} ({entries[copy].title})")
-                cause = (
-                    "retracted" if heads[source] == source else f"superseded by {entries[heads[source]].id}"
-                )
-                self._remark(copy, "Stale", f"its source {entries[source].id} is {cause}")
+                successor = f" → {entries[heads[source]].id}" if heads[source] != source else ""
+                self._remark(copy, "Stale", f"{entries[source].id} {states[source]}{successor}")
             if entries[copy].layer == Layer.ADR and heads[copy] == copy:
                 heads[copy] = heads[source]
                 states[copy] = states[source] if is_stale else states[copy]

@@ -38,9 +38,10 @@ def settled_days(catalog: Catalog, rows: Iterable[int]) -> dict[int, tuple[str, 
 
 
 def promotions(catalog: Catalog) -> list[tuple[int, int]]:
-    """The row of each long-term text or ADR that cites a source, with that source's."""
-    query = "SELECT row, target FROM links INDEXED BY links_restating WHERE kind = 'restates' AND target > 0"
-    return list(catalog.database.execute(query))
+    """The row of each long-term text or ADR that cites sources, with that of the first."""
+    query = """SELECT row, target, min(rowid) FROM links INDEXED BY links_restating
+               WHERE kind = 'restates' AND target > 0 GROUP BY row"""
+    return [(row, source) for row, source, _ in catalog.database.execute(query)]
 
 
 def stale_copies(catalog: Catalog) -> list[Entry]:

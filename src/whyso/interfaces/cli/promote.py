@@ -16,7 +16,7 @@ from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.interfaces.console import styled
 from whyso.operations import inputs
-from whyso.operations.promotion.candidates import Candidate, candidates, count, stale_texts
+from whyso.operations.promotion.candidates import Candidate, newest, stale_texts
 from whyso.operations.workspace import Workspace
 
 
@@ -52,7 +52,7 @@ def run(workspace: Workspace, options: Options) -> Reply:
 
 def _listing(workspace: Workspace, most: int) -> Reply:
     with workspace.index.open():
-        found, total, stale = candidates(workspace, n=most), count(workspace), stale_texts(workspace)
+        (found, total), stale = newest(workspace, most), stale_texts(workspace)
     blocks = [_described(candidate) for candidate in found]
     if total > len(found):
         blocks.append(tr("{count} more: whyso promote -n 0", count=total - len(found)))

@@ -5,8 +5,10 @@ from typing import Literal, NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, UsageError
+from whyso.base.text import folded
 from whyso.base.vocabulary import State, Verdict
 from whyso.formats import choices, journal
+from whyso.index.chains import matter_of
 from whyso.operations.journal import append, follow_through
 
 Impact = Literal["small", "large"]
@@ -39,6 +41,31 @@ class Call(NamedTuple):
         """What would be done. For a bare yes, the question says it."""
         return self.question if choices.is_yes(self.chosen) else self.chosen
 
+    @property
+    def matter(self) -> tuple[str, str]:
+        return folded(self.question), folded(self.context)
+
+    def repeats(self, entry: Entry) -> bool:
+        return matter_of(entry) == self.matter and choices.is_choice_of(entry, self.chosen)
+
+    def adds_to(self, entry: Entry) -> bool:
+        """Whether it brings options, evidence, refs or cues that the entry lacks."""
+        return self.keeping(entry)._lists() != Call("").keeping(entry)._lists()
+
+    def keeping(self, entry: Entry) -> "Call":
+        """A retry keeps what the entry had."""
+        fields = entry.fields
+        return self._replace(
+            why=self.why or entry.reason,
+            options=_once(*journal.items_of(fields.get("Options considered", "")), *self.options),
+            evidence=_once(*"; ".join((fields.get("Evidence", ""), *self.evidence)).split("; ")),
+            refs=_once(*", ".join((fields.get("Ref", ""), *self.refs)).split(", ")),
+            cues=_once(*journal.items_of(fields.get("Cues", "")), *self.cues),
+        )
+
+    def _lists(self) -> tuple[Sequence[str], ...]:
+        return self.options, self.evidence, self.refs, self.cues
+
     def addition(
         self, verdict: Verdict, signature: dict[str, str], replaced: Sequence[Entry], related: Sequence[Entry]
     ) -> append.Addition:
@@ -69,3 +96,7 @@ class Call(NamedTuple):
         is_final = self.is_irreversible or self.risks
         usual = "irreversible-action" if is_final else "deviation" if replaced else "tradeoff"
         return append.Addition(self.title or self.question, self.category or usual, fields)
+
+
+def _once(*values: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, values)))

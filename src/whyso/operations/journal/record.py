@@ -7,18 +7,17 @@ from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.messages import tr
-from whyso.base.text import folded, one_line, tidy
+from whyso.base.text import one_line, tidy
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State, Verdict
-from whyso.formats import agent_text, choices
-from whyso.formats.journal import CATEGORIES, citation, items_of
+from whyso.formats import agent_text
+from whyso.formats.journal import CATEGORIES, citation
 from whyso.index.catalog import Catalog
-from whyso.operations import inputs
+from whyso.operations import inputs, instructions
 from whyso.operations.journal import append, floor, related, rulings
 from whyso.operations.journal import evidence as sources
 from whyso.operations.journal.call import Author, Call, Impact
 from whyso.operations.journal.elsewhere import Elsewhere
 from whyso.operations.journal.verdict import Case, Judgment, judge
-from whyso.operations.lookup import instructions
 from whyso.operations.workspace import Workspace
 
 _MOST_RELATED = 3
@@ -120,9 +119,7 @@ def record(
             return _reply(workspace, case, judgment, judgment.answer, beyond)
         call = case.call._replace(risks=call.risks or ([plain_risk] if plain_risk else []))
         signature = append.signature(workspace, relayed) if call.by_person else {}
-        addition = _merged(call, case.replaced).addition(
-            judgment.verdict, signature, case.replaced, judgment.related
-        )
+        addition = call.addition(judgment.verdict, signature, case.replaced, judgment.related)
         return _reply(workspace, case, judgment, append.append(workspace, catalog, [addition])[0], beyond)
 
 
@@ -140,11 +137,13 @@ def _case(
     named = _in_force_after(catalog, supersedes, same_question) if supersedes.strip() else []
     # What a person has closed elsewhere is not this call's to replace.
     replaced = {entry.id: entry for entry in (*same_question, *named) if entry.id not in beyond.closed}
+    call = call._replace(evidence=[_with_id(catalog, text) for text in call.evidence])
+    for entry in filter(call.repeats, replaced.values()):
+        call = call.keeping(entry)
     cited = {
         catalog.in_force(each).id for text in call.evidence for each in sources.cited_entries(text, catalog)
     }
     has_evidence = any(sources.counts(text, workspace, catalog) for text in call.evidence[:20])
-    call = call._replace(evidence=[_with_id(catalog, text) for text in call.evidence])
     return Case(call, [*replaced.values()], bool(named), relations, cited, has_evidence, plain_risk), beyond
 
 
@@ -169,35 +168,13 @@ def _with_id(catalog: Catalog, evidence: str) -> str:
     return citation(named[0]) if len(named) == 1 and named[0].layer == Layer.JOURNAL else evidence
 
 
-def _merged(call: Call, replaced: Sequence[Entry]) -> Call:
-    """A retry that adds to an entry keeps what the entry had."""
-    for entry in replaced:
-        fields = entry.fields
-        if choices.is_choice_of(entry, call.chosen) and folded(fields.get("Question", "")) == folded(
-            call.question
-        ):
-            call = call._replace(
-                why=call.why or entry.reason,
-                options=_joined(items_of(fields.get("Options considered", "")), call.options),
-                evidence=_joined(fields.get("Evidence", "").split("; "), call.evidence),
-                refs=_joined(fields.get("Ref", "").split(", "), call.refs),
-                cues=_joined(items_of(fields.get("Cues", "")), call.cues),
-            )
-    return call
-
-
-def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, (*old, *new))))
-
-
 def _reply(
     workspace: Workspace, case: Case, judgment: Judgment, entry: Entry | None, beyond: Elsewhere
 ) -> Recorded:
     is_new = bool(entry and not judgment.answer)
     stays = judgment.verdict == Verdict.ESCALATE or not is_new
-    gone = {each.id for each in case.replaced if not (stays and each.is_binding)} | {
-        entry.id if entry else ""
-    }
+    gone = {each.id for each in case.replaced if not (stays and each.is_binding)}
+    gone |= {entry.id} if entry else set()
     others = [
         agent_text.with_ruled_out(each.entry, [each.ruled_out]) if each.ruled_out else each.entry
         for each in case.relations
@@ -212,7 +189,8 @@ def _reply(
         for each in (entry, *shown)
         if each and each.id in beyond.lost
     ]
-    call = case.call
-    if judgment.answer and any(value not in judgment.answer.text for value in (*call.refs, *call.evidence)):
-        remarks.append(tr("The new refs and evidence were not added. `whyso annotate` adds refs."))
+    if judgment.answer and judgment.verdict != Verdict.ESCALATE and case.call.adds_to(judgment.answer):
+        remarks.append(
+            tr("New refs, evidence, options and cues were not added. `whyso annotate` can add some.")
+        )
     return Recorded(judgment.verdict, entry, judgment.ground, is_new, shown, remarks)

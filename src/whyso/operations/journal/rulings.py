@@ -155,7 +155,7 @@ def _confirmations(
         reason = why or tr("Confirmed on review.")
         if entry.reason:
             reason = tr("{remark} The reason given was: {reason}", remark=reason, reason=entry.reason)
-        chosen = entry.fields.get("Original choice") or entry.choice or f"Confirmed: {entry.title}"
+        chosen = entry.fields.get("Original choice") or entry.choice or entry.title
         losers = [each for each in sides if each.id != entry.id and not choices.is_choice_of(each, chosen)]
         agreeing = [each for each in sides if each not in losers]
         links = append.supersedes_field(agreeing, "confirmed"), append.supersedes_field(losers, "overruled")

@@ -1,18 +1,21 @@
 """Decide, assume, escalate or skip: the verdict that follows from a call and the entries around it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.messages import tr
-from whyso.base.text import folded, shorten
+from whyso.base.text import shorten
 from whyso.base.vocabulary import State, Verdict
-from whyso.formats import choices
+from whyso.formats import choices, journal
 from whyso.index.chains import matter_of
 from whyso.operations.journal import approval
 from whyso.operations.journal.call import Call
 from whyso.operations.journal.clash import Clash, Relation
+from whyso.operations.repositories import REPOSITORY
 from whyso.search.matters import Likeness
 
 
@@ -72,19 +75,25 @@ def _waiting(case: Case, least: Likeness = Likeness.APART) -> Judgment | None:
 def _approved(case: Case) -> Judgment | None:
     """An approval holds for its own question and context alone: staging is not production."""
     call = case.call
-    matter = (folded(call.question), folded(call.context))
-    rulings = [
-        each.entry for each in case.relations if each.entry.is_binding and matter_of(each.entry) == matter
-    ]
-    if not rulings or not all(choices.is_choice_of(entry, call.chosen) for entry in rulings):
+    rulings = (each.entry for each in case.relations if each.entry.is_binding)
+    # There are several only when the earlier ones are lost, or in other worktrees.
+    ruling = max((each for each in rulings if matter_of(each) == call.matter), key=_instant, default=None)
+    if not ruling or not call.repeats(ruling) or (case.plain_risk and not ruling.by_person):
         return None
+    # A risk that is plain from the question and choice was there for the person to see.
     unseen = set(call.risks) - {case.plain_risk}
-    is_irreversible = call.is_irreversible and not case.plain_risk
-    for ruling in rulings:
-        is_seen = approval.covers(ruling, unseen, is_irreversible=is_irreversible)
-        if is_seen and (ruling.by_person or not case.plain_risk):
-            return Judgment(Verdict.DECIDE, tr("a person has approved this choice"), ruling)
+    if approval.covers(ruling, unseen, is_irreversible=call.is_irreversible and not case.plain_risk):
+        return Judgment(Verdict.DECIDE, tr("a person has approved this choice"), ruling)
     return None
+
+
+def _instant(entry: Entry) -> tuple[float, bool]:
+    """Of two in one second, this worktree's is the later."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(
+            entry.fields.get("Recorded", "")
+        ).timestamp(), REPOSITORY not in entry.fields
+    return 0, False
 
 
 def _by_risk(case: Case) -> Judgment | None:
@@ -136,18 +145,9 @@ def _by_facts(case: Case) -> Judgment:
 
 def _repeated(case: Case) -> Entry | None:
     """The entry that the call repeats. One that brings new refs, evidence, options or cues replaces it."""
-    call = case.call
-    if len(case.replaced) != 1 or not choices.is_choice_of(entry := case.replaced[0], call.chosen):
+    if len(case.replaced) != 1 or journal.is_cut_short(entry := case.replaced[0]):
         return None
-    given = {
-        "Ref": call.refs,
-        "Evidence": call.evidence,
-        "Options considered": call.options,
-        "Cues": call.cues,
-    }
-    adds = any(value not in entry.fields.get(name, "") for name, values in given.items() for value in values)
-    is_same_matter = matter_of(entry) == (folded(call.question), folded(call.context))
-    return entry if is_same_matter and not adds else None
+    return entry if case.call.repeats(entry) and not case.call.adds_to(entry) else None
 
 
 def _refuse_if_ambiguous(case: Case) -> None:

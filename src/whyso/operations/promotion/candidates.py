@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
@@ -39,10 +39,15 @@ class Statement(NamedTuple):
 
 def candidates(workspace: Workspace, *, n: int = 0) -> list[Candidate]:
     """Candidates that have not been promoted, newest first; all of them if `n` is 0."""
+    return newest(workspace, n)[0]
+
+
+def newest(workspace: Workspace, n: int) -> tuple[list[Candidate], int]:
+    """The same, with how many there are in all."""
     with workspace.index.open() as catalog:
-        waiting = _waiting(catalog, proposals.current(workspace.index))[: n or None]
-        entries = catalog.by_rows({row for proposal in waiting for row in proposal[-1]})
-    return [
+        waiting = _waiting(catalog, proposals.current(workspace.index))
+        entries = catalog.by_rows({row for proposal in waiting[: n or None] for row in proposal[-1]})
+    shown = [
         Candidate(
             entries[row],
             layer,
@@ -51,8 +56,9 @@ def candidates(workspace: Workspace, *, n: int = 0) -> list[Candidate]:
             [entries[source] for source in rows],
             number,
         )
-        for _, row, number, _, layer, days, rows in waiting
+        for _, row, number, _, layer, days, rows in waiting[: n or None]
     ]
+    return shown, len(waiting)
 
 
 def count(workspace: Workspace, instead_of_waiting: Callable[[], object] | None = None) -> int:
@@ -67,8 +73,12 @@ def statements(workspace: Workspace, note: Entry) -> list[Statement]:
         recurring = {each[3]: each[-1] for each in proposals.current(workspace.index) if each[5]}
         copies = _copies_by_group(catalog)
         groups = proposals.groups_of(catalog, catalog.row_of(note))
+
+        def loaded(rows: Iterable[int]) -> list[Entry]:
+            return list(catalog.by_rows(rows).values())
+
         return [
-            Statement(number, text, [*catalog.by_rows(recurring.get(group, ())).values()], copies[group])
+            Statement(number, text, loaded(recurring.get(group, ())), loaded(copies[group]))
             for number, (text, group) in enumerate(zip(statements_of(note), groups, strict=True))
         ]
 
@@ -89,23 +99,26 @@ def _waiting(catalog: Catalog, found: list[Proposal]) -> list[Proposal]:
     return [proposal for proposal in found if proposal[3] not in promoted]
 
 
-def _copies_by_group(catalog: Catalog) -> dict[int, list[Entry]]:
-    pairs = queries.promotions(catalog)
-    entries = catalog.by_rows({row for pair in pairs for row in pair})
+def _copies_by_group(catalog: Catalog) -> dict[int, list[int]]:
+    """The rows of the texts that restate each group. A text's later sources are alike notes, and add none."""
     found = defaultdict(list)
-    for row, source_row in pairs:
-        copy, source = entries[row], entries[source_row]
-        # The other sources that a text cites are alike notes, of which it restates no other statement.
-        if copy.links[0].name == source.id and (groups := proposals.groups_of(catalog, source_row)):
-            for number in _restated(copy, statements_of(source)):
-                found[groups[number]].append(copy)
+    for row, source_row in queries.promotions(catalog):
+        groups = proposals.groups_of(catalog, source_row)
+        if len(groups) > 1:
+            entries = catalog.by_rows([row, source_row])
+            groups = [
+                groups[number] for number in _restated(entries[row], statements_of(entries[source_row]))
+            ]
+        for group in groups:
+            found[group].append(row)
     return found
 
 
 def _restated(copy: Entry, texts: list[str]) -> list[int]:
     if marked := [number for number in range(len(texts)) if rule_mark(number) in copy.text]:
         return marked
-    quoted = [number for number, text in enumerate(texts) if _letters(text) in _letters(copy.text)]
+    written = _letters(copy.text)
+    quoted = [number for number, text in enumerate(texts) if _letters(text) in written]
     return quoted or ([0, 1] if len(texts) == 2 else [0])
 
 

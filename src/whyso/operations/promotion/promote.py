@@ -82,7 +82,7 @@ def promote(
             return Promoted(source, changes, None)
         for change in changes:
             _make(workspace.root, change)
-        with workspace.index.open() as catalog:
+        with workspace.index.open([each.name for each in kinds.FORMATS if each.layer == layer]) as catalog:
             chain = catalog.chain(catalog.find(source.id))
     made = [entry for entry in chain if entry.path == changes[0].path]
     return Promoted(source, changes, made[-1] if made else None)
