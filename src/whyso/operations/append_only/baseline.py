@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from whyso.base import files, git
 from whyso.base.entries import Entry
@@ -60,6 +60,7 @@ class Baseline:
         self, root: str, commit: str, paths: Iterable[str], folder: str = "", unchanged: Collection[str] = ()
     ) -> None:
         self.root, self.commit, self.folder = root, commit, folder or root
+        self.data = cache(partial(files.readable_bytes, self.folder))
         self.changes: list[tuple[str, Violation]] = []
         self._added: dict[str, set[int]] = {}  # the lines at which new entries start
         blobs = _append_only_blobs(root, commit, unchanged) if commit else {}
@@ -87,7 +88,7 @@ class Baseline:
         return self._texts[path] if path in self._texts else text_at(self.root, self.commit, path)
 
     def current_text(self, path: str) -> str:
-        return _as_text(files.readable_bytes(self.folder, path), path)
+        return _as_text(self.data(path), path)
 
     @cached_property
     def paths(self) -> set[str]:
@@ -95,7 +96,7 @@ class Baseline:
 
     def _has_only_grown(self, path: str, blob: str, size: int) -> bool:
         """The usual case, which the file's hash shows without asking git for it. Only its end is parsed."""
-        data = files.readable_bytes(self.folder, path)
+        data = self.data(path)
         if not git.starts_with_blob(data, blob, size):
             return False
         if len(data) == size:

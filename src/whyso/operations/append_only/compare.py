@@ -61,7 +61,7 @@ def compare(path: str, old: str, new: str) -> Difference:
         ledgers = Ledger(path, before), Ledger(path, after)
         pairs = paired(ledgers[0].blocks, ledgers[1].blocks)
         # What a number means depends on the whole file.
-        if all(_numbers(one) == _numbers(other) for one, other in pairs.items() if one.text != other.text):
+        if all(_numbers(one) == _numbers(other) for one, other in pairs.items() if one.body != other.body):
             changes, added = _judge(*ledgers, pairs, ends_file=not kept)
             above = old.count("\n", 0, start) if changes or added else 0
             return Difference(
@@ -139,7 +139,7 @@ def _judge(old: Ledger, new: Ledger, pairs: Mapping[Block, Block], *, ends_file:
     for block in old.blocks:
         now = pairs.get(block)
         is_last = ends_file and block is old.blocks[-1]
-        if now and now.text == block.text and not (renumbered and "Supersedes" in block.text):
+        if now and now.body == block.body and not (renumbered and "Supersedes" in block.text):
             continue
         completions = (b for b in new.blocks if b not in was and b.text.startswith(block.body))
         if not now and is_last and block.is_torn and (now := next(completions, None)):

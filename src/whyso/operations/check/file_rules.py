@@ -1,9 +1,10 @@
 """The rules of `check` that look at whole files: secrets, conflict markers and misplaced records."""
 
 import os
+import re
 from collections.abc import Collection, Container, Iterator, Mapping
 
-from whyso.base import files, git, secrets
+from whyso.base import git, secrets
 from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.base.messages import tr, translatable
 from whyso.base.vocabulary import LONG_TERM_LAYERS
@@ -14,6 +15,8 @@ from whyso.operations.append_only.compare import leaks_in
 from whyso.operations.append_only.ledger import Ledger, conflict_lines
 from whyso.operations.check.problem import Problem, severity
 from whyso.operations.workspace import Workspace
+
+_MARKER = re.compile(rb"\n[<=>]{7}")  # looking at the bytes first spares decoding a large journal
 
 
 def problems(
@@ -65,9 +68,8 @@ def _secrets(path: str, kind: Format, baseline: Baseline) -> Iterator[Problem]:
 
 
 def _conflicts(path: str, baseline: Baseline) -> Iterator[Problem]:
-    # Looking at the bytes first spares decoding a large journal.
-    data = files.readable_bytes(baseline.folder, path)
-    if any(mark * 7 in data for mark in (b"<", b">", b"=")) and (
+    data = baseline.data(path)
+    if (b"<<<<<<<" in data[:10] or _MARKER.search(data)) and (
         lines := conflict_lines(baseline.current_text(path))
     ):
         level = severity(len(lines) > len(conflict_lines(baseline.text(path))))

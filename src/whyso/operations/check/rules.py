@@ -13,6 +13,7 @@ from whyso.operations.append_only.baseline import Baseline, merge_bases
 from whyso.operations.check import entry_rules, file_rules, forbidden, history_rules, snapshot
 from whyso.operations.check.entry_rules import Base
 from whyso.operations.check.problem import Problem
+from whyso.operations.check.snapshot import Records
 from whyso.operations.history.git_dates import dated
 from whyso.operations.second_copy.lost import lost_entries
 from whyso.operations.stale import decisions as stale
@@ -32,16 +33,8 @@ def check(workspace: Workspace, base: str = "", *, staged: bool = False) -> list
             "{flag} needs a git repository, and this project is not in one.", flag=Parameter("staged")
         )
     commits = merge_bases(workspace, base) if base else [git.commit_of(root, "HEAD") if in_git else ""]
-    with snapshot.judged(workspace, commits[0], staged=staged) as (records, unchanged):
-        problems = _in_records(workspace, records, commits, unchanged, is_named=bool(base))
-        with records.index.open() as catalog:
-            forbidding = catalog.forbidding()
-    with workspace.index.open() as catalog:
-        problems += entry_rules.lost(lost_entries(workspace, catalog))
-    if in_git:
-        problems += forbidden.problems(root, forbidding, commits[0], staged=staged)
-    for each in stale.find(workspace, commits[0] if base else ""):
-        problems.append(Problem(each.rule, "warning", each.entry.path, each.entry.line, each.message))
+    with snapshot.judged(workspace, commits[0], staged=staged, is_named=bool(base)) as records:
+        problems = _problems(records, commits, staged=staged, is_named=bool(base))
     # In a file that is unreadable or half merged, other findings would be artefacts, and their advice wrong.
     broken = {each.path for each in problems if each.rule in _FATAL and each.severity == "error"}
     kept = {each for each in problems if each.path not in broken or each.rule in (*_FATAL, "secret")}
@@ -50,29 +43,32 @@ def check(workspace: Workspace, base: str = "", *, staged: bool = False) -> list
     return sorted(problems, key=attrgetter("severity", "path", "line", "rule", "message"))
 
 
-def _in_records(
-    workspace: Workspace,
-    records: Workspace,
-    commits: Sequence[str],
-    unchanged: Collection[str],
-    *,
-    is_named: bool,
-) -> list[Problem]:
-    """`workspace` has the history, and `records` the files."""
-    root = workspace.root
-    with records.index.open() as catalog:
+def _problems(records: Records, commits: Sequence[str], *, staged: bool, is_named: bool) -> list[Problem]:
+    workspace, root = records.workspace, records.workspace.root
+    with workspace.index.open() as catalog:
         paths, masked, unreadable = catalog.files(), catalog.masked_files(), catalog.problems()
-        base = Base([Baseline(root, commit, paths, records.root, unchanged) for commit in commits], is_named)
-        problems = [*entry_rules.problems(catalog, base), *_rivals(catalog, base, unchanged)]
-        waiting = catalog.newest(Filter(states=[State.ESCALATED, State.ASSUMED]))
+        base = Base(
+            [Baseline(root, commit, paths, records.folder, records.unseen) for commit in commits], is_named
+        )
+        problems = [*entry_rules.problems(catalog, base), *_rivals(catalog, base, records.unseen)]
+        problems += entry_rules.lost(lost_entries(workspace, catalog))
+        waiting, forbidding = (
+            catalog.newest(Filter(states=[State.ESCALATED, State.ASSUMED])),
+            catalog.forbidding(),
+        )
     problems += [Problem("unreadable", "error", path, 1, why) for path, why in unreadable.items()]
-    problems += entry_rules.waiting(dated(records, waiting), base)
-    problems += _bad_settings(records.root)
+    problems += entry_rules.waiting(dated(workspace, waiting), base)
+    problems += _bad_settings(records.folder)
     for baseline in base.baselines:
         problems += history_rules.tampering(baseline)
     readable = {path: kinds.named(kind) for path, kind in paths.items() if path not in unreadable}
     shared = file_rules.shared_files(workspace, readable)
-    return [*problems, *file_rules.problems(readable, shared, masked, base.baselines[0])]
+    problems += file_rules.problems(readable, shared, masked, base.baselines[0])
+    if workspace.layout.git_dir:
+        problems += forbidden.problems(root, forbidding, commits[0], staged=staged)
+    for each in stale.find(workspace, commits[0] if is_named else ""):
+        problems.append(Problem(each.rule, "warning", each.entry.path, each.entry.line, each.message))
+    return problems
 
 
 def _rivals(catalog: Catalog, base: Base, unchanged: Collection[str]) -> Iterator[Problem]:
