@@ -1,5 +1,5 @@
 name: whyso
-description: Check that a pull request keeps the decision records whole, or fold staged entries.
+description: Check a pull request's decision records and summarise them, or fold staged entries.
 branding:
   icon: book-open
   color: blue
@@ -11,6 +11,9 @@ inputs:
   base:
     description: The branch or commit to compare with. By default, the base of the pull request, merge queue or push.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+  comment:
+    description: "`true` also keeps the summary in one comment on the pull request. It needs `pull-requests: write`."
+    default: "false"
   working-directory:
     description: The checkout, made with `fetch-depth` 0.
     default: "."
@@ -48,3 +51,30 @@ runs:
           merge) "$WHYSO" merge ;;
           *) echo "::error::The input 'command' must be check or merge."; exit 2 ;;
         esac
+    - name: Summarise the decisions
+      if: ${{ !cancelled() && inputs.command == 'check' }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE: ${{ inputs.base }}
+        PULL_REQUEST: ${{ inputs.comment == 'true' && github.event.pull_request.number || '' }}
+        GH_TOKEN: ${{ github.token }}
+      run: |
+        if [[ "$BASE" =~ ^0+$ ]]; then BASE=""; fi
+        summary="$RUNNER_TEMP/whyso-handoff.md"
+        files="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$(git rev-parse HEAD)"
+        "$WHYSO" handoff ${BASE:+"--base=$BASE"} --link-base "$files" > "$summary"
+        cat "$summary" >> "$GITHUB_STEP_SUMMARY"
+        if [ -z "$PULL_REQUEST" ]; then exit 0; fi
+
+        mark='<!-- whyso handoff -->'
+        # A comment holds 65,536 characters. The job summary has the rest.
+        { echo "$mark"; awk '(size += length + 1) > 60000 { print "\n…"; exit } 1' "$summary"; } > "$summary.comment"
+        issues="repos/$GITHUB_REPOSITORY/issues"
+        ours=".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$mark\"))) | .id"
+        id=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq "$ours" | sed -n 1p) &&
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$issues/comments/$id" --field "body=@$summary.comment"
+          else
+            gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$summary.comment"
+          fi || echo "::warning::Cannot comment. The job needs pull-requests: write, which a fork's never has."
