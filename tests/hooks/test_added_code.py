@@ -95,3 +95,11 @@ def test_check_fails_on_new_uses_only(repository, cache):
     repository.commit()
     assert forbidden(repository) == []
     assert forbidden(repository, "--base", "main") == [("新 file.py", 2, "error")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_check_reads_code_however_it_was_saved(repository, cache, encoding, newline):
+    forbid(repository, cache, "--by", "human")
+    repository.write("a.ps1", f"# 缓存 legacy_cache{newline}legacy_cache 1{newline}".encode(encoding))
+    assert forbidden(repository) == [("a.ps1", 2, "error")]

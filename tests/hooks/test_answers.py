@@ -67,3 +67,18 @@ def test_an_answer_that_the_person_typed_or_picked_is_relayed_freely(host, escal
     assert [relay(host, id=escalation.id, chosen=each) for each in ("Postgres", "MySQL")] == ["", "ask"]
     host.send("after", **question("So which is it to be?", "DuckDB"))
     assert relay(host, id=escalation.id, chosen="DuckDB") == ""
+
+
+def test_a_yes_to_something_else_or_a_question_back_answers_no_escalation(host, project, escalation):
+    host.send("after", **question("Shall I also tidy the imports?", "Yes"))
+    assert relay(host, id=escalation.id, chosen="Yes") == "ask"
+    assert relay(host, '/usr/bin/python3 -P -m whyso answer "$ID" --chosen Yes') == "ask"
+    host.send("after", **question(QUESTION, "What would each cost?"))
+    assert [entry.id for entry in project.review()] == [escalation.id]
+
+
+def test_an_answer_with_a_secret_is_stored_nowhere(host, repository, escalation):
+    secret = "zx81" + "Qw7pLm42"
+    assert "not closed" in host.context("after", **question(QUESTION, f"Postgres, password: {secret}"))
+    files = filter(lambda path: path.is_file(), repository.root.rglob("*"))
+    assert not any(secret.encode() in path.read_bytes() for path in files)

@@ -54,6 +54,12 @@ def is_prose(path: str) -> bool:
     return bool(re.search(_PROSE, os.path.basename(path).lower())) and not is_manifest
 
 
+def source_text(data: bytes) -> str:
+    """A source file as editors save it, with plain newlines; empty if it is binary."""
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    return "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def code_in(path: str, text: str) -> str:
     """The text without comments and docstrings, line for line."""
     if is_prose(path):

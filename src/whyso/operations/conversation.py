@@ -29,6 +29,7 @@ class Conversation:
         self.began = 0.0
         self.earlier_ids: list[str] = []  # the newest entries when it began
         self.recorded_at: list[float] = []  # when it last wrote entries
+        self.answered_at = 0.0  # when the person last answered the agent's question tool
         self.existed: dict[str, bool] = {}  # by file, before its first edit
         self.noted: dict[str, str] = {}  # the changes that the summary already lists
         # The turn in progress.

@@ -13,20 +13,17 @@ from whyso.operations.check.problem import Problem
 
 def problems(root: str, forbidding: list[Entry], commit: str, *, staged: bool = False) -> Iterator[Problem]:
     """`commit` is empty before the first one. With `staged`, git's index is judged and not the work tree."""
-    names = [name.encode() for entry in forbidding for name in forbidden_names.names_in(entry)]
+    names = [name for entry in forbidding for name in forbidden_names.names_in(entry)]
     earlier_paths = _changed(root, commit, staged) if names else {}
     paths = [path for path in earlier_paths if not code.is_prose(path) and "\n" not in path]
     texts = (
         git.contents(root, [f":0:{path}" for path in paths]) if staged else (_read(root, p) for p in paths)
     )
-    suspects = {
-        path: data
-        for path, data in zip(paths, texts, strict=True)
-        if b"\0" not in data and any(name in data for name in names)
-    }
+    sources = zip(paths, map(code.source_text, texts), strict=True)
+    suspects = {path: text for path, text in sources if any(name in text for name in names)}
     olds = git.contents(root, [f"{commit or 'HEAD'}:{earlier_paths[path]}" for path in suspects])
     for (path, new), old in zip(suspects.items(), olds, strict=True):
-        old_code, new_code = (code.code_in(path, data.decode("utf-8-sig", "replace")) for data in (old, new))
+        old_code, new_code = code.code_in(path, code.source_text(old)), code.code_in(path, new)
         for use in forbidden_names.uses(forbidding, path, old_code, new_code):
             message = tr(
                 "New code uses `{name}`, which a person forbade in {entry}. Do without it, or ask them.",

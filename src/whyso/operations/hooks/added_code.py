@@ -50,8 +50,8 @@ def _changes(workspace: Workspace, event: Event) -> list[CodeChange]:
 def _texts(workspace: Workspace, edit: Edit) -> tuple[str, str]:
     old, path = "", os.path.join(workspace.folder, edit.path)
     if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            old = file.read()
+        with open(path, "rb") as file:
+            old = code.source_text(file.read())
     new = applied(old, edit)
     if new is None:
         old, new = (files.plain_newlines("\n".join(side)) for side in zip(*edit.swaps, strict=True))
@@ -85,14 +85,12 @@ def name_unused(workspace: Workspace, conversation: Conversation, event: Event) 
         for change in _changes(workspace, event)
         for name in code.identifiers(change.added) - code.identifiers(change.old)
     }
-    quoting = (
-        query_if_ready(workspace, lambda catalog: queries.quoting(catalog, names), JOURNALS)
-        if names
-        else None
-    )
-    new = [name for name in quoting or () if conversation.tell_once(event.subagent, f"name {name}")]
+    if not names:
+        return None
+    quoting = query_if_ready(workspace, lambda catalog: queries.quoting(catalog, names), JOURNALS) or {}
+    new = [name for name in quoting if conversation.tell_once(event.subagent, f"name {name}")]
     name = next((name for name in new[:_MOST_SEARCHES] if not _is_in_code(workspace, name)), "")
-    if not (quoting and name):
+    if not name:
         return None
     entries = [
         entry._replace(fields=entry.fields | {"Excerpt": _around(name, entry)}) for entry in quoting[name]

@@ -2,15 +2,18 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from whyso.base import secrets
 from whyso.base.entries import Entry
-from whyso.base.errors import BusyError
+from whyso.base.errors import BusyError, WhysoError
 from whyso.base.messages import tr
 from whyso.base.text import folded, shorten
 from whyso.base.vocabulary import State
 from whyso.hosts.common.events import VOICE, Answer, Event, Question
+from whyso.index.catalog import Filter
 from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
 from whyso.operations.hooks.background_index import JOURNALS, query_if_ready, without_long_jobs
@@ -21,6 +24,7 @@ from whyso.operations.workspace import Workspace
 
 _RULING_VERBS = ("answer", "revise", "confirm", "record")
 _MOST_QUESTIONS = 10
+_OPEN = Filter(states=[State.ESCALATED])
 _PERSON = "person"  # the conversation keeps their answers as it keeps what a subagent was told
 
 
@@ -37,29 +41,34 @@ def before_question(workspace: Workspace, conversation: Conversation, event: Eve
 
 def after_question(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     answered = [question for question in event.questions[:_MOST_QUESTIONS] if question.answer]
+    conversation.answered_at, conversation.told[_PERSON] = time.time(), []
     for question in answered:
         for words in {question.answer, *(option for option in question.options if option in question.answer)}:
             conversation.tell_once(_PERSON, folded(words))
-    lines = dict.fromkeys(_keep(workspace, question) for question in answered)
+    reminder = tr(
+        'If this answer should outlast the task, record it: `{whyso} record "QUESTION" --chosen "ANSWER"'
+        ' --by human`, or `{whyso} answer ID --chosen "ANSWER"` for an open escalation.',
+        whyso=turns.program(),
+    )
+    lines = dict.fromkeys(_close_escalation(workspace, question) or reminder for question in answered)
     return Answer(f"{VOICE} {' '.join(lines)}") if lines else None
 
 
-def _keep(workspace: Workspace, question: Question) -> str:
-    """Close the escalation that the question was plainly about, or else remind the agent."""
-    from whyso.operations.journal import rulings
+def _close_escalation(workspace: Workspace, question: Question) -> str:
+    """If the question was plainly about one, and the person did not ask something back."""
+    from whyso.operations.journal.rulings import answer
 
-    waiting, whyso = _open_in(_matter(workspace, question)), turns.program()
-    if len(waiting) == 1:
-        why = tr("Answered when the agent asked: {question}", question=shorten(question.text, 300))
-        ruling = rulings.answer(
+    waiting = _open_in(_matter(workspace, question))
+    if len(waiting) != 1 or question.answer.rstrip().endswith(("?", "？")):
+        return ""
+    why = tr("Answered when the agent asked: {question}", question=shorten(question.text, 300))
+    try:
+        ruling = answer(
             workspace, waiting[0].id, chosen=question.answer, why=why, relayed=True, only_open=True
         )
-        return tr("This answer closed the escalation {id}, as {ruling}.", id=waiting[0].id, ruling=ruling.id)
-    return tr(
-        'If this answer should outlast the task, record it: `{whyso} record "QUESTION" --chosen "ANSWER"'
-        ' --by human`, or `{whyso} answer ID --chosen "ANSWER"` for an open escalation.',
-        whyso=whyso,
-    )
+    except WhysoError as error:
+        return tr("The escalation {id} was not closed. {cause}", id=waiting[0].id, cause=error)
+    return tr("This answer closed the escalation {id}, as {ruling}.", id=waiting[0].id, ruling=ruling.id)
 
 
 def after_plan(workspace: Workspace, conversation: Conversation, event: Event) -> Answer:
@@ -74,17 +83,18 @@ def after_plan(workspace: Workspace, conversation: Conversation, event: Event) -
 
 def confirm_relayed(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     """Have the host ask, when an agent closes an escalation with words that nobody was seen to say."""
-    for target, chosen in _relayed(event) if event.can_ask else ():
-        for entry in _open_in(_matter(workspace, Question(target))):
-            if not _was_said(workspace, conversation, entry, chosen):
-                from whyso.base import secrets
-
-                question = tr(
-                    "The agent says that you answered “{question}” with “{answer}”. Did you?",
-                    question=shorten(entry.title, 200),
-                    answer=shorten(secrets.mask(chosen[:2000]), 200),
-                )
-                return Answer(ask=f"{VOICE} {question}")
+    for target, chosen in _relayed(event):
+        if target.startswith("$"):  # the shell has yet to work out the id
+            waiting = query_if_ready(workspace, lambda catalog: catalog.newest(_OPEN, 1), JOURNALS) or []
+        else:
+            waiting = _open_in(_matter(workspace, Question(target)))
+        if unseen := [entry for entry in waiting if not _was_said(workspace, conversation, entry, chosen)]:
+            question = tr(
+                "The agent says that you answered “{question}” with “{answer}”. Did you?",
+                question="…" if target.startswith("$") else shorten(unseen[0].title, 200),
+                answer=shorten(secrets.mask(chosen[:2000]), 200),
+            )
+            return Answer(ask=f"{VOICE} {question}")
     return None
 
 
@@ -114,20 +124,22 @@ def _as_call(words: list[str]) -> tuple[str, dict[str, str]]:
 
 
 def _was_said(workspace: Workspace, conversation: Conversation, escalation: Entry, chosen: str) -> bool:
-    """Through the question tool, or in a prompt that came after the escalation."""
+    """Since the escalation: in the latest prompt, or in the latest use of the question tool."""
+    from whyso.formats.choices import is_yes
     from whyso.formats.negation import affirmed
 
-    if conversation.has_told(_PERSON, folded(chosen)):
-        return True
     # An entry's time is cut to the second, so its file may know better.
     written = min(written_at(escalation) + 1, os.path.getmtime(os.path.join(workspace.root, escalation.path)))
-    if not chosen.strip() or conversation.turn_began < written:
-        return False
-    prompt = conversation.prompt
-    words = re.escape(chosen.strip(" .。"))
-    return folded(chosen) == folded(prompt) or bool(
-        re.search(rf"(?ai)(?<!\w){words}(?!\w)", affirmed(prompt))
-    )
+    # A yes to that escalation would have closed it, so this was a yes to something else.
+    if (
+        conversation.answered_at >= written
+        and not is_yes(chosen)
+        and conversation.has_told(_PERSON, folded(chosen))
+    ):
+        return True
+    prompt, words = conversation.prompt, re.escape(chosen.strip(" .。"))
+    is_typed = folded(chosen) == folded(prompt) or re.search(rf"(?ai)(?<!\w){words}(?!\w)", affirmed(prompt))
+    return bool(words and is_typed) and conversation.turn_began >= written
 
 
 def _matter(workspace: Workspace, question: Question) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Answering one event. A behaviour that fails is reported and skipped, and the others still run."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 
@@ -36,7 +37,7 @@ def respond(workspace: Workspace, event: Event, report: Report) -> Answer:
 
 def _with_files(workspace: Workspace, event: Event) -> Event:
     """With the files that a shell command reads or has written."""
-    folder = event.folder or workspace.folder
+    folder = os.path.realpath(event.folder) if event.folder else workspace.folder
     if event.kind == "after":
         written = map(Edit, shell_files.written(event.command, folder))
         return event._replace(folder=folder, edits=[*event.edits, *written])
@@ -95,7 +96,7 @@ def _before_tool(event: Event) -> Iterator[Step]:
         from whyso.operations.hooks import floor
 
         yield "floor", floor.stop_command
-    if event.questions or _uses_whyso(event):
+    if event.questions or (event.can_ask and _calls_whyso(event, "answer", "revise", "confirm", "human")):
         from whyso.operations.hooks import answers
 
         yield "answers", answers.before_question if event.questions else answers.confirm_relayed
@@ -113,7 +114,7 @@ def _after_tool(event: Event) -> Iterator[Step]:
         from whyso.operations.hooks import auto_summary
 
         yield "session", auto_summary.note_files
-    if _uses_whyso(event):
+    if _calls_whyso(event, "record", "note"):
         yield "", _note_recording
     if event.questions or event.plan_approved:
         from whyso.operations.hooks import answers
@@ -135,8 +136,7 @@ def _for_files(event: Event) -> Iterator[Step]:
 
 
 def _note_recording(workspace: Workspace, conversation: Conversation, event: Event) -> None:
-    if any(verb in event.tool + event.command for verb in ("record", "note")):
-        conversation.recorded_at = [*conversation.recorded_at[-100:], time.time()]
+    conversation.recorded_at = [*conversation.recorded_at[-100:], time.time()]
 
 
 def _move_in_copies(workspace: Workspace, conversation: Conversation, event: Event) -> None:
@@ -146,8 +146,10 @@ def _move_in_copies(workspace: Workspace, conversation: Conversation, event: Eve
     Copies(workspace.layout, ENTRIES).names()
 
 
-def _uses_whyso(event: Event) -> bool:
-    return "whyso" in event.tool or "whyso" in event.command
+def _calls_whyso(event: Event, *words: str) -> bool:
+    """A cheap test: whether the call may be to whyso, with one of these words."""
+    call = f"{event.tool} {event.command} {event.arguments.get('by', '')}"
+    return "whyso" in call and any(word in call for word in words)
 
 
 def _run(workspace: Workspace, conversation: Conversation, event: Event, report: Report) -> Answer:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
+from whyso.base import layout
 from whyso.hosts.common.events import Edit
 from whyso.operations.shell.script import REMOTE, Command, commands
 
@@ -26,20 +27,9 @@ _PACKAGE_MANAGERS = {
     *("npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pdm", "conda", "cargo", "go", "composer"),
     *("bundle", "dotnet"),
 }
+_INSTALLING = {"add", "install", "i", "require", "get"}
 # The options of `find` that leave it clear which files it takes.
-_PLAIN_FIND = {
-    "-name",
-    "-iname",
-    "-type",
-    "-mtime",
-    "-print",
-    "-print0",
-    "-delete",
-    "-exec",
-    "-f",
-    "-rf",
-    "-i",
-}
+_PLAIN_FIND = "-name -iname -type -mtime -print -print0 -delete -exec -f -rf -i"
 _MOST_PATHS = 1_000
 
 
@@ -82,9 +72,7 @@ def added(script: str, folder: str) -> Iterator[Edit]:
     """The text that the script itself gives for a file, and the packages that it adds, with no path."""
     for command in _local(script, folder):
         operands = command.operands
-        if command.program in _PACKAGE_MANAGERS and {"add", "install", "i", "require", "get"} & set(
-            operands[:2]
-        ):
+        if command.program in _PACKAGE_MANAGERS and not _INSTALLING.isdisjoint(operands[:2]):
             yield Edit("", swaps=[("", " ".join(operands[1:]))])
         elif command.program in ("cat", "tee", "echo", "printf"):
             text = command.input or (" ".join(operands) if command.program in ("echo", "printf") else "")
@@ -156,7 +144,7 @@ def _copied_over(command: Command, protected: Protected) -> list[str]:
 def _found(find: Command, protected: Protected) -> list[str]:
     from fnmatch import fnmatch
 
-    if not set(find.options) <= _PLAIN_FIND or ("-type", "d") in pairwise(find.words):
+    if not set(find.options) <= set(_PLAIN_FIND.split()) or ("-type", "d") in pairwise(find.words):
         return []
     patterns = [word for option, word in pairwise(find.words) if option.endswith("name")] or ["*"]
     starts = find.words[1 : find.words.index(find.options[0])] if find.options else find.operands
@@ -168,28 +156,13 @@ def _reverted(command: Command, protected: Protected) -> Iterator[Edit]:
     """What a git subcommand would put back to an earlier text, or clean away."""
     if command.program not in _REVERTERS or not os.path.isdir(command.folder):
         return
-    from whyso.base import git, layout
+    from whyso.base import git
 
-    root = layout.locate(command.folder).root
-    words, revision = command.operands, ""
-    if command.program == "reset":
-        words, revision = [root] if command.has_option("", "--hard") else [], "HEAD"
-    elif command.program == "clean":
-        words = (
-            (words or ["."]) if command.has_option("f", "--force") and not command.has_option("nX") else []
-        )
-    elif command.program == "checkout" and words and not _expanded(command, words[:1], existing=True):
-        revision, *words = words
-        words = [] if command.has_option("bB") else words
-    elif command.has_option("S", "--staged") and not command.has_option("W", "--worktree"):
-        return
-    elif command.program == "restore":
-        given = " ".join(command.words).replace("--source=", "-s ").replace("--source ", "-s ").split()
-        revision = next((word for option, word in pairwise(given) if option == "-s"), "")
-        revision = revision or ("HEAD" if command.has_option("S", "--staged") else "")
+    root, _, git_dir = layout.locate(command.folder)
+    revision, words = _git_source(command, root)
     named = _expanded(command, words)
     paths = [path for path in protected(root) if any(layout.is_within(each, path) for each in named)]
-    if not paths or (revision and not git.commit_of(root, revision)):
+    if not (git_dir and paths) or (revision and not git.commit_of(root, revision)):
         return
     names = [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
     if command.program == "clean":
@@ -202,6 +175,25 @@ def _reverted(command: Command, protected: Protected) -> Iterator[Edit]:
             yield Edit(os.path.join(root, name), text.decode(errors="replace"))
 
 
+def _git_source(command: Command, root: str) -> tuple[str, list[str]]:
+    """The revision that a subcommand takes files from (empty for git's index), and which files."""
+    verb, words = command.program, command.operands
+    if verb == "reset":
+        return "HEAD", [root] if "--hard" in command.options else []
+    if verb == "clean":
+        return "", (words or ["."]) if command.has_option("f", "--force") and not command.has_option(
+            "nX"
+        ) else []
+    if verb == "checkout":
+        starts_with_path = not words or any(map(os.path.lexists, _expanded(command, words[:1])))
+        return ("", words) if starts_with_path else (words[0], [] if command.has_option("bB") else words[1:])
+    is_staged = command.has_option("S", "--staged")
+    given = [part for word in command.words for part in word.split("=", 1)]
+    source = next((word for option, word in pairwise(given) if option in ("-s", "--source")), "")
+    spares_files = is_staged and not command.has_option("W", "--worktree")
+    return source or ("HEAD" if is_staged else ""), [] if spares_files else words
+
+
 def _redirected(command: Command, *operators: str) -> list[str]:
     targets = [target for operator, target in command.redirections if operator in operators]
     return _expanded(command, targets)
@@ -211,7 +203,7 @@ def _with_contents(paths: list[str], protected: Protected) -> list[str]:
     return paths + [path for each in paths for path in protected(each)]
 
 
-def _expanded(command: Command, words: list[str], *, existing: bool = False) -> list[str]:
+def _expanded(command: Command, words: list[str]) -> list[str]:
     """Absolute paths, after one pair of braces and the wildcards."""
     paths = []
     for word in words[:_MOST_PATHS]:
@@ -225,4 +217,4 @@ def _expanded(command: Command, words: list[str], *, existing: bool = False) -> 
                 from glob import iglob
 
                 paths += map(command.path, islice(iglob(name, root_dir=command.folder), _MOST_PATHS))
-    return list(filter(os.path.lexists, paths)) if existing else paths
+    return paths

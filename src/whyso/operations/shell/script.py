@@ -30,7 +30,6 @@ _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "while", "until", "do"
 _WRAPPERS = {
     *("sudo", "doas", "env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "xargs"),
     *("npx", "bunx", "uvx", "uv run", "poetry run", "pipx run", "bundle exec", "pnpm exec", "pnpm dlx"),
-    *("python -m", "python3 -m"),
 }
 _WRAPPER_OPTIONS = {"-u", "-g", "-I", "--with", "--from"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell", "eval", "ssh"}
@@ -154,7 +153,9 @@ def _unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
         word = words[at]
         if words[at : at + 2] == ["command", "-v"]:
             break
-        if " ".join(words[at : at + 2]) in _WRAPPERS or (at and word in _WRAPPER_OPTIONS):
+        if os.path.basename(word).startswith("python") and "-m" in words[at + 1 : at + 3]:
+            at = words.index("-m", at) + 1
+        elif " ".join(words[at : at + 2]) in _WRAPPERS or (at and word in _WRAPPER_OPTIONS):
             at += 2
         elif (
             word in _WRAPPERS
