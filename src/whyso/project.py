@@ -211,10 +211,13 @@ class Project(Workspace):
         """What was being done, why, and what is next. Name a session if several are unfinished."""
         return resume(self, id)
 
-    def handoff(self, base: str = "") -> Handoff:
-        """What a reviewer should know of the entries added since `base`, or on this branch."""
+    def handoff(self, base: str = "", *, since: When = "", link_base: str = "") -> Handoff:
+        """What a reviewer should know of the entries added on this branch, or after `base` or `since`.
+
+        `link_base` is the address of the project's files, for links that are read somewhere else.
+        """
         with self.speaking():
-            return handoff(self, base)
+            return handoff(self, base, since=since, link_base=link_base)
 
     def check(self, base: str = "") -> list[Problem]:
         """Problems in the records, errors first. They are compared with `base`, or with HEAD."""

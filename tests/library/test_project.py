@@ -58,6 +58,7 @@ def test_paths_and_dates_are_taken_as_they_are(scratch, project):
     entry = project.record("Which port?", chosen="5020", why="Default", reversible=True, refs=[path]).entry
     assert [each.id for each in project.why(path)] == [each.id for each in project.recall(path)] == [entry.id]
     assert project.list(since=date.today()) and not project.list(until=date.today() - timedelta(days=1))
+    assert entry.id in project.handoff(since=date.today()).markdown
     saved = project.session_save(project.session_start("codex").id, files=[scratch.root / path], reports=path)
     assert saved.entry.fields["Files"] == "src/buoy.py" and "[buoy.py](" in saved.entry.text
 
