@@ -7,25 +7,36 @@ examples:
 
 import argparse
 import json
+import math
 import os
 import re
 import sqlite3
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 from unittest import mock
 
 from quality_data import Case, Place, Suite, decision_suites, locomo_suites
 
-from whyso import Project
+from whyso import Entry, Project
 from whyso.operations.lookup import semantic
 from whyso.search.prompts import bearing_on
 
-Hits = list[tuple[str, int]]  # the path and first line of each hit, best first
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    weak: bool = False
+    later: Sequence[tuple[str, int]] = ()  # the path and line of each
+
+
+Hits = list[Hit]  # best first
 System = Callable[[Suite], list[Hits]]
 Answers = list[tuple[Case, Hits]]
 
@@ -35,7 +46,27 @@ DEPTH = 5
 
 def whyso_recall(suite: Suite) -> list[Hits]:
     project = Project(suite.root)
-    return [[(hit.path, hit.line) for hit in project.recall(case.question, n=DEPTH)] for case in suite.cases]
+
+    def found(entry: Entry) -> Hit:
+        later = [project.show(each).entry for each in entry.later]
+        return Hit(entry.path, entry.line, entry.weak, [(each.path, each.line) for each in later])
+
+    return [list(map(found, project.recall(case.question, n=DEPTH))) for case in suite.cases]
+
+
+def annotated(data: Path, scratch: Path) -> list[Suite]:
+    suites = list(decision_suites(data, scratch))
+    for suite in suites:
+        command = [
+            sys.executable,
+            "-m",
+            "whyso",
+            "annotate",
+            "--from",
+            data.resolve() / "annotations" / f"{suite.name}.jsonl",
+        ]
+        subprocess.run(command, cwd=suite.root, stdout=subprocess.DEVNULL, check=True)
+    return suites
 
 
 def whyso_semantic(model: str, suite: Suite) -> list[Hits]:
@@ -50,7 +81,9 @@ def whyso_semantic(model: str, suite: Suite) -> list[Hits]:
 def whyso_prompt_hook(suite: Suite) -> list[Hits]:
     index = Project(suite.root).index
     with index.open():
-        return [[(hit.path, hit.line) for hit in bearing_on(index, case.question, 3)] for case in suite.cases]
+        return [
+            [Hit(hit.path, hit.line) for hit in bearing_on(index, case.question, 3)] for case in suite.cases
+        ]
 
 
 def fts5(suite: Suite) -> list[Hits]:
@@ -65,7 +98,7 @@ def fts5(suite: Suite) -> list[Hits]:
             "INSERT INTO notes VALUES (?, ?, ?)", [(e.text, e.path, e.line) for e in entries]
         )
         wanted = [" OR ".join(f'"{w}"' for w in re.findall(r"\w+", case.question)) for case in suite.cases]
-        return [database.execute(query, (words, DEPTH)).fetchall() for words in wanted]
+        return [[Hit(*row) for row in database.execute(query, (words, DEPTH))] for words in wanted]
 
 
 def memsearch(python: str, model: str, suite: Suite) -> list[Hits]:
@@ -85,11 +118,11 @@ def memsearch(python: str, model: str, suite: Suite) -> list[Hits]:
     )
     found = json.loads(done.stdout.splitlines()[-1])
     best = [[entries[int(Path(file).stem)] for file in dict.fromkeys(files)][:DEPTH] for files in found]
-    return [[(entry.path, entry.line) for entry in hits] for hits in best]
+    return [[Hit(entry.path, entry.line) for entry in hits] for hits in best]
 
 
-def is_found(place: Place, hits: Hits) -> bool:
-    return any(path == place.path and place.first <= line <= place.last for path, line in hits)
+def is_found(place: Place, hits: Sequence[tuple]) -> bool:
+    return any(path == place.path and place.first <= line <= place.last for path, line, *_ in hits)
 
 
 def share(answers: Answers, kinds: Sequence[str], depth: int, language: str = "") -> float:
@@ -101,7 +134,8 @@ def share(answers: Answers, kinds: Sequence[str], depth: int, language: str = ""
 
 
 def measures(answers: Answers) -> dict[str, float]:
-    return {
+    with_later = [(case, [*hits[:1], *(hits[0].later if hits else ())]) for case, hits in answers]
+    every = {
         "English, first": share(answers, SAME_LANGUAGE, 1, "en"),
         "English, top five": share(answers, SAME_LANGUAGE, 5, "en"),
         "Same-language, first": share(answers, SAME_LANGUAGE, 1),
@@ -110,17 +144,29 @@ def measures(answers: Answers) -> dict[str, float]:
         "Cross-language, top five": share(answers, ["cross"], 5),
         "Superseded, replacement first": share(answers, ["superseded"], 1),
         "Superseded, replacement first (English)": share(answers, ["superseded"], 1, "en"),
+        "Superseded, replacement first or in `later`": share(with_later, ["superseded"], 100),
         "Superseded, top five": share(answers, ["superseded"], 5),
         "LoCoMo Recall@1": share(answers, ["locomo"], 1),
         "LoCoMo Recall@5": share(answers, ["locomo"], 5),
     }
+    return {name: value for name, value in every.items() if not math.isnan(value)}
 
 
-def hook_measures(answers: Answers) -> dict[str, float]:
-    unrelated = [int(bool(hits)) for case, hits in answers if case.kind == "none"]
+def own_measures(suites: list[Suite]) -> dict[str, float]:
+    """Those that only whyso has: whether it knows a good hit from a weak one, and its prompt hook."""
+    searched, hooked = answered(whyso_recall, suites), answered(whyso_prompt_hook, suites)
+    right = [
+        hits[0]
+        for case, hits in searched
+        if case.kind in SAME_LANGUAGE and any(is_found(each, hits[:1]) for each in case.gold)
+    ]
     return {
-        "Prompt hook adds the right entry (natural)": share(answers, ["natural"], 3),
-        "Prompt hook adds anything (none)": float(mean(unrelated or [float("nan")])),
+        "A right first hit is called weak": mean(hit.weak for hit in right),
+        "An unrelated search gets a good hit": mean(
+            any(not hit.weak for hit in hits) for case, hits in searched if case.kind == "none"
+        ),
+        "Prompt hook adds the right entry (natural)": share(hooked, ["natural"], 3),
+        "Prompt hook adds anything (none)": mean(bool(hits) for case, hits in hooked if case.kind == "none"),
     }
 
 
@@ -137,7 +183,9 @@ def table(columns: dict[str, dict[str, float]]) -> str:
 
 def _options(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="holds questions.jsonl and locomo*.json, beside corpus/")
+    parser.add_argument(
+        "data", type=Path, help="holds questions.jsonl, annotations/ and locomo*.json, beside corpus/"
+    )
     parser.add_argument("--semantic", metavar="MODEL", help="also score the extra, with this model")
     parser.add_argument("--memsearch", metavar="PYTHON", help="the Python of a memsearch install")
     parser.add_argument(
@@ -162,7 +210,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             decisions = list(decision_suites(options.data, scratch))
             suites = [*decisions, *locomo_suites(options.data, scratch)]
             columns = {name: measures(answered(system, suites)) for name, system in systems.items()}
-            columns["whyso"] |= hook_measures(answered(whyso_prompt_hook, decisions))
+            columns["whyso"] |= own_measures(decisions)
+            if (options.data / "annotations").is_dir():
+                cued = annotated(options.data, scratch / "annotated")
+                own = measures(answered(whyso_recall, cued)) | own_measures(cued)
+                columns = {"whyso": columns.pop("whyso"), "with annotations": own, **columns}
     print(json.dumps(columns) if options.json else table(columns))
     return 0
 

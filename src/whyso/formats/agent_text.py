@@ -129,7 +129,7 @@ def hits(
 ) -> str:
     """The reply to a search: good hits in full, and weak ones in a line each."""
     good = [render(hit) for hit in found if not hit.weak]
-    weak = [line(hit) for hit in found if hit.weak]
+    weak = [_weak_line(hit) for hit in found if hit.weak]
     if good:
         return framed("\n".join([*good, tr("Weak matches:"), *weak] if weak else good))
     heading = tr("Nothing fits well. These share some words:")
@@ -169,7 +169,7 @@ def _lines(entry: Entry, field: str) -> list[str]:
     return entry.fields.get(field, "").splitlines()
 
 
-def line(entry: Entry) -> str:
+def _weak_line(entry: Entry) -> str:
     """An entry that may not matter, in a few bytes."""
     fitting = one_line(entry.title).encode()[:_WEAK_TITLE_BYTES].decode(errors="ignore")
     # A title alone would read as in force.

@@ -10,7 +10,7 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any
 
-from whyso.base import files, git, git_state, layout, limits
+from whyso.base import files, git, git_state, layout, limits, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import UnreadableError
 from whyso.base.messages import tr
@@ -51,7 +51,7 @@ class Unreviewed:
             catalog = self._full_text.catalog
             with database:
                 if Layer.DOCS in layers:
-                    _update_documents(database, self._where.root, self._documents(catalog), check_cost)
+                    _update_documents(database, self._where.root, self._documents(catalog), check_cost, warn)
                 if Layer.COMMIT in layers and self._where.git_dir:
                     _update_commits(catalog, self._where, check_cost)
             return ask(self._full_text)
@@ -106,7 +106,9 @@ def _own_documents(paths: list[str]) -> list[str]:
     ]
 
 
-def _update_documents(database: Connection, root: str, paths: list[str], check_cost: CheckCost) -> None:
+def _update_documents(
+    database: Connection, root: str, paths: list[str], check_cost: CheckCost, warn: Callable[[str], object]
+) -> None:
     known = dict(database.execute("SELECT path, fingerprint FROM files"))
     now = {}
     for path in paths:
@@ -120,8 +122,10 @@ def _update_documents(database: Connection, root: str, paths: list[str], check_c
     database.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in outdated])
     advance = check_cost(sum(now[path].st_size for path in changed), tr("reading documents"))
     for path in changed:
-        with suppress(UnreadableError):
+        try:
             _add(database, documents.parse(files.read(root, path, _LARGEST_DOCUMENT), path))
+        except UnreadableError as error:
+            warn(secrets.mask(str(error)))
         # Another edit in the same tick of the clock would leave the same fingerprint.
         is_settled = abs(time.time_ns() - now[path].st_mtime_ns) > settling_time(now[path])
         values = path, files.fingerprint(now[path]) if is_settled else 0

@@ -30,7 +30,7 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     if hit.reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
         return hit
     text = decode(prose_of(searchable_text(hit.layer, hit.text[:_LONGEST_READ])))
-    said = one_line(f"{hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
+    said = one_line(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
     sentences = [each for each in _sentences(re.sub(_NO_PROSE, "", text)) if one_line(each)[-30:] not in said]
     worths = _worths(sentences, wanted)
     best = worths.index(max(worths)) if sentences else 0

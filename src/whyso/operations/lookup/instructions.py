@@ -1,1 +1,0 @@
-from whyso.operations.instructions import matching as matching
