@@ -1,4 +1,4 @@
-"""Looking through entries without a question: `list`, `show` and the `review` queue."""
+"""Looking through entries without a question: `list` and `show`."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.errors import UsageError
-from whyso.base.vocabulary import OPEN_STATES, REVIEWED_LAYERS, Layer
+from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.index.catalog import Catalog, Filter, unknown
 from whyso.operations import inputs, repositories
 from whyso.operations.stale.hits import marked
@@ -99,14 +99,6 @@ def _unlisted(workspace: Workspace, id: str) -> list[Entry]:
 
     entry = transcripts.find(workspace, id) or unreviewed.find(workspace, id)
     return [entry, entry, entry] if entry else []
-
-
-@again_if_damaged
-def review(workspace: Workspace) -> list[Entry]:
-    """What waits for a person: escalations, rivals and then assumptions, each oldest first."""
-    with workspace.index.open() as catalog:
-        waiting = reversed(catalog.newest(Filter(states=OPEN_STATES)))
-    return with_dates(workspace, sorted(waiting, key=lambda entry: OPEN_STATES.index(entry.state)))
 
 
 def has_git_dates(workspace: Workspace, catalog: Catalog, wanted: Filter) -> bool:
