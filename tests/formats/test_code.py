@@ -15,6 +15,7 @@ from whyso.formats import code
         ("a.vue", "<!-- redis -->"),
         ("Dockerfile", "# redis"),
         ("a.yml", "cache: none # redis"),
+        ("a.yml", "a: x`\n# redis\nb: y`"),
         ("a.ini", "; redis"),
         ("a.rb", "=begin\nredis\n=end"),
         ("README.md", "import redis"),

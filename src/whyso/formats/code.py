@@ -67,9 +67,8 @@ def code_in(path: str, text: str) -> str:
     ending = path.rpartition(".")[2].lower()
     comment = next((pattern for endings, pattern in _COMMENTS if ending in endings.split()), _HASH)
     # Strings are matched too, so that a comment sign inside one is passed over.
-    pattern = re.compile(
-        f"({comment})|{_LONG_STRING}|{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_TEMPLATE}", re.MULTILINE
-    )
+    strings = [_LONG_STRING, _DOUBLE_QUOTED, _SINGLE_QUOTED, *([_TEMPLATE] if _SLASHES in comment else [])]
+    pattern = re.compile("|".join([f"({comment})", *strings]), re.MULTILINE)
     return pattern.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
 
 
