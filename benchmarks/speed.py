@@ -61,6 +61,11 @@ class Bench:
             "--reversible",
         ]
 
+    def assumed(self) -> str:
+        return self.made(
+            "record", f"Which case{next(self.counter)}?", "--chosen=A", "--why=B", "--reversible"
+        )
+
     def note(self) -> list[object]:
         conclusion, why = self.prose.parts(2, 600)
         return ["note", f"case{next(self.counter)}", f"--conclusion={conclusion} Done.", f"--why={why}"]
@@ -89,12 +94,17 @@ class Bench:
         yield "record", lambda: self.shell.weigh("whyso", *self.record())
         yield "recall after record", lambda: after_record(False)
         yield "from writing to found", lambda: after_record(True)
-        yield "confirm", lambda: self.whyso("confirm", self.made(*self.record()))
-        yield "revise", lambda: self.whyso("revise", self.made(*self.record()), "--chosen", "Another way")
+        yield "confirm", lambda: self.whyso("confirm", self.assumed())
+        yield "revise", lambda: self.whyso("revise", self.assumed(), "--chosen", "Another way")
+        yield "retract", lambda: self.whyso("retract", self.assumed(), "--why", "Wrong")
+        yield "annotate", lambda: self.whyso("annotate", known, "--cue", f"case{next(self.counter)}")
+        yield "annotate (next batch)", lambda: self.whyso("annotate")
+        yield "restore, none lost", lambda: self.whyso("restore")
         yield "outcome", lambda: self.whyso("outcome", known, f"Seen {next(self.counter)}")
         yield "note", lambda: self.whyso(*self.note())
         yield "wrap", lambda: self.whyso("wrap", "--logged", known)
         yield "promote", lambda: self.whyso("promote", self.made(*self.note()), "--to", "L3")
+        yield "promote (list) after a note", lambda: self.made(*self.note()) and self.whyso("promote")
         yield "backfill", lambda: self.whyso("backfill")
 
     def sessions(self) -> Iterator[Case]:
@@ -146,8 +156,22 @@ class Bench:
             return [*steps, send("SessionEnd")][timed_step]
 
         yield (
-            "hook: nothing to do",
+            "hook: an ordinary command",
             lambda: send("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}),
+        )
+        yield (
+            "hook: a read",
+            lambda: send(
+                "PreToolUse", tool_name="Read", tool_input={"file_path": f"README{next(self.counter)}.md"}
+            ),
+        )
+        yield (
+            "hook: a risky command",
+            lambda: send(
+                "PreToolUse",
+                tool_name="Bash",
+                tool_input={"command": f"git push --force origin main{next(self.counter)}"},
+            ),
         )
         yield "hook: start", lambda: send("SessionStart", source="startup")
         for step, name in enumerate(("prompt", "before an edit", "after an edit", "stop", "end")):
@@ -188,6 +212,7 @@ class Bench:
                 return timed(lambda: browser.open(site + path).read())
 
             yield "page: inbox", lambda: get("/")
+            yield "page: inbox after a note", lambda: self.made(*self.note()) and get("/")
             yield "page: search", lambda: get("/search?q=" + self.prose.question(3).replace(" ", "+"))
             yield "page: decision", lambda: get(f"/decisions/{workload.identity(9)}")
             yield "page: timeline", lambda: get("/timeline")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+ESCALATED = 3  # a random sentence may read as a risk
 PROGRAMS = Path(sys.executable).parent
 
 
@@ -45,7 +46,7 @@ class Shell:
         done = subprocess.run(
             list(map(str, command)), input=stdin, capture_output=True, text=True, **self.settings
         )
-        if done.returncode:
+        if done.returncode not in (0, ESCALATED):
             raise RuntimeError(f"{command} failed: {done.stdout[-500:]}{done.stderr[-500:]}")
         return done.stdout
 
@@ -62,7 +63,7 @@ import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 print("", (time.perf_counter() - start) * 1000, usage.ru_maxrss)
-sys.exit(status != 0)
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
