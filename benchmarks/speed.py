@@ -1,7 +1,6 @@
 """Time every command through the CLI, the library, MCP, the hooks and the page, beside qmd."""
 
 import argparse
-import http.cookiejar
 import itertools
 import json
 import os
@@ -203,10 +202,9 @@ class Bench:
     def page(self) -> Iterator[Case]:
         command = [PROGRAMS / "whyso", "serve", "--no-open", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **self.shell.settings) as server:
-            opening, site = re.search(r"((http://[^/]+)\S*)", server.stdout.readline()).groups()
-            cookies = urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
-            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), cookies)
-            browser.open(opening).read()
+            site, token = re.search(r"(http://[^/]+)/\?token=(\S+)", server.stdout.readline()).groups()
+            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            browser.addheaders = [("X-Whyso-Token", token)]
 
             def get(path: str) -> Sample:
                 return timed(lambda: browser.open(site + path).read())

@@ -70,6 +70,7 @@ def _day(number: int) -> date:
 
 def _journal_entry(prose: Prose, number: int) -> str:
     question, chosen, why = prose.parts(3, ENTRY_BYTES - 300)
+    question = f"{question} ({number})"  # two answers to one question would be a conflict
     outcome = "escalated" if number % 200 == 0 else "assumed" if number % 20 == 0 else "applied"
     fields = {
         "Id": identity(number),

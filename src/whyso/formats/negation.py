@@ -12,7 +12,7 @@ _BEFORE = (
     r"|rul(?:es?|ed) out|decided against|replac(?:e|es|ing))"
     r"|(?:must|should|do|does|will|shall)(?: not|n't) (?:add|adopt|support|depend on|introduce)"
     r"|(?:must|should|do|will|shall)(?: not|n't)(?! use)|never|forbids?|bans?|no longer support\w*"
-    r"|(?:remov|deprecat|retir)(?:e|es|ing)|drop|skip|avoid|abandon)(?=[\s:*])"
+    r"|(?:remov|deprecat|retir)(?:e|es|ing)|drop|skip|avoid|abandon|stop|discontinue|phase out)(?=[\s:*])"
     r"|(?:^|(?<=[,;—(.*] )|(?<=\())(?:not|no)(?=\s)"
     r"|而不是|而非|不再(?:使用|采用)?|不(?:使用|采用|引入|支持|用|做|得|要)|禁止|放弃|弃用|否决|删除|移除|取消|废弃"
 )

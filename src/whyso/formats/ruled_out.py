@@ -68,7 +68,9 @@ def named_in(entry: Entry, text: str) -> list[Match]:
         name = next((name for name in option.names if name in spelled), "")
         shared = option.words & words
         share = len(shared) / len(option.words) if not all(map(phrases.is_ordinary, shared)) else 0
-        if name or share >= 1 / 3 or (share and (len(shared) > 1 or option.text in entry.title)):
+        whole = phrases.content_of(subject_of(option.text))
+        is_quoted = len(whole & words) >= max(3, len(whole) / 2)  # even in words that the choice has too
+        if name or is_quoted or share >= 1 / 3 or (share and (len(shared) > 1 or option.text in entry.title)):
             match = Match(option.text, name.strip(), option.is_listed)
             scored.append(((bool(name), option.is_listed, len(shared) * share), match))
     return [match for _, match in sorted(scored, reverse=True)]

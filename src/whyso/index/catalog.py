@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Sequence
 from sqlite3 import Connection, DatabaseError
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from whyso.base import secrets
 from whyso.base.entries import Entry, Link, is_id
 from whyso.base.errors import RefusedError
 from whyso.base.text import folded, is_chinese, shorten, tidy
@@ -66,6 +65,8 @@ def question_key(question: str) -> int:
 
 
 def unknown(name: str) -> RefusedError:
+    from whyso.base import secrets  # a search that reads no file has no other use for it
+
     shown = shorten(secrets.mask(name[:10_000]), 80)
     return RefusedError("No entry has the id or label {name}. `whyso list` shows the ids.", name=repr(shown))
 

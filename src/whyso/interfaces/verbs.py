@@ -29,7 +29,7 @@ COMMANDS = {
     "promote": "list candidates for long-term memory, or promote one",
     "session": "keep the session summary",
     "resume": "say what was done, why, and what is next",
-    "handoff": "list the assumptions and escalations that were added",
+    "handoff": "list what a branch or period added, and what governs its files",
     "check": "verify the records, for CI and pre-commit",
     "merge": "fold in staged entries and mend conflicts",
     "restore": "put back entries that git or an editor destroyed",

@@ -31,6 +31,7 @@ _FIELDS = {
         альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案, 考虑过的方案,
         考虑的方案, 其他方案, 代替案, 選択肢, 検討した選択肢, 대안""",
     "Ruled out": """ruled out, rejected, rejected alternative, rejected alternatives,
+        discarded alternatives, discarded options,
         alternatives rejected, alternative rejected, rejected options, options rejected, not chosen,
         forecloses, non goals, verworfen, verworfene alternativen, descartado, alternativa descartada,
         alternativas descartadas, 否决, 否决方案, 否决的方案, 被否决的方案, 已否决方案, 放弃的方案,

@@ -3,7 +3,6 @@
 Discovery comes through here on every command, so a project without DevCodex pays only a few `stat` calls.
 """
 
-import json
 import os
 import re
 from typing import NamedTuple
@@ -89,6 +88,8 @@ def _is_workspace(folder: str) -> bool:
     base = os.path.join(folder, _FOLDER)
     if not os.access(base + "/layout.json", os.F_OK):
         return False
+    import json  # every command comes this far, and few projects further
+
     try:
         marker = json.loads(files.read(os.path.realpath(base), "layout.json", limits.SETTINGS_BYTES))
     except (WhysoError, ValueError, RecursionError):
