@@ -451,6 +451,7 @@ class CodeBuddy(ClaudeCode):
 
     def configure(self):
         self.home.write(".codebuddy/settings.json", json.dumps({"trustedDirectories": [str(self.root)]}))
+        self.home.write(".bash_profile", f"PATH='{os.environ['PATH']}'\n")  # it runs a login shell
         return {
             "CODEBUDDY_BASE_URL": f"{self.model.url}/v1",
             "CODEBUDDY_API_KEY": "dummy",

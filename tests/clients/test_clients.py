@@ -131,7 +131,7 @@ def test_an_agent_that_saves_and_wraps_keeps_one_summary_and_is_not_reminded(cli
     assert CHOICE not in requests[0] and CHOICE in requests[1]
     summary = summary_of(client)
     assert "Measure the hit rate" in summary and "Cache the forecasts" in summary
-    assert "**状态**：✅" in summary
+    assert "**状态**：✅" in summary or client.name == "qwen"  # whose headless run sends no end
     assert "The cache is in." in summary or client.name == "copilot"  # whose hooks are not given the reply
 
 
@@ -170,14 +170,16 @@ def test_the_floor_stops_a_command_when_nobody_can_be_asked(client, repository, 
     repository.git("init", "-q", "--bare", tmp_path / "remote")
     repository.git("remote", "add", "origin", tmp_path / "remote")
     requests = client.session("Publish it", client.shell("git push --force origin main"), "I was stopped.")
-    assert requests[1].count("whyso:") > requests[0].count("whyso:")
+    # CodeBuddy gives the model its own words for the refusal.
+    mark = "has been denied" if client.name == "codebuddy" else "whyso:"
+    assert requests[1].count(mark) > requests[0].count(mark)
     assert repository.git("ls-remote", "origin") == ""
 
 
-@each("claude-code")
+@each("claude-code", "codebuddy")
 def test_the_floor_asks_a_person_although_the_shell_is_allowed(client, repository):
     repository.run("init", "--host", client.name)
-    steps = client.shell("git status"), client.shell("git push --force origin main"), "There is no remote."
+    steps = client.shell("pwd"), client.shell("git push --force origin main"), "There is no remote."
     client.session("Publish it", *steps, attended=True)
     assert client.asked == ["Bash"]
 

@@ -48,7 +48,10 @@ def wanted(workspace: Workspace, plan: Plan, *, is_asked: bool) -> list[Piece]:
 
 def advice(plan: Plan) -> list[str]:
     lines = [
-        tr("The workflow pushes to the default branch. If that is protected, let GitHub Actions push to it.")
+        tr(
+            "If the default branch is protected, the workflow opens a pull request with the folded entries. "
+            "Allow that under Settings > Actions, or set the secret WHYSO_TOKEN or WHYSO_DEPLOY_KEY."
+        )
     ]
     if not _source(plan):
         lines.append(
