@@ -16,6 +16,7 @@ from whyso.base import files, layout, limits
 from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.base.messages import tr
+from whyso.index import side_values
 from whyso.index.cache_dir import Sealed
 from whyso.index.catalog import Catalog, quoted
 from whyso.index.discovery import Memo, Sources, discover
@@ -53,6 +54,7 @@ class Index:
         self._sealed: Sealed | None = None
         self._catalog: Catalog | None = None
         self._sources = Sources({}, {})
+        self._first_look: Memo = {}
         self._seen: tuple[object, Memo, dict[str, int]] = (None, {}, {})
         self._full_text: FullText | None = None
 
@@ -161,7 +163,7 @@ class Index:
         root = self.layout.root
         previous, self.folder = self.folder, _IN_MEMORY
         # `.whyso/` marks a project's root, so a look at a folder with no records leaves none.
-        if os.path.lexists(os.path.join(root, ".whyso")) or discover(self.layout, {})[0].kinds:
+        if os.path.lexists(os.path.join(root, ".whyso")) or self._has_records():
             for place in (_in_project, _in_user_cache):
                 try:
                     folder, lock_path = place(root)
@@ -172,6 +174,15 @@ class Index:
                 break
         if self.folder != previous:
             self.generation = ""
+
+    def _has_records(self) -> bool:
+        """With no cache in the project, the user's remembers that a repository has none."""
+        folder = layout.user_cache(self.layout.root)
+        known = self._first_look or side_values.load(folder, "discovery")
+        sources, self._first_look = discover(self.layout, known)
+        if self.layout.git_dir and not sources.kinds and self._first_look != known:
+            side_values.store(folder, "discovery", self._first_look)
+        return bool(sources.kinds)
 
     def _connect(self) -> None:
         sealed = self._sealed = Sealed(self.folder, "catalog") if self.folder else None
@@ -200,7 +211,7 @@ class Index:
 
     def _refresh(self, kinds: Collection[str]) -> None:
         memo, known = self._last_seen(tuple(kinds))
-        self._sources, new_memo = discover(self.layout, memo)
+        self._sources, new_memo = discover(self.layout, memo or self._first_look)
         paths = (
             [path for path, kind in self._sources.kinds.items() if kind in kinds]
             if kinds
