@@ -447,7 +447,7 @@ class Qwen(ClaudeCode):
 
 class CodeBuddy(ClaudeCode):
     name = "codebuddy"
-    person_options = ("--settings", '{"enabledMcpjsonServers": ["whyso"]}', "--verbose")
+    person_options = ("--settings", '{"enabledMcpjsonServers": ["whyso"]}', "--verbose", "-y")
 
     def configure(self):
         self.home.write(".codebuddy/settings.json", json.dumps({"trustedDirectories": [str(self.root)]}))
@@ -460,7 +460,7 @@ class CodeBuddy(ClaudeCode):
         }
 
     def converse(self, prompt):
-        self.run("-p", prompt, "-y", *self.person_options)
+        self.run("-p", prompt, *self.person_options)
 
     def allowing(self, given):
         return {**super().allowing(given), "allowed": True}

@@ -131,7 +131,7 @@ def test_an_agent_that_saves_and_wraps_keeps_one_summary_and_is_not_reminded(cli
     assert CHOICE not in requests[0] and CHOICE in requests[1]
     summary = summary_of(client)
     assert "Measure the hit rate" in summary and "Cache the forecasts" in summary
-    assert "**状态**：✅" in summary or client.name == "qwen"  # whose headless run sends no end
+    assert "**状态**：✅" in summary or client.name in ("qwen", "codebuddy")  # headless, these send no end
     assert "The cache is in." in summary or client.name == "copilot"  # whose hooks are not given the reply
 
 

@@ -120,6 +120,16 @@ def test_a_failed_write_undoes_the_earlier_ones(released, monkeypatch, remove):
     assert contents(released) == before
 
 
+def test_a_file_outside_a_sparse_checkout_is_not_taken_for_empty(repository):
+    repository.run("init", "--host", "claude-code")
+    repository.commit()
+    repository.git("sparse-checkout", "set", "src")
+    assert "git sparse-checkout add .claude" in repository.run("init", status=1).stderr
+    assert "git sparse-checkout add .claude" in repository.run("doctor", status=1).stdout
+    repository.git("sparse-checkout", "add", ".claude")
+    assert repository.json("init")["changes"] == []
+
+
 def test_a_locked_git_configuration_leaves_nothing(repository):
     repository.write(".git/config.lock", "")
     repository.run("init", "--host", "codex", status=1)

@@ -25,10 +25,9 @@ _MORE_EVENTS: dict[str, Kind] = {
     "afterAgentResponse": "reply",
     "preCompact": "compacting",
 }
+# Commands and MCP calls have events of their own, at which Cursor can ask.
 _MATCHERS = {
-    "preToolUse": {
-        "matcher": "Write|Delete"
-    },  # commands and MCP calls have events of their own, which can ask
+    "preToolUse": {"matcher": "Write|Delete"},
     "postToolUse": {"matcher": "Shell|Read|Write|Delete|MCP:.*"},
     "postToolUseFailure": {"matcher": "Shell"},
 }

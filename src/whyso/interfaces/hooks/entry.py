@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from whyso import hosts
 from whyso.base import layout, limits
-from whyso.base.errors import WhysoError
+from whyso.base.errors import UsageError, WhysoError
 from whyso.hosts.common import jsonl, payloads
 from whyso.hosts.common.events import Answer, Event, Payload
 from whyso.hosts.common.host import Host
@@ -32,7 +32,7 @@ def answer(folder: str, arguments: list[str]) -> None:
             return warm_up(Workspace(folder))
         payload = _payload()
         if label not in hosts.MODULES:
-            raise ValueError(f"the host must be one of {', '.join(hosts.MODULES)}")
+            raise UsageError("The host must be one of {names}.", names=", ".join(hosts.MODULES))
         host = _sender(label, payload)
         payload, said = host.normalised(payload), Answer()
         if event := payloads.read(label, host, payload):
@@ -51,11 +51,11 @@ def answer(folder: str, arguments: list[str]) -> None:
 def _payload() -> Payload:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(limits.HOOK_INPUT_BYTES + 1)
     if len(data) > limits.HOOK_INPUT_BYTES:
-        raise ValueError(f"the event is over {limits.HOOK_INPUT_BYTES // limits.MB} MB")
+        raise UsageError("The event is over {size} MB.", size=limits.HOOK_INPUT_BYTES // limits.MB)
     # Cursor on Windows may send two byte-order marks, and text in the wrong code page.
     payload = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
     if not isinstance(payload, dict):
-        raise ValueError("the event is not a JSON object")
+        raise UsageError("The event is not a JSON object.")
     return payload
 
 

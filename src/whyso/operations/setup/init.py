@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyso.base import layout, secrets
+from whyso.base import layout, secrets, sparse
 from whyso.base.errors import RefusedError, UsageError
 from whyso.base.messages import tr, translatable
 from whyso.formats import daily, journal
@@ -134,9 +134,12 @@ def _lives_in(host: Host, root: str) -> bool:
 
 
 def _add_records(plan: Plan) -> None:
-    if not os.path.lexists(os.path.join(plan.root, layout.journal_name(plan.root))):
+    name = layout.journal_name(plan.root)
+    if not (os.path.lexists(os.path.join(plan.root, name)) or sparse.withheld(plan.root, name)):
         plan.write(layout.JOURNAL, journal.HEADER + "\n", translatable("empty journal"))
     path = layout.DAILY_RULES_PAGE
+    if not plan.exists(path) and sparse.withheld(plan.root, path):
+        return
     present = plan.read(path)
     if checksum(present) == checksum(daily.RULES_PAGE):
         return

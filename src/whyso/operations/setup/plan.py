@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
-from whyso.base import files, layout, limits
-from whyso.base.errors import RefusedError
+from whyso.base import files, layout, limits, sparse
+from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.messages import tr
 from whyso.operations.setup import jsonc
 
@@ -81,6 +81,13 @@ class Plan:
         if path not in self._after:
             data = files.read_bytes(self.root, relative, limits.SETTINGS_BYTES)
             text, exists = files.decode(data, relative), os.path.exists(path)
+            if not exists and sparse.withheld(self.root, relative):
+                raise UnreadableError(
+                    "{path} is outside this sparse checkout, so nothing was changed. "
+                    "Run `git sparse-checkout add {folder}` first.",
+                    path=relative,
+                    folder=relative.split("/")[0],
+                )
             self._before[path], self._after[path] = (data, text) if exists else (None, None)
         return self._after[path] or ""
 
