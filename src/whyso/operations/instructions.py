@@ -1,7 +1,6 @@
 """What people have told agents in AGENTS.md and its like. These few files need no index."""
 
 import math
-import re
 from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
@@ -12,12 +11,11 @@ from whyso.base.errors import UnreadableError
 from whyso.base.text import shorten
 from whyso.formats import documents, phrases
 from whyso.operations.workspace import Workspace
-from whyso.search.question import STOP_WORDS, without_asking_phrases
+from whyso.search.question import STOP_WORDS, sentences_of, without_asking_phrases
 
 _ALIKE = 0.25  # the cosine of the two sets of terms
 _FEW_RULES = 3
 _LARGEST_FILE = 256 * limits.KB
-_RULE_END = r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n(?=\s*(?:[-*|#\n]|\d+\. ))"
 
 
 def matching(workspace: Workspace, text: str) -> list[Entry]:
@@ -52,7 +50,7 @@ def _rules(path: str, content: str) -> list[tuple[Entry, str, set[str]]]:
     rules = []
     for section in documents.parse(content, path):
         heading = section.text.partition("\n")[0] if section.text.startswith("#") else ""
-        said = [each for each in re.split(_RULE_END, section.text.removeprefix(heading)) if each.strip()]
+        said = sentences_of(section.text.removeprefix(heading))
         # A heading says what its first rule is about, as in "## Package manager" above "Use pnpm."
         rules += [
             (section, each, _terms(each if at else f"{heading} {each}")) for at, each in enumerate(said)

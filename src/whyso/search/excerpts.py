@@ -9,13 +9,17 @@ from whyso.formats.escaping import decode
 from whyso.formats.kinds import searchable_text
 from whyso.formats.markdown import prose_of
 from whyso.index import terms
+from whyso.search.question import sentences_of
 
 _ROOM = 300
 _NEAR = 3
 _LONGEST_READ = 200_000
-_SENTENCE_END = r"(?:(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n(?=\s*(?:[-*|\n]|\d+\. )))"
 _WORTH_SHOWING = 0.5  # in unique words
-_NO_PROSE = r"(?im)^(?:\W*(?:status|date|deciders?|状态|日期)\W*[:：].*|\W*(?:decision|决定|决策)\W*|```.*)$"
+_MARKS = r"[^\w\n]{0,8}"
+_NO_PROSE = (
+    rf"(?im)^(?:{_MARKS}(?:status|date|deciders?|状态|日期){_MARKS}[:：].*"
+    rf"|{_MARKS}(?:decision|决定|决策){_MARKS}|```.*)$"
+)
 _REASON = r"(?i)\b(?:because|since|so that|to avoid|otherwise|due to)\b|因为|由于|为了|避免|以免|否则"
 
 
@@ -35,11 +39,8 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     worths = _worths(sentences, wanted)
     best = worths.index(max(worths)) if sentences else 0
     # A choice with no reason in a field is followed by the nearest text, where the reason usually is.
-    fields = (
-        {"Excerpt": _passage(sentences[best:])}
-        if max(worths, default=0) >= _WORTH_SHOWING or not hit.reason
-        else {}
-    )
+    is_worth_showing = not hit.reason or max(worths, default=0) >= _WORTH_SHOWING
+    fields = {"Excerpt": _passage(sentences[best:])} if is_worth_showing else {}
     if not hit.reason and (reason := _reason(sentences, best)) and reason[:40] not in fields["Excerpt"]:
         fields["Reason given"] = reason
     return hit._replace(fields=hit.fields | fields)
@@ -57,7 +58,7 @@ def _worths(sentences: list[str], needles: Mapping[str, float]) -> list[float]:
 
 def _sentences(text: str) -> list[str]:
     """None is longer than a hit has room for."""
-    whole = re.split(_SENTENCE_END, text)
+    whole = sentences_of(text)
     return [part for each in whole for part in ((each,) if len(each) < _ROOM else _cut(each)) if part.strip()]
 
 
@@ -79,6 +80,5 @@ def _passage(sentences: list[str]) -> str:
 def _reason(sentences: list[str], matched: int) -> str:
     """A sentence that gives a reason, near the one that matched. Further off, it is for something else."""
     near = [*sentences[matched : matched + _NEAR + 1], *sentences[max(0, matched - _NEAR) : matched]]
-    return one_line(
-        next((each for each in near if re.search(_REASON, each) and each.rstrip()[-1] not in ":："), "")
-    )
+    reasons = (one_line(each) for each in near if re.search(_REASON, each))
+    return next((each for each in reasons if not each.endswith((":", "："))), "")

@@ -15,11 +15,13 @@ from whyso.search.candidates import Found, Search
 
 # Strengths, as `scoring` defines them.
 _TELLING = 1.4  # enough to be offered unasked
-_TELLING_AMONG_FEW = 1.0  # among few entries, words seldom meet by chance
+# Among few entries no word can show itself rare, so strengths are lower; but nor can one show itself common,
+# so matching in several places proves less.
+_PLAIN_AMONG_FEW, _AGREEING_AMONG_FEW = 1.15, 2.0
 _MANY = 30
 _FOR_AN_OPTION = 0.4  # gained at most by having the words of an option that the entry ruled out
 # Weights, in unique words.
-_RARE = 0.75
+_RARE = 0.6
 _SURE_OF_PROSE = 1.2
 _ONE_PLACE, _MANY_PLACES = 1.5, 9
 
@@ -35,12 +37,9 @@ def bearing_on(index: Index, prompt: str, limit: int) -> list[Entry]:
     if not (parts := _parts(prompt.strip())):
         return []
     full_text = index.full_text()
-    scored = [each for part in parts for each in _telling(full_text, part)]
+    scored = sorted((each for part in parts for each in _telling(full_text, part)), key=lambda pair: -pair[0])
     bearing: dict[str, Entry] = {}
-    for entry in (
-        *_by_name(full_text, prompt),
-        *(each for _, each in sorted(scored, key=lambda pair: -pair[0])),
-    ):
+    for entry in _by_name(full_text, prompt) + [entry for _, entry in scored]:
         bearing.setdefault(entry.id, entry)
     return list(bearing.values())[:limit]
 
@@ -51,22 +50,25 @@ def _by_name(full_text: FullText, prompt: str) -> list[Entry]:
     text = prompt if len(prompt) < _READ_FOR_NAMES else f"{prompt[:_READ_FOR_NAMES]} {prompt[-_TAIL:]}"
     for entry, match in catalog.ruling_out(text)[:_CONTENDERS]:
         search = Search(full_text, match.name, Filter(REVIEWED_LAYERS))
-        if search.size < _MANY or search.weight_in(match.name) >= _RARE:
+        is_ruling = entry.by_person and match.is_listed
+        if is_ruling or search.size < _MANY or search.weight_in(match.name) >= _RARE:
             found.append(with_ruled_out(search.presented(catalog.in_force(entry)), [match.option]))
     return found
 
 
 def _telling(full_text: FullText, part: str) -> list[tuple[float, Entry]]:
     search = Search(full_text, part, Filter(REVIEWED_LAYERS), subject_only=True)
-    telling = _TELLING_AMONG_FEW + (_TELLING - _TELLING_AMONG_FEW) * min(1, search.size / _MANY)
+    maturity = min(1, search.size / _MANY)
+    plain_bar = _PLAIN_AMONG_FEW + (_TELLING - _PLAIN_AMONG_FEW) * maturity
+    bar = _AGREEING_AMONG_FEW + (_TELLING - _AGREEING_AMONG_FEW) * maturity
     scored = []
-    for found in search.best(_CONTENDERS, least=telling / 3):
-        strength = search.strength(found.row) * _agreement(search, found, part)
-        if search.holds_most(found.matched.title):
-            strength = max(strength, telling)
-        if strength + _FOR_AN_OPTION >= telling and found.shown.listed and found.shown.state.is_current:
+    for found in search.best(_CONTENDERS, least=plain_bar / 3):
+        strength = search.strength(found.row)
+        is_plain = strength >= plain_bar or search.holds_most(found.matched.title)
+        strength = max(strength * _agreement(search, found, part), bar if is_plain else 0)
+        if strength + _FOR_AN_OPTION >= bar and found.shown.listed and found.shown.state.is_current:
             gain, entry = _with_options(search, found, part)
-            if strength + gain >= telling:
+            if strength + gain >= bar:
                 scored.append((strength + gain, search.presented(entry, found.row)))
     return scored
 

@@ -32,6 +32,7 @@ WHEN = r"(?i)哪一?天|什[么麼]时候|什麼時候|\b(?:when|day|date) (?:di
 _YES_OR_NO_OPENERS = ("is", "are", "do", "does", "should", "can", "must")
 _YES_OR_NO_MARKS = ("吗", "是不是", "是否", "仍", "现在", "目前")
 _JOINED = rf"{terms.LETTER}+(?:(?:[-_./\\]|::){terms.LETTER}+)*"
+_SENTENCE_END = r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n(?= {0,12}(?:[-*|#\n]|\d{1,4}\. ))"
 _MOST_PHRASES = 3
 
 
@@ -64,6 +65,11 @@ def parse(text: str, *, subject_only: bool = False) -> Question:
 def without_exact_words(text: str) -> tuple[str, int]:
     """A question less the phrases that ask for a transcript's own words, and how many it had."""
     return re.subn(_EXACT_WORDS, " ", text)
+
+
+def sentences_of(markdown: str) -> list[str]:
+    """Each sentence, item or row, across the line breaks of wrapped text."""
+    return [each for each in re.split(_SENTENCE_END, markdown) if each.strip()]
 
 
 def words_in(text: str) -> set[str]:

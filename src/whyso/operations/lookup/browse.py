@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from whyso.base.entries import Entry
@@ -43,7 +44,7 @@ def list_entries(
     """Entries, newest first; all of them if `n` is 0. `pinned` keeps the key decisions alone."""
     wanted = inputs.entry_filter(layers, states, since, until)
     n = inputs.how_many(n)
-    for layer in set(wanted.layers).intersection(UNLISTED_LAYERS):
+    if layer := next((each for each in wanted.layers if each in UNLISTED_LAYERS), None):
         raise UsageError(
             "The layer {layer} is searched, not listed. Use `whyso recall --layer {layer}`.", layer=layer
         )
@@ -56,12 +57,9 @@ def newest(
     """From this repository, and from its parents or neighbours."""
     if not repositories.others(workspace):
         return _newest_in(workspace, wanted, n, offset, pinned)
-    lists = repositories.gathered(
-        workspace, lambda each: _newest_in(each, wanted, n and n + offset, 0, pinned)
-    )
-    return sorted(chain(*lists), key=lambda entry: (entry.date, entry.time), reverse=True)[offset:][
-        : n or None
-    ]
+    read = partial(_newest_in, wanted=wanted, n=n and n + offset, offset=0, pinned=pinned)
+    found = chain(*repositories.gathered(workspace, read))
+    return sorted(found, key=attrgetter("date", "time"), reverse=True)[offset:][: n or None]
 
 
 def _newest_in(workspace: Workspace, wanted: Filter, n: int, offset: int, pinned: bool) -> list[Entry]:

@@ -78,20 +78,29 @@ def _answers(
         return newest
     good, weak = _split(_everywhere(workspace, subject, records))
     # Long-term memory has no dates.
-    if quoted or any(
-        hit.layer not in LONG_TERM_LAYERS or not re.search(question.WHEN, query) for hit in good
-    ):
+    answers = (
+        hit for hit in good if hit.layer not in LONG_TERM_LAYERS or not re.search(question.WHEN, query)
+    )
+    if quoted or any(answers):
         return quoted + _with_instructions(workspace, query, good, wanted) + weak
-    # Only a question that no record answers pays for the other documents, the commits and the transcripts.
+    better, worse = _from_elsewhere(
+        workspace, subject, n, wanted, may_quote=may_quote and not (raw or asks_for_words)
+    )
+    # The best weak record keeps a place: it may be right, and only worded otherwise.
+    return (better + good)[: max(n - 1, 2) if weak else n] + weak + worse
+
+
+def _from_elsewhere(
+    workspace: Workspace, query: str, n: int, wanted: Filter, *, may_quote: bool
+) -> tuple[list[Entry], list[Entry]]:
+    """The good and the weak hits in other documents, commits and transcripts. Only now are these opened."""
     from whyso.operations.lookup import transcripts, unreviewed
 
-    written, weak_written = _split(
-        _everywhere(workspace, subject, partial(unreviewed.search, n=n, wanted=wanted))
-    )
-    may_quote &= not (raw or asks_for_words)
+    search = partial(unreviewed.search, n=n, wanted=wanted)
+    written, weak_written = _split(_everywhere(workspace, query, search))
     said, weak_said = _split(transcripts.answers(workspace, query, n, wanted) if may_quote else [])
     # Neither kind crowds out the other.
-    return written[: n - min(len(said), n // 2)] + said + good + weak + weak_written + weak_said
+    return written[: max(n - len(said), n // 2, 1)] + said, weak_written + weak_said
 
 
 def _everywhere(workspace: Workspace, query: str, search: _Search) -> list[Entry]:
