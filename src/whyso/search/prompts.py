@@ -22,7 +22,7 @@ _MANY = 30
 _FOR_AN_OPTION = 0.4  # gained at most by having the words of an option that the entry ruled out
 # Weights, in unique words.
 _RARE = 0.6
-_SURE_OF_PROSE = 1.2
+_SURE_OF_PROSE = 0.8
 _ONE_PLACE, _MANY_PLACES = 1.5, 9
 
 _CONTENDERS = 8
