@@ -120,6 +120,12 @@ def test_a_ruling_is_work_to_do_until_its_outcome(scratch, project):
     assert not project.handoff().to_carry_out
 
 
+def test_an_escalation_comes_with_the_ruling_that_it_questions(scratch, project):
+    project.revise(decide(scratch, "cache").id, chosen="no cache")
+    decide(scratch, "cache", chosen="a small cache")
+    assert "  - In force now: **Which cache?** no cache · ruled by Test (" in project.handoff().markdown
+
+
 def test_an_agent_in_a_worktree_is_told_to_merge(repository):
     tree = worktree(repository, "feature")
     decide(tree, "cache")

@@ -77,7 +77,7 @@ def test_one_key_accepts_a_proposal_or_keeps_a_stale_decision(repository, projec
     for words in (
         "Ref: src/cache.py",
         "feature",
-        f"Goes against: {ruling.id}",
+        f"In force now: {ruling.id}",
         "It hid a fault.",
         "Branch: main",
     ):

@@ -1,9 +1,8 @@
 """`handoff`: what a branch, a session or a period added, as Markdown for a reply or a pull request."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
 from typing import Any, NamedTuple
 
 from whyso.base import git, git_state, secrets
@@ -20,6 +19,7 @@ from whyso.operations.history import links
 from whyso.operations.journal import follow_through
 from whyso.operations.journal.append import RELAYED
 from whyso.operations.lookup import browse
+from whyso.operations.review.neighbours import neighbours, other_sides
 from whyso.operations.workspace import Workspace
 
 _SESSION_SECONDS = 24 * 3600
@@ -40,10 +40,13 @@ class Handoff(NamedTuple):
     to_carry_out: Sequence[Entry] = ()  # rulings that the code may not follow yet
     needs_merge: bool = False  # a worktree's entries are still staged
     link_base: str = ""
+    sides: Mapping[str, Sequence[Entry]] = {}  # what each escalation or rival stands against, by its id
 
     @property
     def markdown(self) -> str:
-        in_full = partial(handoff_text.in_full, link_base=self.link_base)
+        def in_full(entry: Entry) -> str:
+            return handoff_text.in_full(entry, self.sides.get(entry.id, ()), self.link_base)
+
         waiting = [
             *_section(tr("Escalations: these need your answer"), self.escalations, in_full),
             *_section(tr("Rival decisions: keep one"), self.conflicts, in_full),
@@ -105,6 +108,7 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
         for path, problem in catalog.problems().items():
             if kinds.format_of(path) in (kinds.JOURNAL, kinds.STAGED):
                 raise UnreadableError("{why} Until then, a handoff could miss what is open.", why=problem)
+        sides = {e.id: other_sides(neighbours(catalog, e)) for e in added if e.state.stops_work}
         governing = _governing(workspace, catalog, changed, {entry.id for entry in added})
         to_carry_out, needs_merge = follow_through.pending(catalog), STAGED_JOURNAL in catalog.files()
     escalated, rivals, assumed = ([e for e in added if e.state == state] for state in OPEN_STATES)
@@ -122,7 +126,7 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
         governing,
         to_carry_out,
     )
-    return Handoff(scope, *lists, needs_merge, link_base)
+    return Handoff(scope, *lists, needs_merge, link_base, sides)
 
 
 def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str]) -> list[str]:

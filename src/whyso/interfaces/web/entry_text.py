@@ -13,6 +13,7 @@ from whyso.formats.escaping import decode
 from whyso.formats.journal import DETAIL_FIELDS, NO_CHOICE, items_of
 from whyso.interfaces.web import markup
 from whyso.operations.journal.append import RELAYED
+from whyso.operations.review.neighbours import Neighbours, other_sides
 
 _SAID = ("Original justification", "Observed", "Proposed", "Options considered", "Question", *DETAIL_FIELDS)
 
@@ -142,9 +143,10 @@ def other_options(entry: Entry) -> list[str]:
     return [option for option in options(entry) if _likeness(option) not in told]
 
 
-def offered(entry: Entry) -> list[str]:
-    """What a dialog offers as the choice."""
-    return list(dict.fromkeys(filter(None, (entry.fields.get("Proposed"), *options(entry)))))
+def offered(entry: Entry, beside: Neighbours) -> list[str]:
+    """What a dialog offers as the choice: the proposal, the other sides' choices, and the options."""
+    sides = (choice(other) for other in other_sides(beside) if is_structured(other))
+    return list(dict.fromkeys(filter(None, (entry.fields.get("Proposed"), *sides, *options(entry)))))
 
 
 def _likeness(option: str) -> str:

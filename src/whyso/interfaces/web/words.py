@@ -72,6 +72,7 @@ def links() -> dict[str, str]:
         "supersedes": tr("replaces"),
         "confirms": tr("confirms"),
         "answers": tr("answers"),
+        "reopens": tr("questions"),
         "amends": tr("amends"),
         "follows": tr("outcome of"),
         "restates": tr("promoted from"),

@@ -35,7 +35,7 @@ _LABELS = {name: name for name in _SAME} | {
     "Original justification": translatable("First reason"),
     "Result": translatable("Outcome"),
     "Observed": translatable("Outcome"),
-    "Questions": translatable("Goes against"),
+    "Questions": translatable("In force now"),
 }
 
 

@@ -27,9 +27,13 @@ def cited(entry: Entry, named: Callable[[str], Sequence[Entry]]) -> Neighbours:
 def neighbours(catalog: Catalog, entry: Entry) -> Neighbours:
     found = cited(entry, catalog.named)
     if entry.state == State.ESCALATED:
-        # What it names as related is what the agent ran into, and so the other side of the question.
+        # A binding entry that it names as related may be what stopped the agent.
         sides = [*catalog.live(entry), *(other for other in found.get("Related", ()) if other.is_binding)]
         questioned = {other.id: other for other in sides if other.id != entry.id}
         related = [other for other in found.get("Related", ()) if other.id not in questioned]
         found = {QUESTIONS: list(questioned.values())} | found | {"Related": related}
     return {field: others for field, others in found.items() if others}
+
+
+def other_sides(found: Neighbours) -> list[Entry]:
+    return [other for name in SIDES for other in found.get(name, ())]
