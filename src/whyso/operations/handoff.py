@@ -139,23 +139,20 @@ def _period(workspace: Workspace, day: str) -> tuple[str, list[Entry], list[str]
     changed = []
     if workspace.layout.git_dir and git.commit_of(workspace.root, "HEAD"):
         committed = git.paths(workspace.root, "log", f"--since={day} 00:00", "--name-only", "--format=")
-        changed = committed + _changed_files(workspace.root, "HEAD")
+        changed = committed + _files_since(workspace.root, "HEAD")[0]
     return tr("since {start}", start=day), added, changed
 
 
 def _branch(workspace: Workspace, base: str) -> tuple[str, list[Entry], list[str]]:
     ref, is_branch = (base, True) if base else _usual_base(workspace)
     commits = merge_bases(workspace, ref) if ref else []
-    changed = _changed_files(workspace.root, commits[0]) if commits else []
+    changed, unchanged = _files_since(workspace.root, commits[0]) if commits else ([], set())
     with workspace.index.open() as catalog:
-        added = _added(workspace.root, catalog, commits, changed) if commits else []
+        added = _added(workspace.root, catalog, commits, unchanged) if commits else []
         if not (added or is_branch):
             return tr("in the last 24 hours"), _recent(catalog, has_history=bool(ref)), changed
-    return (
-        tr("since {start}", start=ref) if is_branch or ref != "HEAD" else tr("since the last commit"),
-        added,
-        changed,
-    )
+    scope = tr("since {start}", start=ref) if is_branch or ref != "HEAD" else tr("since the last commit")
+    return scope, added, changed
 
 
 def _usual_base(workspace: Workspace) -> tuple[str, bool]:
@@ -165,24 +162,27 @@ def _usual_base(workspace: Workspace) -> tuple[str, bool]:
         return "", False
     branch, defaults = git_state.branch(workspace.layout.git_dir), staging.default_branches(workspace)
     if branch not in defaults:
-        names = [name for each in defaults for name in (each, f"origin/{each}") if git.commit_of(root, name)]
-        # The local default branch may be behind the remote's, or ahead of it.
-        distances = {name: int(git.ask(root, "rev-list", "--count", f"{name}..HEAD", "--")) for name in names}
-        if distances:
-            return min(distances, key=distances.__getitem__), True
+        refs = [f"refs/{place}/{name}" for name in defaults for place in ("heads", "remotes/origin")]
+        names = git.ask(root, "for-each-ref", "--format=%(refname:lstrip=2)", *refs).split()
+        if names[1:]:  # the local default branch may be behind the remote's, or ahead of it
+            names.sort(key=lambda name: int(git.ask(root, "rev-list", "--count", f"{name}..HEAD", "--")))
+        if names:
+            return names[0], True
     upstream = branch and git.ask(root, "for-each-ref", "--format=%(upstream:short)", f"refs/heads/{branch}")
     return upstream if upstream and git.commit_of(root, upstream) else "HEAD", False
 
 
-def _changed_files(root: str, commit: str) -> list[str]:
-    """A renamed file counts under both names, since a decision may name either."""
+def _files_since(root: str, commit: str) -> tuple[list[str], set[str]]:
+    """The changed files, a renamed one under both its names, and the unchanged."""
+    listed = git.paths(root, "ls-files", "-t", "--cached", "--others", "--exclude-standard")
     changed = git.paths(root, "diff", "--name-only", "--no-renames", commit, "--")
-    return changed + git.paths(root, "ls-files", "--others", "--exclude-standard")
+    changed += [line[2:] for line in listed if line[0] == "?"]
+    return changed, {line[2:] for line in listed}.difference(changed)
 
 
-def _added(root: str, catalog: Catalog, commits: Sequence[str], changed: Sequence[str]) -> list[Entry]:
-    kind_names = catalog.files()
-    baselines = [Baseline(root, commit, kind_names) for commit in commits]
+def _added(root: str, catalog: Catalog, commits: Sequence[str], unchanged: set[str]) -> list[Entry]:
+    formats = {path: name for path, name in catalog.files().items() if path not in unchanged}
+    baselines = [Baseline(root, commit, formats, unchanged=unchanged) for commit in commits]
     found = [
         entry
         for path, line in baselines[0].new_places().items()
@@ -190,11 +190,11 @@ def _added(root: str, catalog: Catalog, commits: Sequence[str], changed: Sequenc
         if all(baseline.is_new(entry) for baseline in baselines)
     ]
     # ADRs and other tools' logs may be edited anywhere, so they are compared by title.
-    for path in kind_names.keys() & changed:
-        if (kind := kinds.named(kind_names[path])).layer in (Layer.ADR, Layer.LOG):
-            before = kind.parse(secrets.safe(text_at(root, commits[0], path)), path, 1)
-            known = {name for entry in before for name in (entry.id, entry.title)}
-            found += [e for e in catalog.in_file(path, 1, Filter()) if known.isdisjoint((e.id, e.title))]
+    edited = {path for path, name in formats.items() if kinds.named(name).layer in (Layer.ADR, Layer.LOG)}
+    for path in edited - git.ignored(root, edited) if edited else ():
+        before = kinds.named(formats[path]).parse(secrets.safe(text_at(root, commits[0], path)), path, 1)
+        known = {name for entry in before for name in (entry.id, entry.title)}
+        found += [e for e in catalog.in_file(path, 1, Filter()) if known.isdisjoint((e.id, e.title))]
     return sorted(found, key=lambda entry: (entry.date, entry.time, entry.path))
 
 
@@ -214,6 +214,8 @@ def _governing(workspace: Workspace, catalog: Catalog, changed: Sequence[str], n
     for path in paths:
         for entry in links.in_force(catalog, [*linker.by_name(path), *linker.by_scope(path)]):
             if entry.id not in new and entry.state.is_in_force:
-                found.setdefault(entry.id, (entry, []))[1].append(secrets.safe_path(path))
-    entries = [e._replace(fields=e.fields | {"Files": ", ".join(files)}) for e, files in found.values()]
+                found.setdefault(entry.id, (entry, []))[1].append(path)
+    entries = [
+        e._replace(fields=e.fields | {"Files": secrets.safe(", ".join(files))}) for e, files in found.values()
+    ]
     return sorted(entries, key=lambda entry: not entry.is_binding)

@@ -84,18 +84,17 @@ def after(seen: str, text: str) -> str:
 
 def passages(entry: Entry) -> list[str]:
     """What an entry says beyond its title, in plain lines without field names. The first tells most."""
-    if entry.layer == Layer.JOURNAL and (
-        said := [*filter(None, (reason(entry), *map(entry.fields.get, _SAID)))]
-    ):
-        return [flat(text, entry) for text in said]
-    if cells := columns(entry):
-        return [markup.plain(" · ".join(cell for _, cell in cells))]
+    if is_structured(entry):
+        return [flat(text, entry) for text in (reason(entry), *map(entry.fields.get, _SAID)) if text] or [""]
     lines = (
         " · ".join(markdown.cells(line)) if line.startswith("|") else line
         for line in body(entry).split("\n")
         if not line.startswith(("#", "---", "```", "<!--")) and not markdown.is_table_rule(line)
     )
-    return [markup.plain(decode(" ".join(lines))) if not is_structured(entry) else ""]
+    whole = " · ".join(cell for _, cell in columns(entry)) or " ".join(lines)
+    # Where the choice is shown, the reason tells more than the choice would again.
+    texts = [reason(entry), whole] if choice(entry) and reason(entry) else [whole]
+    return [markup.plain(decode(text)) for text in texts]
 
 
 def is_structured(entry: Entry) -> bool:

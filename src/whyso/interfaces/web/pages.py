@@ -22,6 +22,7 @@ from whyso.interfaces.web import charts, entry_text, markup, words
 from whyso.operations.journal.follow_through import is_pending
 from whyso.operations.review.as_seen import fingerprint
 from whyso.operations.review.attachments import Attachments
+from whyso.operations.review.inbox import Card
 from whyso.operations.review.labels import label
 from whyso.operations.review.neighbours import SIDES
 
@@ -29,6 +30,7 @@ CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
     " base-uri 'none'; form-action 'self'"
 )
+_MOST_KEPT_CARDS = 5_000
 ASSETS = {file.name: file.read_bytes() for file in (files("whyso.interfaces.web") / "static").iterdir()}
 
 
@@ -37,6 +39,7 @@ class Pages:
 
     def __init__(self, root: str, base: str = "/") -> None:
         self._base, self._is_live = base, base == "/"
+        self._cards: dict[tuple[object, ...], str] = {}
         self._templates = Environment(
             loader=PackageLoader("whyso.interfaces.web"),
             autoescape=True,
@@ -68,6 +71,7 @@ class Pages:
             "screened": _screened,
             "href": self.href,
             "timeline_href": self._timeline_href,
+            "card": self._card,
             "prose": self._prose,
             "days_old": _days_old,
             "by_day": lambda entries: groupby(entries, lambda entry: entry.date),
@@ -86,6 +90,17 @@ class Pages:
         # An id written by hand may hold anything, and here it names a file.
         name = entry.id if re.fullmatch(r"[a-z0-9-]{8,64}", entry.id) else derived_id(entry.id)
         return f"{self._base}decisions/{name}.html"
+
+    def _card(self, card: Card, kind: str) -> str:
+        """The inbox is drawn again after every ruling, and nearly all of its cards are as they were."""
+        entry, *beside = card
+        key = (messages.language.get()(), date.today(), kind, *entry[:9], *entry.fields.items(), repr(beside))
+        if len(self._cards) > _MOST_KEPT_CARDS:
+            self._cards = {}
+        if not (drawn := self._cards.get(key)):
+            parts: Any = self._templates.get_template("parts.html").module
+            drawn = self._cards[key] = parts.card(card, kind)
+        return drawn
 
     def _timeline_href(self, page: int) -> str:
         if self._is_live:

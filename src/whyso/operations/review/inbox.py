@@ -37,18 +37,27 @@ class Inbox(NamedTuple):
 
 
 def inbox(workspace: Workspace) -> Inbox:
+    # These two open other indexes and start git, so this index is not held meanwhile.
     waiting = [Card(*item) for item in queue.waiting(workspace)]
-    rulings: dict[str, list[Card]] = {
-        "lost": [Card(entry, {}) for entry in queue.lost(workspace)],
-        **{str(state): [card for card in waiting if card.entry.state == state] for state in OPEN_STATES},
-        "stale": [Card(each.entry, {}, stale=each) for each in stale.waiting(workspace)],
-    }
-    groups = [Group(name, len(cards), cards[:_MOST_RULINGS]) for name, cards in rulings.items()]
+    outdated = [Card(each.entry, {}, stale=each) for each in stale.waiting(workspace)]
     with workspace.index.open() as catalog:
         unreviewed = Filter([Layer.BACKFILL], [State.DRAFT])
         drafts = [Card(entry, {}) for entry in catalog.newest(unreviewed, _MOST_SUGGESTIONS)]
-        groups += [Group("draft", catalog.count(unreviewed), drafts), _candidates(workspace)]
+        groups = [
+            _group("lost", [Card(entry, {}) for entry in queue.lost(workspace)]),
+            *(
+                _group(state, [card for card in waiting if card.entry.state == state])
+                for state in OPEN_STATES
+            ),
+            _group("stale", outdated),
+            Group("draft", catalog.count(unreviewed), drafts),
+            _candidates(workspace),
+        ]
         return Inbox(groups, follow_through.pending(catalog), catalog.pinned())
+
+
+def _group(name: str, cards: list[Card]) -> Group:
+    return Group(name, len(cards), cards[:_MOST_RULINGS])
 
 
 def _candidates(workspace: Workspace) -> Group:

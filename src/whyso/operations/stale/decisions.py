@@ -47,22 +47,31 @@ def find(workspace: Workspace, base: str = "", *, max_age: float = 0) -> list[St
 
     Git's last answer is used again if it is of this commit, and at most `max_age` seconds old.
     """
-    may_have_lost = workspace.layout.git_dir and (not base or removals.removes_anything(workspace.root, base))
+    is_in_doubt = workspace.layout.git_dir and (not base or removals.removes_anything(workspace.root, base))
+    known = _survey(workspace, base, max_age) if is_in_doubt else survey.Survey({}, {})
     with workspace.index.open() as catalog:
         promoted = _promoted(catalog)
-        in_force = Filter(REVIEWED_LAYERS, [State.APPLIED, State.ASSUMED, State.AMENDED])
-        newest = catalog.newest(in_force, _NEWEST_FOR_NAMES) if may_have_lost else []
-    if not newest:
-        return promoted
-    known = survey.load(workspace)
-    if time.time() - known.taken_at >= max_age or not known.is_of_head(workspace):
-        names = {name: anchors.decided_at(entry) for entry in newest for name in anchors.code_names(entry)}
-        known = survey.take(workspace, names, base)
-    with workspace.index.open() as catalog:
-        suspects = queries.mentioning(catalog, known.paths) + (newest[::-1] if known.names else [])
+        suspects = queries.mentioning(catalog, known.paths) + (_newest(catalog) if known.names else [])
     live = {entry.id: entry for entry in suspects if anchors.can_go_stale(entry)}.values()
     gone = ((entry, known.gone(entry, anchors.missing_paths(workspace.root, entry))) for entry in live)
     return [Stale(with_remark(entry, names), names) for entry, names in gone if names] + promoted
+
+
+def _survey(workspace: Workspace, base: str, max_age: float) -> survey.Survey:
+    known = survey.load(workspace)
+    if time.time() - known.taken_at < max_age and known.is_of_head(workspace):
+        return known
+    with workspace.index.open() as catalog:
+        newest = _newest(catalog)
+    # For a name that several decisions have, the oldest one's time holds.
+    names = {name: anchors.decided_at(entry) for entry in newest[::-1] for name in anchors.code_names(entry)}
+    return survey.take(workspace, names, base) if newest else survey.Survey({}, {})
+
+
+def _newest(catalog: Catalog) -> list[Entry]:
+    """Those whose code names are watched, oldest first."""
+    in_force = Filter(REVIEWED_LAYERS, [State.APPLIED, State.ASSUMED, State.AMENDED])
+    return catalog.newest(in_force, _NEWEST_FOR_NAMES)[::-1]
 
 
 def _promoted(catalog: Catalog) -> list[Stale]:

@@ -69,7 +69,7 @@ def gone_names(workspace: Workspace, wanted: Mapping[str, int], head: str, base:
     if not base and known != {"head": head, "times": times}:
         git_cache.store(workspace.index, "removed-names", {"head": head, "times": times})
     if wanted:
-        uncommitted = git.run(root, "diff", "-U0", "-M", "HEAD", "--", *_CODE)
+        uncommitted = git.run(root, "diff", "--no-color", "-U0", "-M", "HEAD", "--", *_CODE)
         times |= _in_removed_lines(uncommitted, wanted, int(time.time()))
     patterns = [f"-e{name}" for name, when in times.items() if when]
     search = ("grep", "--untracked", "--no-color", "--no-line-number", "--no-column", "-IFwoh")
