@@ -173,5 +173,6 @@ def _weak_line(entry: Entry) -> str:
     """An entry that may not matter, in a few bytes."""
     fitting = one_line(entry.title).encode()[:_WEAK_TITLE_BYTES].decode(errors="ignore")
     # A title alone would read as in force.
-    state = "" if entry.state in (State.APPLIED, State.CONFIRMED) else f", {entry.state}"
+    said = tr("unreviewed") if entry.state == State.DRAFT else entry.state
+    state = "" if entry.state in (State.APPLIED, State.CONFIRMED) else f", {said}"
     return f"- {entry.id} [{repository(entry)}{entry.layer}{state}] {shorten(entry.title, len(fitting))}"
