@@ -100,3 +100,13 @@ def test_an_instruction_is_shown_beside_an_agents_entry(scratch, project, path):
     assert "the project's instructions" in scratch.run("recall", "which package manager?").stdout
     assert project.show(rule.id).entry.path == path
     assert len(project.recall("lanterns")) == 1
+
+
+def test_a_heading_says_what_its_rule_is_about_and_a_rule_with_a_secret_is_not_shown(scratch, project):
+    scratch.write(
+        "AGENTS.md", f"## Package manager\nUse pnpm.\n\n## Releases\n\nDeploy lanterns with {TOKEN}.\n"
+    )
+    project.note("Package manager", conclusion="We install with yarn.")
+    project.note("Deploy lanterns", conclusion="By hand.")
+    assert project.recall("package manager")[1].fields["Excerpt"] == "Use pnpm."
+    assert TOKEN[4:] not in scratch.run("recall", "deploy lanterns", "--json").stdout

@@ -4,12 +4,10 @@ import os
 import re
 from contextlib import suppress
 
-from whyso.base import secrets
 from whyso.base.entries import Entry, derived_id
 from whyso.base.layout import names_in
 from whyso.base.text import shorten, without_controls
 from whyso.base.vocabulary import Layer, State
-from whyso.formats import markdown
 
 ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".cursorrules")
 # What people write for agents to follow.
@@ -44,20 +42,22 @@ def _is_instructions(path: str) -> bool:
     )
 
 
-def _without_own_block(text: str) -> str:
+def without_own_block(text: str) -> str:
     """What `init` wrote is not the project's word. The lines keep their numbers."""
     return re.sub(_OWN_BLOCK, lambda block: "\n" * block[0].count("\n"), text)
 
 
 def parse(text: str, path: str) -> list[Entry]:
     """The sections that have any text, with secrets masked. A title names the headings above it too."""
-    if not (text := _without_own_block(text)).strip():
-        return []
+    # Most searches only look for instruction files, and parse none.
+    from whyso.base import secrets
+    from whyso.formats import markdown
+
     entries = []
     above: dict[int, str] = {}
     shown_path = secrets.safe_path(path)
     fields = {"Instructions": "yes"} if _is_instructions(path) else {}
-    for section in markdown.sections(secrets.mask(without_controls(text))):
+    for section in markdown.sections(secrets.mask(without_controls(without_own_block(text)))):
         above = {level: title for level, title in above.items() if level < section.level}
         above[section.level] = section.title
         if not markdown.prose_of(section.text).strip("-\n "):

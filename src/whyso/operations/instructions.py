@@ -1,9 +1,11 @@
 """What people have told agents in AGENTS.md and its like. These few files need no index."""
 
 import math
+import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from typing import NamedTuple
 
 from whyso.base import files, limits
 from whyso.base.entries import Entry
@@ -18,44 +20,53 @@ _FEW_RULES = 3
 _LARGEST_FILE = 256 * limits.KB
 
 
+class _Rule(NamedTuple):
+    words: str
+    terms: set[str]
+    path: str
+
+
 def matching(workspace: Workspace, text: str) -> list[Entry]:
     """The section with the one rule nearest to `text`, which is its `Excerpt`; none unless a rule is near."""
-    if not (rules := [rule for path, content in _files(workspace.root) for rule in _rules(path, content)]):
+    if not (contents := _contents(workspace.root)):
         return []
     asked = _terms(text[:2_000])
-    holders = Counter(term for _, _, terms in rules for term in terms & asked)
+    rules = [rule for path, content in contents.items() for rule in _rules(path, content, asked)]
+    holders = Counter(term for rule in rules for term in rule.terms & asked)
     common = {term for term, count in holders.items() if count > _FEW_RULES}
-    size = _size(asked, common)
 
-    def likeness(rule: tuple[Entry, str, set[str]]) -> float:
-        shared = _size(asked & rule[2], common)
-        return shared / math.sqrt(size * _size(rule[2], common)) if shared >= 1 else 0
+    def likeness(rule: _Rule) -> float:
+        shared = _size(asked & rule.terms, common)
+        return shared / math.sqrt(_size(asked, common) * _size(rule.terms, common)) if shared >= 1 else 0
 
-    section, words, _ = best = max(rules, key=likeness)
-    fields = section.fields | {"Excerpt": shorten(words.lstrip("-* \n"), 300)}
-    return [section._replace(fields=fields, score=likeness(best))] if likeness(best) >= _ALIKE else []
+    if not rules or likeness(best := max(rules, key=likeness)) < _ALIKE:
+        return []
+    # The sections are masked, so a rule that holds a secret is in none of them.
+    words = best.words.strip()
+    sections = [each for each in documents.parse(contents[best.path], best.path) if words in each.text]
+    excerpt = {"Excerpt": shorten(words.lstrip("-* "), 300)}
+    return [each._replace(fields=each.fields | excerpt, score=likeness(best)) for each in sections[:1]]
 
 
-def _files(root: str) -> list[tuple[str, str]]:
-    found = []
+def _contents(root: str) -> dict[str, str]:
+    contents = {}
     for path in documents.instruction_paths(root):
         with suppress(UnreadableError):
-            found.append((path, files.read(root, path, _LARGEST_FILE)))
-    return found
+            contents[path] = documents.without_own_block(files.read(root, path, _LARGEST_FILE))
+    return {path: content for path, content in contents.items() if content.strip()}
 
 
-@lru_cache(maxsize=documents.MOST_INSTRUCTION_FILES)
-def _rules(path: str, content: str) -> list[tuple[Entry, str, set[str]]]:
-    """Each sentence or item, with its section and its terms."""
-    rules = []
-    for section in documents.parse(content, path):
-        heading = section.text.partition("\n")[0] if section.text.startswith("#") else ""
-        said = sentences_of(section.text.removeprefix(heading))
-        # A heading says what its first rule is about, as in "## Package manager" above "Use pnpm."
-        rules += [
-            (section, each, _terms(each if at else f"{heading} {each}")) for at, each in enumerate(said)
-        ]
-    return rules
+def _rules(path: str, content: str, asked: set[str]) -> Iterator[_Rule]:
+    """The sentences and items that may hold an asked term."""
+    heading = ""
+    for sentence in sentences_of(re.sub(r"(?m)^#.*", r"\g<0>\n", content)):
+        if sentence.lstrip().startswith("#"):
+            heading = sentence
+            continue
+        # A heading says what its first rule is about, as "## Package manager" does above "Use pnpm."
+        lowered, heading = f"{heading} {sentence}".lower(), ""
+        if any(term in lowered for term in asked):
+            yield _Rule(sentence, _terms(lowered), path)
 
 
 def _terms(text: str) -> set[str]:

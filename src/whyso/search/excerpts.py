@@ -1,7 +1,7 @@
 """The sentences of a hit that answer a question: the one that matched, and the reason."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from whyso.base.entries import Entry
 from whyso.base.text import one_line
@@ -27,7 +27,7 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     """The hit with `Excerpt` and `Reason given`, where its choice and reason do not already say as much."""
     if hit.weak and (hit.choice or hit.reason):
         return hit
-    shown = _plain(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
+    shown = _plain(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}", needles)
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
     wanted = {each: weight for each, weight in needles.items() if not (is_stated and each in shown)}
@@ -46,13 +46,13 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     return hit._replace(fields=hit.fields | fields)
 
 
-def _plain(text: str) -> str:
-    return (text if text.isascii() else " ".join(terms.by_script(text))).lower()
+def _plain(text: str, needles: Iterable[str]) -> str:
+    """The form in which to look for the needles. Converting a script is slow, so only theirs is."""
+    return (text if all(map(str.isascii, needles)) else " ".join(terms.by_script(text))).lower()
 
 
 def _worths(sentences: list[str], needles: Mapping[str, float]) -> list[float]:
-    is_ascii = all(map(str.isascii, needles))
-    plain = map(str.lower if is_ascii else _plain, sentences)
+    plain = (_plain(each, needles) for each in sentences)
     return [sum([weight for needle, weight in needles.items() if needle in each]) for each in plain]
 
 

@@ -30,6 +30,8 @@ def spans(text: str, asked: str, *, prefix: bool = False) -> list[tuple[int, int
 
 def held(text: str, weights: Mapping[str, float]) -> dict[str, float]:
     """Those of a question's terms that are in `text`, with their weights."""
+    if all(map(str.isascii, weights)) and not text.isascii():
+        text = re.sub(terms.UNSPACED_RUN, " ", text)  # which spares converting it to Simplified
     words, han = terms.by_script(text)
     stems = set(terms.analyzers()["words"].analyze(words))
     return {term: weight for term, weight in weights.items() if term in stems or term in han}
