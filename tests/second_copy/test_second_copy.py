@@ -127,6 +127,24 @@ def test_a_stale_save_outside_git_is_undone_under_a_free_number(scratch):
     assert Project(scratch.root).check() == []
 
 
+def test_an_entry_that_was_recorded_again_is_not_restored_twice(started):
+    for _ in range(2):
+        started.git("reset", "--hard")
+        started.git("clean", "-qfd")
+        written = [decide(started, "paint"), Project(started.root).note("Tide", conclusion="It turns.").entry]
+    assert lost(started) == []
+    run_git(started, "restore .; clean -qfd")
+    assert [each.id for each in put_back(started)] == [each.id for each in written]
+    assert lost(started) == []
+
+
+def test_a_lost_escalation_still_stops_the_same_call(started):
+    waiting = decide(started, "paint", reversible=False)
+    started.git("restore", ".")
+    again = started.json("record", "Which paint?", "--chosen", "Tar", "--why", "w", "--reversible", status=3)
+    assert waiting.id in str(again) and waiting.id in started.run("review").stdout
+
+
 def test_a_lost_annotation_comes_back(started):
     identity = Project(started.root).list()[0].id
     started.run("annotate", identity, "--cue", "zeppelin")

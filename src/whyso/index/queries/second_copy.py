@@ -19,5 +19,10 @@ def superseded(catalog: Catalog, ids: Collection[str]) -> set[str]:
     return {link.name for entry in rulings for link in entry.links if link.kind == SUPERSEDES}
 
 
+def cited(catalog: Catalog, ids: Collection[str]) -> set[str]:
+    query = f"SELECT name FROM links WHERE name IN ({_listed(ids)})"
+    return {name for (name,) in catalog.database.execute(query)}
+
+
 def _listed(ids: Collection[str]) -> str:
     return quoted(filter(str.isalnum, ids))

@@ -7,19 +7,30 @@ the fingerprints of the files that vouch for it, so git is asked again only afte
 import os
 import time
 from contextlib import suppress
+from functools import cache
 
 from whyso.base import files, secrets
 from whyso.base.entries import SUPERSEDES, Entry
 from whyso.base.errors import WhysoError
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import kinds
-from whyso.index.catalog import Catalog
+from whyso.index.catalog import Catalog, Filter
 from whyso.index.queries import second_copy as queries
 from whyso.operations.second_copy.store import ENTRIES, PENDING, SESSIONS, Copies, session_path
 from whyso.operations.workspace import Workspace
 
 _CACHE = "second-copy"
 _PENDING_SECONDS = 3600
+_TELLING_FIELDS = (
+    "Question",
+    "Context",
+    "Proposed",
+    "Risk",
+    "Outcome",
+    "Background",
+    "Key decisions",
+    "Future rules",
+)
 # Each holder's ids with the fingerprints that vouch for them, and the ids in each blob that was read.
 _Cached = tuple[list[tuple[set[str], dict[str, int]]], dict[str, set[str]]]
 
@@ -31,6 +42,7 @@ def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
     absent = queries.absent(catalog, names)
     missing = _held_nowhere(workspace, store, absent, names) if absent else set()
     entries = [entry for name in sorted(missing, key=store.written_at) for entry in _parsed(store, name)]
+    entries = _without_repeats(catalog, entries) if entries else entries
     replaced = queries.superseded(catalog, missing) if missing else set()
     replaced |= {
         link.name
@@ -60,20 +72,48 @@ def _settled(store: Copies, catalog: Catalog) -> set[str]:
 def _held_nowhere(workspace: Workspace, store: Copies, absent: set[str], names: set[str]) -> set[str]:
     cached: _Cached = workspace.index.catalog.cached(_CACHE) or ([], {})
     holders = [(ids, signs) for ids, signs in cached[0] if ids & absent and files.signs(signs) == signs]
-    blobs = cached[1]
-    if unexplained := absent.difference(*(ids for ids, _ in holders)):
-        from whyso.operations.second_copy.holders import Search
+    if not (unexplained := absent.difference(*(ids for ids, _ in holders))):
+        return set()
+    from whyso.operations.second_copy.holders import Search
 
-        search = Search(workspace.layout, {name: store.likely_paths(name) for name in unexplained})
+    search = Search(workspace.layout, {name: store.likely_paths(name) for name in unexplained})
+    blobs = cached[1]
+    # Look first where they were last: reading the work trees means scanning their journals.
+    were_in_git = unexplained <= set().union(*blobs.values())
+    if not were_in_git:
         search.in_worktrees()
-        if search.missing and workspace.layout.git_dir:
-            with suppress(WhysoError):  # without git, doubt reads as a loss
-                blobs = search.in_git(blobs, names)
-        holders += [(holder.ids, holder.signs) for holder in search.holders]
-        if (holders, blobs) != cached:
-            workspace.index.cache(_CACHE, (holders, blobs))
-        return search.missing
-    return set()
+    if search.missing and workspace.layout.git_dir:
+        with suppress(WhysoError):  # without git, doubt reads as a loss
+            blobs = search.in_git(blobs, names)
+    if were_in_git:
+        search.in_worktrees()
+    holders += [(holder.ids, holder.signs) for holder in search.holders]
+    if (holders, blobs) != cached:
+        workspace.index.cache(_CACHE, (holders, blobs))
+    return search.missing
+
+
+def _without_repeats(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
+    """An entry that was simply recorded again is no loss, unless something cites it."""
+    cited = queries.cited(catalog, [each.id for each in entries])
+    cited |= {link.name for entry in entries for link in entry.links}
+    of_day = cache(lambda date: catalog.on_day(date, Filter([Layer.DAILY])))
+    latest = {_substance(entry): entry for entry in entries}
+
+    def is_repeated(entry: Entry) -> bool:
+        substance, question = _substance(entry), entry.fields.get("Question")
+        others = catalog.with_question(question) if question else of_day(entry.date)
+        return latest[substance] is not entry or substance in (
+            _substance(e) for e in others if e.title == entry.title
+        )
+
+    return [entry for entry in entries if entry.id in cited or not is_repeated(entry)]
+
+
+def _substance(entry: Entry) -> tuple[object, ...]:
+    said = (entry.choice, entry.reason, *(entry.fields.get(name, "") for name in _TELLING_FIELDS))
+    own = "" if entry.listed else entry.id
+    return own, entry.title, entry.by_person, entry.links, *("".join(text.split()) for text in said)
 
 
 def _parsed(store: Copies, name: str) -> list[Entry]:
