@@ -1,5 +1,6 @@
 """Decisions that have outlived their files, code or source. A person keeps, revises or retracts each."""
 
+import sys
 import time
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, State
 from whyso.index.catalog import Catalog, Filter
 from whyso.index.queries import stale as queries
+from whyso.operations.history.git_dates import dated
 from whyso.operations.stale import anchors, removals, survey
 from whyso.operations.stale.hits import with_remark
 from whyso.operations.workspace import Workspace
@@ -52,7 +54,9 @@ def find(workspace: Workspace, base: str = "", *, max_age: float = 0) -> list[St
     with workspace.index.open() as catalog:
         promoted = _promoted(catalog)
         suspects = queries.mentioning(catalog, known.paths) + (_newest(catalog) if known.names else [])
-    live = {entry.id: entry for entry in suspects if anchors.can_go_stale(entry)}.values()
+    live = dated(
+        workspace, [*{entry.id: entry for entry in suspects if anchors.can_go_stale(entry)}.values()]
+    )
     gone = ((entry, known.gone(entry, anchors.missing_paths(workspace.root, entry))) for entry in live)
     return [Stale(with_remark(entry, names), names) for entry, names in gone if names] + promoted
 
@@ -63,8 +67,10 @@ def _survey(workspace: Workspace, base: str, max_age: float) -> survey.Survey:
         return known
     with workspace.index.open() as catalog:
         newest = _newest(catalog)
-    # For a name that several decisions have, the oldest one's time holds.
-    names = {name: anchors.decided_at(entry) for entry in newest[::-1] for name in anchors.code_names(entry)}
+    names: dict[str, int] = {}
+    for entry in dated(workspace, [entry for entry in newest if anchors.code_names(entry)]):
+        for name in anchors.code_names(entry):
+            names[name] = min(anchors.decided_at(entry), names.get(name, sys.maxsize))
     return survey.take(workspace, names, base) if newest else survey.Survey({}, {})
 
 

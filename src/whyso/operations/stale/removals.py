@@ -64,17 +64,24 @@ def gone_names(workspace: Workspace, wanted: Mapping[str, int], head: str, base:
     if times and known["head"] != head:
         times |= _removed_names(root, times, _commits(root, head, known["head"], _COMMITS_FOR_NAMES))
     if new := wanted.keys() - times.keys():
-        commits = _commits(root, head, base, _COMMITS_FOR_NAMES, min(wanted[name] for name in new))
-        times |= dict.fromkeys(new, 0) | _removed_names(root, new, commits)
+        times |= dict.fromkeys(new, 0)
+        # With a base, reading the branch's few commits is quicker than searching all of the code.
+        if absent := new if base else new - _in_code(root, new, head):
+            commits = _commits(root, head, base, _COMMITS_FOR_NAMES, min(wanted[name] for name in absent))
+            times |= _removed_names(root, absent, commits)
     if not base and known != {"head": head, "times": times}:
         git_cache.store(workspace.index, "removed-names", {"head": head, "times": times})
     if wanted:
         uncommitted = git.run(root, "diff", "--no-color", "-U0", "-M", "HEAD", "--", *_CODE)
         times |= _in_removed_lines(uncommitted, wanted, int(time.time()))
-    patterns = [f"-e{name}" for name, when in times.items() if when]
-    search = ("grep", "--untracked", "--no-color", "--no-line-number", "--no-column", "-IFwoh")
-    present = set(git.ask(root, *search, *patterns, "--", *_CODE).split() if patterns else ())
+    present = _in_code(root, [name for name, when in times.items() if when], "--untracked")
     return {name: when for name, when in times.items() if when and name not in present}
+
+
+def _in_code(root: str, names: Collection[str], where: str) -> set[str]:
+    """`where` is a commit, or `--untracked` for the work tree."""
+    search = ("grep", "--no-color", "--no-line-number", "--no-column", "-IEwoh", "-e", "|".join(names), where)
+    return set(git.ask(root, *search, "--", *_CODE).split()) if names else set()
 
 
 def _commits(root: str, head: str, seen: str, most: int, since: int = 0) -> bytes:
@@ -125,9 +132,10 @@ def _spellings(path: str) -> list[str]:
 
 
 def _removed_names(root: str, names: Collection[str], commits: bytes) -> dict[str, int]:
-    asked = ("diff-tree", "--stdin", "-r", "-U0", "-M", "--format=%x01%at", "--", *_CODE)
+    asked = ("diff-tree", "--stdin", "-r", "-U0", "-M", "--diff-filter=MDR", f"-G{'|'.join(names)}")
+    patches = git.run(root, *asked, "--format=%x01%at", "--", *_CODE, stdin=commits)
     found: dict[str, int] = {}
-    for when, patch in re.findall(rb"(?sm)^\x01(\d+)\n([^\x01]*)", git.run(root, *asked, stdin=commits)):
+    for when, patch in re.findall(rb"(?sm)^\x01(\d+)\n([^\x01]*)", patches):
         found |= _in_removed_lines(patch, names, int(when))
     return found
 
