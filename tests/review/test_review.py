@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from support.teamwork import decide, worktree
+from support.teamwork import decide, entry, worktree
 
 from whyso.operations.review.queue import review
 from whyso.operations.workspace import Workspace
@@ -84,3 +84,11 @@ def test_one_key_accepts_a_proposal_or_keeps_a_stale_decision(repository, projec
         assert words in shown
     assert tree.json("show", tree.json("show", asked.id)["in_force"])["fields"]["Chosen"] == "a small cache"
     assert "Still holds without old.py" in project.show(stale.id).entry.fields["Observed"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_one_key_upholds_a_ruling_against_an_agents_rival(scratch, project):
+    ruling = project.revise(decide(scratch, "cache").id, chosen="no cache")
+    scratch.append("DECISIONS.md", entry("2099-01-01", "cache", Chosen="two caches"))
+    on_a_terminal(scratch, ("[q]uit", "u"), ("Closed 1 of 1", ""))
+    assert not project.review() and project.show(ruling.id).in_force.choice == "no cache"

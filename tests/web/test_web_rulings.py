@@ -187,6 +187,16 @@ def test_another_worktrees_entry_is_ruled_on_in_that_worktree(repository, server
     assert not (repository.root / "DECISIONS.md").exists()
 
 
+def test_a_ruling_is_upheld_against_an_agents_rival(scratch, project, server, visit):
+    ruling = project.revise(decide(scratch, "cache").id, chosen="no cache")
+    scratch.append("DECISIONS.md", entry("2099-01-01", "cache", Chosen="two caches"))
+    page = visit(server.url)
+    expect(page.locator("#conflict-cards .other")).to_contain_text("no cache")
+    page.get_by_role("button", name="Uphold").click()
+    expect(page.locator("h1")).to_have_text("Nothing waits for you")
+    assert project.show(ruling.id).in_force.choice == "no cache"
+
+
 def test_a_lost_entry_is_restored_or_let_go(repository, project, server, visit):
     kept, dropped = decide(repository, "cache"), decide(repository, "queue")
     (repository.root / "DECISIONS.md").unlink()

@@ -23,6 +23,7 @@ _KEYS = {
     "y": translatable("[y]es to the proposal"),
     "a": translatable("[a]nswer"),
     "c": translatable("[c]onfirm"),
+    "u": translatable("[u]phold the ruling"),
     "k": translatable("[k]eep"),
     "r": translatable("[r]evise"),
     "w": translatable("[w]ithdraw"),
@@ -33,7 +34,7 @@ _KEYS = {
 
 def walk(workspace: Workspace, waiting: Sequence[queue.Waiting]) -> str:
     """What came of it; empty if nothing waits."""
-    items = [(entry, beside, _keys_for(entry)) for entry, beside in waiting]
+    items = [(entry, beside, _keys_for(entry, beside)) for entry, beside in waiting]
     items += [(each.entry, {}, "k" if each.successor else "krw") for each in stale.waiting(workspace)]
     branch, closed = queue.branch_name(workspace) if workspace.layout.git_dir else "", 0
     for position, (entry, beside, keys) in enumerate(items, 1):
@@ -41,16 +42,21 @@ def walk(workspace: Workspace, waiting: Sequence[queue.Waiting]) -> str:
         for name, value in _details(entry, beside, branch):
             print(display.wrapped(f"  {label(name)}: {one_line(value)}", "    "))
         try:
-            closed += _settle(workspace, entry, keys)
+            closed += _settle(workspace, entry, beside, keys)
         except (EOFError, KeyboardInterrupt):
             break
     return "\n" + tr("Closed {closed} of {total}.", closed=closed, total=len(items)) if items else ""
 
 
-def _keys_for(entry: Entry) -> str:
+def _keys_for(entry: Entry, beside: Neighbours) -> str:
     if entry.state != State.ESCALATED:
-        return "cr"
+        return "cur" if _rulings_against(beside) else "cr"
     return "ya" if entry.fields.get("Proposed") else "a"
+
+
+def _rulings_against(beside: Neighbours) -> list[Entry]:
+    """Rivals that stay in force, and so get no turn of their own."""
+    return [other for other in beside.get("Conflicts with", ()) if not other.state.is_open]
 
 
 def _details(entry: Entry, beside: Neighbours, branch: str) -> list[tuple[str, str]]:
@@ -64,7 +70,7 @@ def _details(entry: Entry, beside: Neighbours, branch: str) -> list[tuple[str, s
     return [(name, value) for name, value in pairs if value]
 
 
-def _settle(workspace: Workspace, entry: Entry, keys: str) -> bool:
+def _settle(workspace: Workspace, entry: Entry, beside: Neighbours, keys: str) -> bool:
     """Ask until the entry is closed or skipped. Quitting raises EOFError."""
     while True:
         print(styled("  ".join(tr(_KEYS[key]) for key in f"{keys}sq") + " ", "blue"), end="", flush=True)
@@ -75,7 +81,7 @@ def _settle(workspace: Workspace, entry: Entry, keys: str) -> bool:
         if key in "s \r\n":
             return False
         try:
-            if key in keys and (ruling := _rule(workspace, entry, key)):
+            if key in keys and (ruling := _rule(workspace, entry, beside, key)):
                 print(display.written(ruling, tr("Closed")))
                 return True
         except WhysoError as error:
@@ -84,7 +90,7 @@ def _settle(workspace: Workspace, entry: Entry, keys: str) -> bool:
                 return False
 
 
-def _rule(workspace: Workspace, entry: Entry, key: str) -> Entry | None:
+def _rule(workspace: Workspace, entry: Entry, beside: Neighbours, key: str) -> Entry | None:
     """None if the person went back. They type before the lock is taken, so that no agent waits for them."""
     chosen, why = entry.fields.get("Proposed", ""), ""
     if key in "ar":
@@ -94,8 +100,8 @@ def _rule(workspace: Workspace, entry: Entry, key: str) -> Entry | None:
     if key == "w" and not (why := input(tr("Why (empty to go back): ")).strip()):
         return None
     with as_seen.unchanged(workspace, entry.id, as_seen.fingerprint(entry)) as holder:
-        if key == "c":
-            return rulings.confirm(holder, entry.id)[0]
+        if key in "cu":
+            return rulings.confirm(holder, (entry if key == "c" else _rulings_against(beside)[-1]).id)[0]
         if key == "k":
             return stale.keep(holder, entry.id)
         if key == "w":

@@ -30,7 +30,7 @@ class Order(NamedTuple):
     text: str = ""
     to: str = ""
     rule: int | None = None  # which of a note's statements to promote
-    other: str = ""  # the earlier entry of a suggested link
+    other: str = ""  # the other end of a suggested link, or the rival to uphold
 
 
 def read(body: bytes) -> Order:
@@ -81,6 +81,8 @@ def _write_one(holder: Workspace, verb: str, order: Order) -> Entry:
             return rulings.retract(holder, id, why=why, by="human")
         case "outcome":
             return rulings.outcome(holder, id, order.text)
+        case "uphold":
+            return rulings.confirm(holder, order.other, only_open=True)[0]
         case "keep":
             return stale.keep(holder, id)
         case "accept" | "dismiss":

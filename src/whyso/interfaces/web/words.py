@@ -46,6 +46,7 @@ _VERBS = {
     "promote": (translatable("Promote"), translatable("Promoted")),
     "outcome": (translatable("Add the outcome"), translatable("Outcome added")),
     "keep": (translatable("Keep"), translatable("Kept")),
+    "uphold": (translatable("Uphold this one"), translatable("Overruled")),
     "retract": (translatable("Retract"), translatable("Retracted")),
     "restore": (translatable("Restore"), translatable("Restored")),
     "forget": (translatable("Let it go"), translatable("Let go")),

@@ -12,12 +12,12 @@ let aim = { x: -Infinity, y: -Infinity };
 let rearrangedAt = -Infinity;
 
 function takeAim({ clientX: x, clientY: y, target }) {
-  if (Math.hypot(x - aim.x, y - aim.y) > STILL_PIXELS) aim = { x, y, card: target.closest("[data-id]") };
+  if (Math.hypot(x - aim.x, y - aim.y) > STILL_PIXELS) aim = { x, y, key: target.closest("[data-id]")?.dataset.key };
 }
 
 /** Whether a card has just slid under a pointer that was aimed at another. A key's click has no `detail`. */
 function isMisaimed(event, card) {
-  return event.detail > 1 || (event.detail && card !== aim.card && event.timeStamp - rearrangedAt < SETTLING_MILLISECONDS);
+  return event.detail > 1 || (event.detail && card.dataset.key !== aim.key && event.timeStamp - rearrangedAt < SETTLING_MILLISECONDS);
 }
 
 document.addEventListener("pointermove", takeAim);
