@@ -34,6 +34,7 @@ def by_hand(scratch, question, chosen, supersedes, by="agent"):
         ("How long do we cache forecasts?", ("1h", "5m"), "What TTL should the forecast cache have?"),
         ("Which format for exported reports?", ("CSV", "Parquet"), "How are analysts given the data?"),
         ("Rename the harbour to Eastport?", ("No", "Yes"), "Should the harbour be renamed Eastport?"),
+        ("Retry failed uploads how many times?", ("3", "10"), "Maximum attempts for a failed upload?"),
         ("会话存在哪里？", ("SQLite", "Redis"), "登录状态用什么保存？"),
         ("天气预报缓存多久？", ("1 小时", "5 分钟"), "预报的缓存有效期设成多久？"),
     ],
@@ -52,6 +53,7 @@ def test_what_a_person_turned_down_escalates_under_any_wording(project, asked, o
     ("question", "chosen", "verdict"),
     [
         ("How long is the login timeout?", "5m", "decide"),
+        ("How long is a nap?", "5m", "decide"),
         ("What colour is the login button?", "Green", "decide"),
         ("What holds the job queue?", "A table, not Redis", "decide"),
         ("Where do we cache forecasts?", "On disk", "assume"),

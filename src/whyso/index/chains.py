@@ -126,9 +126,9 @@ class _Chains:
         binding = {row for row, entry in entries.items() if entry.is_binding}
         binding |= {old for old, new in links[SUPERSEDES] if confirms(entries[new], entries[old])}
         for source, copy in links[RESTATES]:
-            if copy in binding and source not in binding and self.states[source] == State.APPLIED:
+            if copy in binding and self.states[source].is_in_force:
                 binding.add(source)
-                self.states[source] = State.CONFIRMED
+                self._remark(source, "Ratified by", entries[copy].id)
         changes = [pair for pair in (*links[SUPERSEDES], *links[AMENDS]) if self._is_agents(*pair)]
         for row, state in authority.capped_states(entries, changes, binding).items():
             self.states[row] = state

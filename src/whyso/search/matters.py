@@ -29,7 +29,9 @@ _LIGHT = frozenset(
 _LONGEST_READ = 1_000
 _NEARLY_ALL = 0.8
 _MOST = 0.6
+_HALF = 0.5
 _SOME = 0.4
+_FEWEST_SHARED = 1.5  # words
 
 
 class Likeness(IntEnum):
@@ -47,11 +49,17 @@ class Matter(NamedTuple):
 
 @lru_cache(maxsize=8)
 def matter(asked: str, *beside: str) -> Matter:
-    asked = terms.simplified(asked[:_LONGEST_READ]).lower()
-    kinds = frozenset(kind for kind, pattern in _ASKS_FOR.items() if re.search(pattern, asked))
+    subject, kinds = split(asked)
+    return Matter(words_of(subject), words_of(subject).union(*map(words_of, beside)), kinds)
+
+
+def split(asked: str) -> tuple[str, frozenset[str]]:
+    """A question's subject, and what it asks for."""
+    subject = terms.simplified(asked[:_LONGEST_READ])
+    kinds = frozenset(kind for kind, pattern in _ASKS_FOR.items() if re.search(pattern, subject.lower()))
     for kind in kinds:
-        asked = re.sub(_ASKS_FOR[kind], " ", asked)
-    return Matter(words_of(asked), words_of(asked).union(*map(words_of, beside)), kinds)
+        subject = re.sub(_ASKS_FOR[kind], " ", subject, flags=re.IGNORECASE)
+    return subject, kinds
 
 
 @lru_cache(maxsize=512)
@@ -78,7 +86,7 @@ def likeness(one: Matter, other: Matter) -> Likeness:
     if asks_alike and one.asked and one.asked == other.asked:
         return Likeness.SAME
     less, more = sorted((share(one.asked, other.said), share(other.asked, one.said)))
-    if size((one.asked | other.asked) & one.said & other.said) < 1.5 or more < _MOST:
+    if size((one.asked | other.asked) & one.said & other.said) < _FEWEST_SHARED or more < _HALF:
         return Likeness.APART
     if _has_number(one.asked - other.said) and _has_number(other.asked - one.said):
         return Likeness.APART

@@ -81,8 +81,8 @@ def _likeness(call: Call, entry: Entry) -> Likeness:
 
 def _is_all_about(call: Call, entry: Entry) -> bool:
     """A short question, such as "Which database?", has too few words to be strong."""
-    asked = matters.matter(call.question).asked
-    is_short = size(asked) < _ONE_THING
+    asked, _, asks_for = matters.matter(call.question)
+    is_short = size(asked) < _ONE_THING and not asks_for
     return entry.is_binding and is_short and share(asked, words_of(entry.title) | words_of(entry.text)) == 1
 
 
@@ -128,11 +128,13 @@ def _picked(call: Call, entry: Entry, likeness: Likeness, *, is_near: bool) -> t
     action = affirmed(call.action)
     named = [match for match in ruled_out.named_in(entry, action) if match.is_name]
     plain = [match.option for match in named if match.is_sure or (match.is_listed and is_near)]
-    # A bare value, such as 5m, is ruled out only for the entry's own subject.
-    if likeness and (wanted := words_of(action)):
-        plain += [
-            each for each in entry.fields.get("Ruled out", "").splitlines() if _option_words(each) == wanted
-        ]
+    wanted = words_of(action)
+    for option in entry.fields.get("Ruled out", "").splitlines() if is_near else ():
+        words = _option_words(option)
+        # A bare value, such as 5m, is ruled out only for the entry's own subject.
+        is_phrase = size(words) >= _A_WHOLE_ACTION and words <= wanted
+        if is_phrase or (likeness and words and words == wanted):
+            plain.append(option)
     return plain[0] if plain else "", bool(named)
 
 

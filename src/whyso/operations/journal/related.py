@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from whyso.base.entries import Entry
 from whyso.base.text import folded
 from whyso.base.vocabulary import State
+from whyso.formats import choices
 from whyso.index.catalog import Catalog
 from whyso.operations import repositories
 from whyso.operations.journal import elsewhere
@@ -13,6 +14,7 @@ from whyso.operations.journal.clash import WORTH_LISTING, Clash, Relation, chose
 from whyso.operations.journal.elsewhere import Elsewhere
 from whyso.operations.second_copy.lost import lost_entries
 from whyso.operations.workspace import Workspace
+from whyso.search import matters
 from whyso.search.matters import Likeness
 from whyso.search.related import ranked
 
@@ -60,7 +62,10 @@ def _relations(workspace: Workspace, catalog: Catalog, call: Call, beyond: Elsew
     ruling_out = sorted(ruling_out, key=lambda entry: not entry.is_binding)[:_MOST_RULING_OUT]
     others = sorted(beyond.entries, key=_can_stop)[-_MOST_ELSEWHERE:]
     ruling_out += [entry for entry in others if "Ruled out" in entry.fields]
-    hits = ranked(workspace.index, f"{call.question}\n{call.chosen}\n{call.context}", others)
+    # "How many" and a bare value are shared by questions that have nothing else in common.
+    is_bare = choices.is_yes(call.chosen) or (call.chosen[:1].isdigit() and len(call.chosen.split()) <= 2)
+    said = (matters.split(call.question)[0], "" if is_bare else call.chosen, call.context)
+    hits = ranked(workspace.index, "\n".join(said), others)
     strengths = {hit.entry.id: hit.strength for hit in reversed(hits)}
     matched = [hit.entry for at, hit in enumerate(hits) if at < _MOST_WEIGHED or _can_stop(hit.entry)]
     found = [
