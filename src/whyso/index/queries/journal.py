@@ -1,21 +1,20 @@
 """What `record` and the rulings ask of the catalog."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from whyso.base.entries import Entry
 from whyso.index.catalog import Catalog, listed
 
-_DECISIONS = "FROM entries WHERE layer IN ('journal', 'adr') AND NOT is_copy"
-
 
 def decision_ids(catalog: Catalog) -> set[str]:
-    return {identity for (identity,) in catalog.database.execute(f"SELECT id {_DECISIONS}")}
+    """Those of the journal's entries and the ADRs."""
+    # One string is several times as quick to fetch as a row for each.
+    query = "SELECT group_concat(id, ' ') FROM entries WHERE +layer IN ('journal', 'adr')"
+    return set((catalog.database.execute(query).fetchone()[0] or "").split())
 
 
-def decisions_beyond(catalog: Catalog, known: Collection[str]) -> list[Entry]:
-    """The journal's entries and the ADRs whose ids are not known."""
-    found = catalog.database.execute(f"SELECT id, row {_DECISIONS}")
-    return list(catalog.by_rows(row for identity, row in found if identity not in known).values())
+def with_ids(catalog: Catalog, ids: Iterable[str]) -> list[Entry]:
+    return [entry for identity in sorted(ids) for entry in catalog.select("id = ? AND NOT is_copy", identity)]
 
 
 def heads_and_cues(catalog: Catalog, rows: Iterable[int]) -> dict[int, tuple[int, str]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from whyso.base.entries import RETRACTS, SUPERSEDES, Entry
 from whyso.base.vocabulary import Layer
 from whyso.index.catalog import unknown
-from whyso.index.queries.journal import decision_ids, decisions_beyond
+from whyso.index.queries.journal import decision_ids, with_ids
 from whyso.operations import repositories
 from whyso.operations.workspace import Workspace
 
@@ -28,9 +28,9 @@ def in_other_worktrees(workspace: Workspace) -> list[Entry]:
     found: dict[str, Entry] = {}
     for other in others:
         with other.index.open(_DECISION_FILES) as catalog:
-            for entry in decisions_beyond(catalog, known):
-                found.setdefault(entry.id, repositories.seen_from(workspace, other, entry))
-    return list(found.values())
+            for entry in with_ids(catalog, decision_ids(catalog) - known - found.keys()):
+                found[entry.id] = repositories.seen_from(workspace, other, entry)
+    return sorted(found.values(), key=lambda entry: (entry.date, entry.time))
 
 
 def combined(foreign: Sequence[Entry], lost: Sequence[Entry]) -> Elsewhere:

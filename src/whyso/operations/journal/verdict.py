@@ -90,9 +90,8 @@ def _approved(case: Case) -> Judgment | None:
 def _instant(entry: Entry) -> tuple[float, bool]:
     """Of two in one second, this worktree's is the later."""
     with suppress(ValueError):
-        return datetime.fromisoformat(
-            entry.fields.get("Recorded", "")
-        ).timestamp(), REPOSITORY not in entry.fields
+        recorded = datetime.fromisoformat(entry.fields.get("Recorded", ""))
+        return recorded.timestamp(), REPOSITORY not in entry.fields
     return 0, False
 
 
