@@ -184,3 +184,11 @@ def test_targets_are_told_from_numbers_in_the_reason(scratch, project, supersede
     assumed = "".join(by_hand(number, f"Choice {number}", "", "agent", "assumed") for number in (1, 2, 3))
     scratch.write("DECISIONS.md", assumed + by_hand(4, "Something else", supersedes))
     assert [entry.label[1] for entry in project.review()] == sorted(set("123") - set(closed))
+
+
+def test_a_ruling_from_the_folder_above_goes_to_the_repository_with_the_id(repository, project):
+    assumed, above = assume(project), repository.at(repository.root.parent)
+    above.run("confirm", assumed.id)
+    above.run("revise", "1a111111", "--chosen", "An hour", status=1)
+    assert states(project) == ["confirmed", "applied"]
+    assert [path.name for path in above.root.iterdir()] == ["project"]
