@@ -21,12 +21,12 @@ class Elsewhere(NamedTuple):
 
 def in_other_worktrees(workspace: Workspace) -> list[Entry]:
     """Call this with the index closed."""
-    if not (others := workspace.other_worktrees()):
+    if not (worktrees := workspace.other_worktrees()):
         return []
     with workspace.index.open(_DECISION_FILES) as catalog:
         known = decision_ids(catalog)
     found: dict[str, Entry] = {}
-    for other in others:
+    for other in worktrees:
         with other.index.open(_DECISION_FILES) as catalog:
             for entry in with_ids(catalog, decision_ids(catalog) - known - found.keys()):
                 found[entry.id] = repositories.seen_from(workspace, other, entry)
@@ -41,12 +41,18 @@ def combined(foreign: Sequence[Entry], lost: Sequence[Entry]) -> Elsewhere:
     return Elsewhere([entry for entry in current if entry.id not in closed], closed, {e.id for e in lost})
 
 
+def others(workspace: Workspace) -> list[Workspace]:
+    """The other repositories that can be read from here, and every other worktree of them all."""
+    beyond = repositories.others(workspace)
+    return [*(tree for each in (workspace, *beyond) for tree in each.other_worktrees()), *beyond]
+
+
 def holders(workspace: Workspace, names: Sequence[str]) -> dict[Workspace, list[str]]:
     """Where to rule on each entry: here, unless only another worktree or repository has its id."""
-    if not (others := [*workspace.other_worktrees(), *repositories.others(workspace)]):
+    if not (beyond := others(workspace)):
         return {workspace: list(names)}
     found: dict[str, Workspace] = {}
-    for each in (workspace, *others):
+    for each in (workspace, *beyond):
         if left := set(names) - found.keys():
             with each.index.open() as catalog:
                 # A label or a place means this project's entry, if any.
