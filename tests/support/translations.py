@@ -9,7 +9,7 @@ from pathlib import Path
 from babel.messages import Catalog, mofile, pofile
 from jinja2 import Environment
 
-from whyso.interfaces.command import REPEATABLE
+from whyso.interfaces.command import REPEATABLE, split_help
 from whyso.interfaces.verbs import COMMANDS, parser_of
 
 SOURCE = Path(__file__).parents[2] / "src/whyso"
@@ -67,7 +67,7 @@ def messages():
 
 
 def _help_texts(parser):
-    yield from filter(None, [parser.description])
+    yield from filter(None, split_help(parser.description or "")[:2])
     for action in parser._actions:
         yield from filter(
             None, [action.help, *(each.help for each in getattr(action, "_choices_actions", ()))]

@@ -27,13 +27,21 @@ class Reply(NamedTuple):
     status: int = 0
 
 
+def split_help(text: str) -> tuple[str, str, str]:
+    """A command's description, the heading of its examples, and those, which are not translated."""
+    prose, _, rest = text.partition("\n\nexample")
+    ending, colon, examples = rest.partition(":")
+    return prose, colon and f"example{ending}:", examples
+
+
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
         # Asking for the terminal's width imports shutil, on every run.
         super().__init__(prog, max_help_position=30, width=100)
 
     def add_text(self, text: str | None) -> None:
-        super().add_text(text and tr(text))
+        prose, heading, examples = split_help(text or "")
+        super().add_text(text and "\n\n".join(filter(None, (tr(prose), tr(heading) + examples))))
 
     def _get_help_string(self, action: argparse.Action) -> str:
         text = action.help or ""
