@@ -151,7 +151,7 @@ def test_an_assumption_and_a_draft_are_labelled_in_every_output(repository, proj
                 for output in (*outputs, client.call("recall", query=word))
             )
     briefing = Host(repository).context("start")
-    assert "[assumed] Which buoy" in briefing
+    assert "Assumptions waiting for review: 1" in briefing
     assert "crane" not in briefing.lower()
 
 

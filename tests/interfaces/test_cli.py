@@ -96,7 +96,7 @@ def test_arguments_are_utf8_whatever_the_locale(scratch, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
     assert scratch.json("record", "缓存多久？", "--chosen", "a", "--by", "human")["title"] == "缓存多久？"
-    assert "not UTF-8" in scratch.run("recall", os.fsdecode("缓存".encode("gbk")), status=2).stderr
+    assert "不是 UTF-8" in scratch.run("recall", os.fsdecode("缓存".encode("gbk")), status=2).stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4")
@@ -110,7 +110,7 @@ def test_bash_completes_commands_and_flags(scratch):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["recall", "font"], ["record", "Which?", "--chosen", "a", "--by", "human"]]
+    "arguments", [["recall", "font"], ["record", "Which?", "--chosen", "a", "--why", "b", "--reversible"]]
 )
 def test_the_main_commands_import_nothing_heavy(scratch, project, arguments):
     project.record("Which font?", chosen="Serif", by="human")

@@ -79,7 +79,7 @@ class Entry(NamedTuple):
     def is_binding(self) -> bool:
         """Whether only a person may take it out of force."""
         is_peoples = self.by_person or self.state == State.CONFIRMED or self.layer == Layer.ADR
-        return self.state.is_in_force and is_peoples
+        return self.state.is_in_force and (is_peoples or "Ratified by" in self.fields)
 
     def _first_of(self, *names: str) -> str:
         return next((self.fields[name] for name in names if self.fields.get(name)), "")
