@@ -55,6 +55,12 @@ def test_the_folder_above_several_repositories_covers_them_all(scratch):
     assert sorted(os.listdir(scratch.root)) == ["api", "web"]
 
 
+def test_a_journal_that_cannot_be_read_is_no_empty_queue(scratch):
+    scratch.write("DECISIONS.md", b"## Q\n\n**Question:** Caf\xe9?\n**Outcome:** escalated\n")
+    done = scratch.run("review")
+    assert "Nothing waits" not in done.stdout and "DECISIONS.md" in done.stderr
+
+
 def test_a_lost_entry_means_that_something_waits(repository):
     made = decide(repository, "table to drop", risks=["data-loss"])
     (repository.root / "DECISIONS.md").unlink()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from whyso.base import git, git_state, secrets
+from whyso.base import git, git_state, messages, secrets
 from whyso.base.entries import Entry
 from whyso.base.errors import Parameter, UnreadableError, UsageError
 from whyso.base.layout import STAGED_JOURNAL
@@ -41,9 +41,14 @@ class Handoff(NamedTuple):
     needs_merge: bool = False  # a worktree's entries are still staged
     link_base: str = ""
     sides: Mapping[str, Sequence[Entry]] = {}  # what each escalation or rival stands against, by its id
+    language: str = "en"
 
     @property
     def markdown(self) -> str:
+        with messages.spoken(lambda: self.language):
+            return "\n\n".join([f"## {tr('Decisions')}", *self._open(), *self._settled()])
+
+    def _open(self) -> list[str]:
         def in_full(entry: Entry) -> str:
             return handoff_text.in_full(entry, self.sides.get(entry.id, ()), self.link_base)
 
@@ -66,7 +71,7 @@ class Handoff(NamedTuple):
             added = tr_count(
                 "{count} entry was added {scope}.", "{count} entries were added {scope}.", count, scope=scope
             )
-        return "\n\n".join([f"## {tr('Decisions')}", *waiting, added, *self._settled()])
+        return [*waiting, added]
 
     def _settled(self) -> Iterator[str]:
         def line(*names: str) -> Callable[[Entry], str]:
@@ -126,7 +131,7 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
         governing,
         to_carry_out,
     )
-    return Handoff(scope, *lists, needs_merge, link_base, sides)
+    return Handoff(scope, *lists, needs_merge, link_base, sides, messages.language.get()())
 
 
 def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str]) -> list[str]:

@@ -11,19 +11,20 @@ examples:
 import sys
 from collections.abc import Sequence
 
+from whyso.base import git_state
 from whyso.base.entries import Entry, described
 from whyso.base.messages import tr
 from whyso.interfaces.cli import display, shared
 from whyso.interfaces.command import Options, Reply
 from whyso.operations.review import queue
-from whyso.operations.review.status import git_notices
+from whyso.operations.review.status import git_notices, status
 from whyso.operations.workspace import Workspace
 
 
 def run(workspace: Workspace, options: Options) -> Reply:
-    waiting, lost, notices = queue.waiting(workspace), queue.lost(workspace), git_notices(workspace)
+    waiting, lost = queue.waiting(workspace), queue.lost(workspace)
     entries = [item.entry for item in waiting]
-    for notice in notices:
+    for notice in git_notices(workspace):
         workspace.warn(notice)
 
     def text() -> str:
@@ -34,8 +35,10 @@ def run(workspace: Workspace, options: Options) -> Reply:
         else:
             closing = tr("Close these with `whyso confirm`, `whyso revise` or `whyso answer`.")
             queued = f"{display.cards(entries)}\n{closing}" if entries else ""
-        told = "\n\n".join(filter(None, (queued, _lost(lost))))
-        return told or ("" if notices else tr("Nothing waits for review."))
+        if told := "\n\n".join(filter(None, (queued, _lost(lost)))):
+            return told
+        is_in_doubt = status(workspace, git_state.branch(workspace.layout.git_dir)).notices
+        return tr("The queue may be incomplete") if is_in_doubt else tr("Nothing waits for review.")
 
     return Reply({"entries": [e.to_json() for e in entries], "lost": [e.to_json() for e in lost]}, text)
 

@@ -9,9 +9,9 @@ from whyso.base import files
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import State
 from whyso.index.catalog import Catalog
-from whyso.operations.journal import rulings
+from whyso.operations.journal import elsewhere, rulings
 from whyso.operations.review.neighbours import SIDES
-from whyso.operations.review.queue import holder_of, others
+from whyso.operations.review.queue import holder_of
 from whyso.operations.workspace import Workspace
 
 _CLOSED = (State.SUPERSEDED, State.CONFIRMED, State.RETRACTED, State.REJECTED)
@@ -60,7 +60,7 @@ def confirm(workspace: Workspace, seen: Mapping[str, str]) -> dict[str, Entry]:
 
 def fates(workspace: Workspace, ids: Sequence[str]) -> dict[str, Fate]:
     found = dict.fromkeys(ids, Fate("absent", None))
-    for each in (*others(workspace), workspace):
+    for each in (*elsewhere.others(workspace)[::-1], workspace):
         with each.index.open() as catalog:
             found |= {id: _fate(catalog, entry) for id in ids for entry in catalog.named(id)[:1]}
     return found

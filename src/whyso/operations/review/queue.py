@@ -9,6 +9,7 @@ from whyso.base.entries import Entry
 from whyso.base.vocabulary import OPEN_STATES, State
 from whyso.index.catalog import Filter
 from whyso.operations import repositories
+from whyso.operations.journal import elsewhere
 from whyso.operations.lookup.browse import with_dates
 from whyso.operations.review.neighbours import Neighbours, neighbours
 from whyso.operations.second_copy.lost import lost_entries
@@ -30,7 +31,7 @@ def review(workspace: Workspace) -> list[Entry]:
 def waiting(workspace: Workspace) -> list[Waiting]:
     """Where this worktree has an entry, its state here counts. Rivals follow one another."""
     items = {item.entry.id: item for item in _open_in(workspace)}
-    for other in others(workspace):
+    for other in elsewhere.others(workspace):
         theirs, branch = _open_in(other), {"Branch": branch_name(other)}
         with workspace.index.open() as catalog:
             for entry, beside in theirs:
@@ -53,22 +54,13 @@ def lost(workspace: Workspace) -> list[Entry]:
         return lost_entries(workspace, catalog)
 
 
-def others(workspace: Workspace) -> list[Workspace]:
-    """The other worktrees and repositories whose queues show here."""
-    beyond = repositories.others(workspace)
-    return [*beyond, *(tree for each in (workspace, *beyond) for tree in each.other_worktrees())]
-
-
 def holder_of(workspace: Workspace, id: str) -> Workspace | None:
-    """This worktree if it has the entry; else another that does, by preference one in which it is open."""
-    holders = []
-    for each in (workspace, *others(workspace)):
+    """The worktree in which to rule on an entry, if any has it."""
+    for each in (workspace, *elsewhere.others(workspace)):
         with each.index.open() as catalog:
-            found = catalog.named(id)
-        if found and (each is workspace or found[0].state.is_open):
-            return each
-        holders += [each] if found else []
-    return next(iter(holders), None)
+            if catalog.named(id):
+                return each
+    return None
 
 
 def branch_name(workspace: Workspace) -> str:

@@ -7,7 +7,7 @@ from whyso.base import files, git, git_state, secrets
 from whyso.base.messages import tr
 from whyso.base.vocabulary import SEARCHED_LAYERS, Layer
 from whyso.index.queries.review import files_version
-from whyso.operations.review.queue import others
+from whyso.operations.journal import elsewhere
 from whyso.operations.second_copy.lost import lost_entries
 from whyso.operations.workspace import Workspace
 
@@ -28,7 +28,7 @@ def status(workspace: Workspace, first_branch: str) -> Status:
             now=branch or "HEAD",
         )
         notices.append(message)
-    for each in (*others(workspace), workspace):
+    for each in (*elsewhere.others(workspace), workspace):
         with each.index.open() as catalog:
             signs.append(files_version(catalog))
             place = "" if each is workspace else f"{each.root}: "

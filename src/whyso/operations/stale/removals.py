@@ -10,6 +10,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 
 from whyso.base import files, git
+from whyso.base.layout import DAILY_LOGS, JOURNAL
 from whyso.formats.places import DOCUMENT_ENDINGS
 from whyso.index import git_cache
 from whyso.operations.stale.anchors import changed_at
@@ -19,13 +20,14 @@ _COMMITS_FOR_FILES, _COMMITS_FOR_NAMES = 2_000, 500
 _MOST_COMPARED = 200
 _NOT_CODE = (*DOCUMENT_ENDINGS, ".lock", ".svg", ".min.js", ".map")
 _CODE = (".", *(f":(exclude,icase)*{ending}" for ending in _NOT_CODE))
+_NOT_RECORDS = (".", *(f":(exclude,icase){path}" for path in (JOURNAL, DAILY_LOGS, ".whyso")))
 
 Removed = dict[str, tuple[int, str]]  # for each path: when it went, and its new name if it has one
 
 
 def removes_anything(root: str, base: str) -> bool:
     """Whether any file or line has gone since a commit."""
-    summary = git.run(root, "diff", "--numstat", "--summary", "--no-renames", base, "--")
+    summary = git.run(root, "diff", "--numstat", "--summary", "--no-renames", base, "--", *_NOT_RECORDS)
     return bool(re.search(rb"(?m)^\d+\t[1-9]|^ delete ", summary))
 
 
