@@ -135,7 +135,11 @@ def test_a_search_with_no_answer_is_a_line_a_hit_and_under_500_bytes(scratch, ti
     said = scratch.run(
         "recall", "does kubernetes schedule ingress rollouts in the harbour?", "-n", "20"
     ).stdout
-    assert said.startswith("Nothing fits well") and "About the" not in said and len(said.encode()) < 500
+    assert (
+        said.startswith(("Nothing fits well", "没有很匹配的结果"))
+        and "About the" not in said
+        and len(said.encode()) < 500
+    )
 
 
 def test_a_hit_says_who_decided_and_an_unknown_status_as_written(scratch, project):

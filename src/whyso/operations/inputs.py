@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import TypeVar
 
-from whyso.base import limits, secrets
+from whyso.base import limits
 from whyso.base.errors import Parameter, RefusedError, UsageError
 from whyso.base.text import tidy
 from whyso.base.vocabulary import SEARCHED_LAYERS, State
@@ -30,6 +30,8 @@ def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
             size=size,
             limit=limits.WRITTEN_ENTRY_CHARACTERS,
         )
+    from whyso.base import secrets  # searches check their input here too, and write nothing
+
     secrets.screen(fields)
 
 

@@ -91,9 +91,10 @@ def _with_options(search: Search, found: Found, part: str) -> tuple[float, Entry
 
     entry = found.shown
     weights = {match: search.weight_in(match.option) for match in ruled_out.named_in(entry, part)}
-    sure = [
-        each.option for each in weights if each.is_listed or each.is_name or weights[each] >= _SURE_OF_PROSE
-    ]
+    # From prose, a lone word is seldom an option: "(not finished)".
+    phrases = [each for each in weights if " " in each.option or not each.option.isascii()]
+    sure = [each.option for each in weights if each.is_listed or each.is_name]
+    sure += [each.option for each in phrases if weights[each] >= _SURE_OF_PROSE]
     if options := ruled_out.main_options(entry):
         entry = entry._replace(fields=entry.fields | {ruled_out.FIELD: "\n".join(options)})
     return _FOR_AN_OPTION * min(1, max(weights.values(), default=0)), with_ruled_out(entry, sure)
