@@ -2,7 +2,8 @@
 
     python tests/soak.py --kills 1000 --seed 1
 
-It needs Linux: the project lives on a small disk in memory, mounted in a namespace of its own.
+Among the faults are git commands that destroy entries, which `whyso restore` must bring back, and whichever of
+Prettier, mdformat and markdownlint are installed. It needs Linux: the project lives on a small disk in memory, mounted in a namespace of its own.
 """
 
 import argparse
@@ -30,10 +31,35 @@ PROGRAM = str(Path(sys.executable).parent / "whyso")
 # Root ignores a read-only folder until it gives up that power.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"]
 BRANCHES = ("main", "other")
+DESTRUCTIVE = (
+    "restore .",
+    "reset -q --hard",
+    "stash -qu; stash drop -q",
+    "clean -qfdx",
+    "add -A; commit -qm Records; revert --no-edit HEAD",
+    "add -A; commit -qm Records; rebase -q --exec false HEAD~1; rebase --abort",
+)
+FORMATTERS = (
+    ["prettier", "--write"],
+    ["prettier", "--prose-wrap", "always", "--write"],
+    [str(Path(sys.executable).parent / "mdformat")],
+    ["markdownlint", "--fix"],
+)
+
+
+def state_of(mark):
+    """The state in which a call is recorded, and must stay."""
+    return "escalated" if int(mark[4:-1]) % 5 == 0 else "assumed"
 
 
 def reason(mark):
     return f"因为 {mark} " * 40 + "end"
+
+
+def is_torn(entry):
+    return entry["state"] == "incomplete" or (
+        entry["layer"] == "journal" and "Recorded" not in entry["fields"]
+    )
 
 
 class Soak:
@@ -59,7 +85,7 @@ class Soak:
         self.running.add(process)
         output, errors = process.communicate(stdin, timeout=100)
         self.running.discard(process)
-        if "Traceback" in errors or process.returncode not in (0, 1, -9):
+        if "Traceback" in errors or process.returncode not in (0, 1, 3, -9):
             self.faults.append(f"{arguments[0]} ended with {process.returncode}: {errors[-1500:]}")
         return process.returncode, output, errors
 
@@ -68,11 +94,12 @@ class Soak:
 
     def write_by_cli(self):
         mark = self.next_mark()
-        record = ("record", f"{mark}?", "--chosen", mark, "--reversible")
+        facts = "--irreversible" if state_of(mark) == "escalated" else "--reversible"
+        record = ("record", f"{mark}?", "--chosen", mark, facts)
         arguments = record if self.chance.random() < 0.7 else ("note", mark, "--conclusion", mark)
         # A caller that got no answer tries again, which must not double the entry.
         while not self.is_over.is_set():
-            if self.whyso(*arguments, "--why", reason(mark))[0] == 0:
+            if self.whyso(*arguments, "--why", reason(mark))[0] in (0, 3):
                 return self.acknowledged["entry"].add(mark)
             self.counts["writes killed or refused"] += 1
         return None
@@ -83,7 +110,13 @@ class Soak:
             self.running.add(client.process)
             while not self.is_over.is_set():
                 mark = self.next_mark()
-                call = {"question": f"{mark}?", "chosen": mark, "why": reason(mark), "reversible": True}
+                call = {
+                    "question": f"{mark}?",
+                    "chosen": mark,
+                    "why": reason(mark),
+                    "reversible": state_of(mark) != "escalated",
+                    "risks": ["none"],
+                }
                 if not client.request("tools/call", name="record", arguments=call)["isError"]:
                     self.acknowledged["entry"].add(mark)
                 time.sleep(0.05)
@@ -111,10 +144,13 @@ class Soak:
 
     def inspect(self, entries):
         """The marks of the entries that are shown as whole, having checked that they are."""
-        whole = [each for each in entries if each["layer"] != "session" and each["state"] != "incomplete"]
+        whole = [each for each in entries if each["layer"] != "session" and not is_torn(each)]
         marks = [each["title"].rstrip("?") for each in whole]
         for mark, entry in zip(marks, whole, strict=True):
-            if reason(mark) not in entry["text"] or set(re.findall(r"mark\d+x", entry["text"])) != {mark}:
+            if entry["state"] != (state_of(mark) if entry["layer"] == "journal" else "applied"):
+                self.faults.append(f"{mark} has become {entry['state']}")
+            is_whole = "".join(reason(mark).split()) in "".join(entry["text"].split())
+            if not is_whole or set(re.findall(r"mark\d+x", entry["text"])) != {mark}:
                 self.faults.append(f"half an entry, or two mixed, shown as whole: {entry['text']}")
         return marks
 
@@ -164,6 +200,25 @@ class Soak:
                 self.counts["checkouts made"] += 1
                 return
 
+    def destructive_git(self):
+        for command in self.chance.choice(DESTRUCTIVE).split("; "):
+            self.git(*command.split())
+        self.git("revert", "--abort")
+        self.git("rebase", "--abort")
+        if self.chance.random() < 0.5:
+            self.restore()
+
+    def restore(self):
+        status, output, _ = self.whyso("restore", "--json")
+        self.counts["entries restored"] += len(json.loads(output)["entries"]) if status == 0 else 0
+        return status == 0
+
+    def formatter(self):
+        """It saves what it read a while before, so it is a stale editor too."""
+        command = self.chance.choice([each for each in FORMATTERS if shutil.which(each[0])] or [["true"]])
+        paths = [*self.root.glob("DECISIONS.md"), *self.root.glob("memory/daily_logs/2*.md")]
+        subprocess.run([*command, *paths], cwd=self.root, capture_output=True, stdin=subprocess.DEVNULL)
+
     def disturb(self):
         faults = [
             self.deleted_cache,
@@ -171,6 +226,9 @@ class Soak:
             self.full_disk,
             self.read_only_folder,
             self.checkout,
+            self.destructive_git,
+            self.destructive_git,
+            self.formatter,
         ]
         for fault in self.chance.sample(faults, len(faults)):
             time.sleep(0.5)
@@ -205,12 +263,14 @@ class Soak:
 
     def verify(self):
         found = set()
+        assert self.restore()
         assert self.git("add", "-A") and self.git("commit", "-qm", "Records", "--allow-empty")
         for branch in BRANCHES:
             assert self.git("checkout", "-q", branch)
             entries = json.loads(self.whyso("list", "-n", "0", "--json")[1])["entries"]
             marks = self.inspect(entries)
-            self.faults += [f"{mark} is doubled" for mark, count in Counter(marks).items() if count > 1]
+            for mark in (mark for mark, count in Counter(marks).items() if count > 1):
+                self.faults.append(f"{mark} is doubled: {[e['text'] for e in entries if mark in e['title']]}")
             found.update(marks)
         rounds = Counter(
             re.findall(r"mark\d+x", " ".join(each["text"] for each in entries if each["layer"] == "session"))

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from support.hook_host import Host
 from support.teamwork import HEADER, decide, entry, join_team, worktree
 
 from whyso import Project, RefusedError
@@ -173,6 +174,18 @@ def test_sessions_come_back_after_a_clean_and_keep_their_numbers(started):
     started.git("clean", "-qfdx")
     assert project.session_start(agent="codex", intent="dev").id != first
     assert lost(started) == []
+
+
+@pytest.mark.parametrize("paths", [".", ".memory"])
+def test_a_clean_in_mid_turn_loses_no_round(started, paths):
+    host = Host(started)
+    for reply in ("Charted the tides", "Tidied the tree"):
+        host.send("prompt", prompt="Go on")
+        if reply.startswith("Tidied"):
+            started.git("clean", "-qfdx", paths)
+        host.send("stop", last_assistant_message=reply)
+    (day,) = started.root.glob(".memory/clients/*/tasks/*.md")
+    assert "| Charted the tides" in day.read_text("utf-8") and "| Tidied the tree" in day.read_text("utf-8")
 
 
 def test_a_sandbox_that_cannot_write_in_git_keeps_its_copies_in_the_temporary_folder(

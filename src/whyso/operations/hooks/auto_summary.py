@@ -5,7 +5,8 @@ from whyso.formats.session.escaping import words
 from whyso.hosts.common.events import VOICE, Answer, Event
 from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
-from whyso.operations.sessions import update
+from whyso.operations.sessions import store, update
+from whyso.operations.sessions.length_guard import Guard
 from whyso.operations.workspace import Workspace
 
 _KEPT_WORDS = 500
@@ -16,7 +17,7 @@ def open_round(workspace: Workspace, conversation: Conversation, event: Event) -
         return None
     _follow_move(workspace, conversation, event)
     _add_round(workspace, conversation, "")  # the last turn was interrupted, if it is still open
-    guard = update.status(workspace, conversation.summary) if conversation.summary else None
+    guard = _status(workspace, conversation.summary) if conversation.summary else None
     conversation.prompt = words(event.text, _KEPT_WORDS)
     if not guard or not guard.is_open:
         conversation.summary = update.start(workspace, event.agent, summary=conversation.prompt).id
@@ -46,6 +47,11 @@ def deny_while_paused(workspace: Workspace, conversation: Conversation, event: E
 
 def close_round(workspace: Workspace, conversation: Conversation, event: Event) -> None:
     _follow_move(workspace, conversation, event)
+    is_forgotten = conversation.is_kept and not (conversation.summary or event.subagent)
+    if is_forgotten and event.text and workspace.layout.git_dir:
+        # `git clean` has removed the conversation's state in mid-turn. The reply is still worth its round.
+        conversation.prompt = "—"
+        conversation.summary = update.start(workspace, event.agent).id
     _add_round(workspace, conversation, event.text)
 
 
@@ -55,6 +61,15 @@ def close(workspace: Workspace, conversation: Conversation, event: Event) -> Non
         identity, conversation.summary, conversation.noted = conversation.summary, "", {}
         if update.status(workspace, identity):
             update.close(workspace, identity)
+
+
+def _status(workspace: Workspace, identity: str) -> Guard | None:
+    """Also of a session whose file `git clean` has removed, which taking its lock puts back."""
+    if guard := update.status(workspace, identity):
+        return guard
+    session = store.session_id(identity)
+    with store.Store(workspace).locked(store.daily_file(session), store.index_file(session.agent)):
+        return update.status(workspace, identity)
 
 
 def _follow_move(workspace: Workspace, conversation: Conversation, event: Event) -> None:
@@ -70,7 +85,7 @@ def _follow_move(workspace: Workspace, conversation: Conversation, event: Event)
 def _add_round(workspace: Workspace, conversation: Conversation, reply: str) -> None:
     prompt, reply = conversation.prompt, reply or conversation.reply or "—"
     conversation.prompt = conversation.reply = ""
-    if prompt and conversation.summary and update.status(workspace, conversation.summary):
+    if prompt and conversation.summary and _status(workspace, conversation.summary):
         changed = _absolute(workspace, conversation.turn_files)
         update.add_round(
             workspace, conversation.summary, user=prompt, did=reply, files=changed, automatic=True

@@ -66,15 +66,20 @@ def keep_session(layout: Layout, absolute: str) -> None:
                 store.remove(name)
 
 
+def kept_session(layout: Layout, absolute: str) -> str:
+    """The copy of a session file that is gone; empty if the file is there, or has no copy."""
+    if os.path.lexists(absolute) or not is_within(layout.main_root, absolute):
+        return ""
+    path = _from_main_root(layout, absolute)
+    return secrets.safe(Copies(layout, SESSIONS).read(session_name(path))[1]) if CLIENTS in path else ""
+
+
 def put_back_session(layout: Layout, absolute: str) -> None:
     """Restore a session file if it is gone, as a writer must before it starts the file afresh."""
-    if os.path.lexists(absolute) or not is_within(layout.main_root, absolute):
-        return
-    path = _from_main_root(layout, absolute)
-    kept_path, text = Copies(layout, SESSIONS).read(session_name(path))
-    if kept_path == path and CLIENTS in path:
+    if text := kept_session(layout, absolute):
+        path = _from_main_root(layout, absolute)
         private_folder(layout.main_root, path.partition(CLIENTS)[0] + CLIENTS)
-        files.rewrite(layout.main_root, path, lambda present: present or secrets.safe(text), mode=0o600)
+        files.rewrite(layout.main_root, path, lambda present: present or text, mode=0o600)
 
 
 def _from_main_root(layout: Layout, absolute: str) -> str:

@@ -100,7 +100,8 @@ class Store:
 
     def rewrite(self, relative: str, change: Callable[[str], str]) -> None:
         def change_in_private(text: str) -> str:
-            new = change(text)
+            # `git clean` may have struck since the lock was taken.
+            new = change(text or keeping.kept_session(self.layout, self.absolute(relative)))
             layout.private_folder(self.home.boundary, self._prefix + location.CLIENTS)
             return new
 
