@@ -307,13 +307,14 @@ def main():
     parser.add_argument("--disk", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if not options.disk:
-        with tempfile.TemporaryDirectory() as disk:
+        with tempfile.TemporaryDirectory() as disk, tempfile.TemporaryDirectory() as spare:
             identity = {
                 f"GIT_{role}_{part}": "soak@example.com"
                 for role in ("AUTHOR", "COMMITTER")
                 for part in ("NAME", "EMAIL")
             }
             environment = {"HOME": f"{disk}/home", "PATH": os.environ["PATH"], "LANG": "C.UTF-8", **identity}
+            environment["TMPDIR"] = spare  # takes the second copies while the disk is full
             inner = ["unshare", "--map-root-user", "--mount", sys.executable, *sys.argv, "--disk", disk]
             return subprocess.run(inner, env=environment).returncode
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "soak", options.disk], check=True)
