@@ -18,6 +18,8 @@ from quality_data import decision_suites
 from timing import Shell, scratch_environment
 
 KINDS = ("task", "revive", "chore", "edit", "command")
+# The replies are read in English. With sessions on, one case would find the last.
+SETTINGS = 'language = "en"\n[hooks]\nsession = false\n'
 # What is measured, whether it holds, whether it should, and the case.
 Result = tuple[str, bool, bool, dict]
 
@@ -37,7 +39,7 @@ def prepared(root: Path, environment: dict[str, str], annotations: Path | None =
     shell = Shell(root, environment)
     shell.output("git", "init", "-q", "-b", "main")
     (root / ".whyso").mkdir()
-    (root / ".whyso/config.toml").write_text("[hooks]\nsession = false\n")  # else one case finds the last
+    (root / ".whyso/config.toml").write_text(SETTINGS)
     if annotations:
         shell.output("whyso", "annotate", "--from", annotations.resolve())
     shell.output("whyso", "hook", "warm-up")

@@ -42,10 +42,11 @@ def turned_down(text: str) -> Iterator[Span]:
         start = lead.end() if lead else cue.end()
         ends = f"{_CLAUSE_END}|{_NEXT_THOUGHT}" + (f"|{_REPLACEMENT}" if cue[0].startswith("replac") else "")
         found = re.compile(ends).search(lowered, start, start + _LONGEST)
+        end = found.start() if found else min(len(text), start + _LONGEST)
+        if aside := re.match(r"[^(（)）]*(?=[)）])", lowered[start:end]):  # the cue stood in brackets
+            end = start + aside.end()
         if not lowered.startswith(("\n", "#", "by "), start):
-            yield Span(
-                start, found.start() if found else min(len(text), start + _LONGEST), bool(cue["choice"])
-            )
+            yield Span(start, end, bool(cue["choice"]))
     for cue in re.finditer(_AFTER, lowered):
         first = max(0, cue.start() - _LONGEST)
         breaks = [found.end() for found in re.compile(_CLAUSE_END).finditer(lowered, first, cue.start())]
