@@ -1,12 +1,11 @@
 """Checking what a caller passes to an operation, the same way for every interface."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, timedelta
 from typing import TypeVar
 
-from whyso.base import limits
-from whyso.base.errors import Parameter, RefusedError, UsageError
+from whyso.base.errors import Parameter, UsageError
 from whyso.base.text import tidy
 from whyso.base.vocabulary import SEARCHED_LAYERS, State
 from whyso.index.catalog import Filter
@@ -18,21 +17,6 @@ _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 def several(values: str | Iterable[str]) -> list[str]:
     """Tidied values without the empty ones. A lone string is one value, not its characters."""
     return [value for value in map(tidy, [values] if isinstance(values, str) else values) if value]
-
-
-def screen(fields: Mapping[str, str | Sequence[str]]) -> None:
-    """Refuse tidied text, given by parameter, that is too long to write or holds a secret."""
-    size = sum(len(value) if isinstance(value, str) else sum(map(len, value)) for value in fields.values())
-    if size > limits.WRITTEN_ENTRY_CHARACTERS:
-        raise RefusedError(
-            "The entry has {size:,} characters, and the limit is {limit:,}."
-            " Keep the decision and its reason here, and link to the rest.",
-            size=size,
-            limit=limits.WRITTEN_ENTRY_CHARACTERS,
-        )
-    from whyso.base import secrets  # searches check their input here too, and write nothing
-
-    secrets.screen(fields)
 
 
 def one_of(parameter: str, value: str, allowed: Collection[Choice]) -> Choice:

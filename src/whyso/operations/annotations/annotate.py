@@ -15,6 +15,7 @@ from whyso.index.catalog import Catalog
 from whyso.index.queries.annotations import annotations_of
 from whyso.operations import inputs, staging
 from whyso.operations.journal.append import person
+from whyso.operations.screening import screen
 from whyso.operations.second_copy import keeping
 from whyso.operations.workspace import Workspace
 
@@ -90,7 +91,7 @@ def _news(
 ) -> tuple[Entry, dict[str, str]]:
     """The entry, and the fields that its annotations do not have yet."""
     values = {name: [*map(one_line, inputs.several(getattr(given, name)))] for name in (*_FIELDS, *_LINKS)}
-    inputs.screen(values)
+    screen(values)
     target = _annotatable(catalog, given.entry)
     values["refs"] = [workspace.from_root(ref) for ref in values["refs"]]
     for name in _LINKS:

@@ -17,6 +17,7 @@ from whyso.formats.daily import Note
 from whyso.index.catalog import Catalog, Filter
 from whyso.operations import inputs, staging
 from whyso.operations.daily import note_rules, wrap
+from whyso.operations.screening import screen
 from whyso.operations.second_copy import keeping
 from whyso.operations.workspace import Workspace
 
@@ -57,7 +58,7 @@ def note(
     given = Note(topic, conclusion, background, why=why, upgrade=upgrade or "none")
     content = checked(given._replace(**listed(decisions=decisions, next=next, rules=rules, tags=tags)))
     cues, supersedes = [one_line(cue) for cue in inputs.several(cues)], supersedes.strip()
-    inputs.screen({"cues": cues})
+    screen({"cues": cues})
     with files.write_lock(workspace.root), workspace.index.open(() if supersedes else wrap.KINDS) as catalog:
         repeated = _repeated(catalog, content, _corrected(catalog, supersedes).id if supersedes else "")
         if not (entry := repeated):
@@ -95,7 +96,7 @@ def checked(given: Note) -> Note:
     """A note as it is written, unless it crosses a red line."""
     given = given._replace(topic=tidy(given.topic), conclusion=tidy(given.conclusion))
     given = given._replace(background=tidy(given.background), why=tidy(given.why))
-    inputs.screen(given._asdict())
+    screen(given._asdict())
     note_rules.enforce(given)
     if not given.topic:
         raise UsageError("Give the note a topic.")

@@ -18,6 +18,7 @@ from whyso.operations.journal import evidence as sources
 from whyso.operations.journal.call import Author, Call, Impact
 from whyso.operations.journal.elsewhere import Elsewhere
 from whyso.operations.journal.verdict import Case, Judgment, judge
+from whyso.operations.screening import screen
 from whyso.operations.workspace import Workspace
 
 _MOST_RELATED = 3
@@ -102,7 +103,7 @@ def record(
     )
     if not call.question:
         raise UsageError("Give the question that the spec left open.")
-    inputs.screen({name: value for name, value in call._asdict().items() if not isinstance(value, bool)})
+    screen({name: value for name, value in call._asdict().items() if not isinstance(value, bool)})
     plain_risk = floor.risk_in(workspace, call.question, call.chosen)
     if reversible is None and not (in_spec or call.risks or plain_risk or call.by_person):
         raise UsageError("Say whether the choice can be undone, with {flag}.", flag=Parameter("reversible"))

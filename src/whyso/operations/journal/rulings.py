@@ -21,6 +21,7 @@ from whyso.index.chains import matter_of
 from whyso.operations import inputs
 from whyso.operations.journal import append, elsewhere, follow_through
 from whyso.operations.journal.call import Author
+from whyso.operations.screening import screen
 from whyso.operations.workspace import Workspace
 
 
@@ -33,7 +34,7 @@ def confirm(
 ) -> list[Entry]:
     """Approve entries as they stand: in each worktree all of them, or none. Gives the approval of each."""
     why = tidy(why)
-    inputs.screen({"why": why})
+    screen({"why": why})
     approvals: dict[str, Entry] = {}
     for holder, names in elsewhere.holders(workspace, ids).items():
         with files.write_lock(holder.root), holder.index.open() as catalog:
@@ -77,7 +78,7 @@ def retract(workspace: Workspace, id: str, *, why: str, by: Author = "agent", re
     why, by_person = tidy(why), inputs.one_of("by", by, get_args(Author)) == "human"
     if not why:
         raise UsageError("Say what is wrong with the entry, with {why}.", why=Parameter("why"))
-    inputs.screen({"why": why})
+    screen({"why": why})
     with _writing(workspace, id) as (holder, catalog):
         if not (entry := catalog.find(id)).listed:
             raise RefusedError(
@@ -108,7 +109,7 @@ def outcome(workspace: Workspace, id: str, text: str) -> Entry:
     text = tidy(text)
     if not text:
         raise UsageError("Say what the result was.")
-    inputs.screen({"text": text})
+    screen({"text": text})
     with _writing(workspace, id) as (holder, catalog):
         entry = _decision(catalog, id)
         fields = {"Result": text, "Follows": journal.citation(entry)}
@@ -170,7 +171,7 @@ def _replace(
     chosen, why = tidy(chosen), tidy(why)
     if not chosen:
         raise UsageError("Say what is chosen, with {chosen}.", chosen=Parameter("chosen"))
-    inputs.screen({"chosen": chosen, "why": why})
+    screen({"chosen": chosen, "why": why})
     with _writing(workspace, name) as (holder, catalog):
         live = catalog.live(_decision(catalog, name))
         is_retry = (

@@ -15,6 +15,7 @@ from whyso.operations import inputs
 from whyso.operations.promotion import candidates
 from whyso.operations.promotion.candidates import Statement
 from whyso.operations.promotion.new_adr import new_adr
+from whyso.operations.screening import screen
 from whyso.operations.workspace import Workspace
 
 _LAYERS = {"l1": Layer.RULES, "l2": Layer.FACTS, "l3": Layer.SOP, "adr": Layer.ADR}
@@ -64,7 +65,7 @@ def promote(
     """
     layer = _LAYERS[inputs.one_of("to", to, _LAYERS)]
     text = tidy(text)
-    inputs.screen({"text": text})
+    screen({"text": text})
     with files.write_lock(workspace.root):
         with workspace.index.open() as catalog:
             source = _settled(catalog, id)
