@@ -44,7 +44,7 @@ def parse(text: str, path: str) -> list[Entry]:
     entry = entry_of(text.rstrip(), path, 1, _marks(stem, heading, fields), fields)
     identity = derived_id(path.rpartition("/")[2], id_text(entry.title), entry.date)
     entry = entry._replace(id=identity, layer=Layer.ADR, names=(*entry.names, name.lower()))
-    if promoted := re.search(_SOURCE, entry.text[-300:]):
+    if ".md" in entry.text[-20:] and (promoted := re.search(_SOURCE, entry.text[-300:])):
         entry = entry._replace(links=tuple(dict.fromkeys((*entry.links, Link(RESTATES, promoted[1])))))
     is_index = (
         not fields and not entry.label and len(re.findall(r"(?m)^\W*.{0,20}\]\([^):]*\d[^):]*\)", body)) > 2

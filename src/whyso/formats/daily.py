@@ -31,8 +31,8 @@ _META_FIELDS = {
 _LINKS = {"Supersedes": SUPERSEDES, "Accepts": ACCEPTS, "Dismisses": DISMISSES}
 _EMPTY = "—"
 _HEADING = re.compile(r"(?:(\d{4}-\d\d-\d\d)[ T]+)?(\d\d[:：]\d\d(?:[:：]\d\d)?)\s*[|｜]?\s*")
-_META = re.compile(r"\n(?i:meta) ?[:：]")
-_META_LINE = re.compile(r"\n[ \t-]*([A-Za-z]+) ?[:：][ \t]*([^\n]*)")
+_META = re.compile(r"\n(?i:meta) ?[:：](.*)")
+_META_LINE = re.compile(r"\n[ \t-]*+([A-Za-z]++) ?[:：](.*)")
 _META_KEY = rf"\s(type|date|{'|'.join(_META_FIELDS)}):(?:\s|$)"
 
 RULES_PAGE = """\
@@ -182,11 +182,10 @@ def _bullets(items: tuple[str, ...]) -> str:
 def _meta(opening: str) -> list[tuple[str, str]]:
     if not (meta := _META.search(opening, 0, 1000)):
         return []
-    block = opening[meta.end() :]
-    if not block.partition("\n")[0].strip():
-        return _META_LINE.findall(block)
+    if not meta[1].strip():
+        return _META_LINE.findall(opening, meta.end())
     # A formatter ran the lines together. The topic is free text, which ends only at the tags.
-    block = " " + one_line(block.partition("\n\n")[0])
+    block = " " + one_line(opening[meta.start(1) :].partition("\n\n")[0])
     topic = re.search(r" topic: (.*)(?= tags: )", block)
     _, *parts = re.split(_META_KEY, block.replace(topic[0], "", 1) if topic else block)
     return [*([("topic", topic[1])] if topic else []), *zip(parts[::2], parts[1::2], strict=True)]

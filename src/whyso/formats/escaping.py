@@ -5,13 +5,13 @@ from functools import cache
 
 from whyso.base.text import folded, one_line
 
-_CODE_SPAN = r"(?<!`)(?P<ticks>``?)(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
+_CODE_SPAN = r"`(?<!``)(?P<second_tick>`?)(?!`)[^\n]{1,1000}?`(?<!``)(?P=second_tick)(?!`)"
 # What would be read as emphasis, code, HTML, an entity or a reversed link.
 _MARKUP = r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=\))\["
 # What opens a heading, quote, table, rule, definition or conflict marker.
 _BLOCK = r"[#<>|]|[-=][-= \t]*$|\[[^\n\]]*\]:"
-_ESCAPE = r"\\(?P<escaped>[-\\*_`\[\]<>&~#|=+!$\n]|(?<=\d\\)[.)])"
-_AUTOLINK = r"<(?P<address>https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>"
+_ESCAPE = r"\\(?:[-\\*_`\[\]<>&~#|=+!$\n]|(?<=\d\\)[.)])"
+_AUTOLINK = r"<(https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>"
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"  # scripts that are wrapped with no space
 _LAYOUT = (
     r"(?m)^[ \t>]*(?:[-*_=|: \t]{3,}$|(?:```+|~~~+)|#{1,6}[ \t]+(?P<heading>.*)|(?P<bullet>[-*+])(?=\s))?"
@@ -21,8 +21,10 @@ _LAYOUT = (
 def encode(text: str, *, first_line: bool = False) -> str:
     """Markdown that shows as `text`, bar its code spans and lists. `first_line`: it starts a line."""
     escaped = re.sub(
-        f"{_CODE_SPAN}|{_MARKUP}", lambda found: found[0] if found["ticks"] else "\\" + found[0], text
+        f"{_CODE_SPAN}|({_MARKUP})", lambda found: f"\\{found[2]}" if found[2] else found[0], text
     )
+    if not first_line and "\n" not in text:
+        return escaped
     start = r"(?:\A|\n)" if first_line else r"\n"
     return re.sub(rf"(?m)({start}[ \t]*)(?={_BLOCK})", r"\1\\", escaped)
 
@@ -31,13 +33,15 @@ def decode(written: str) -> str:
     """The text that `encode` was given."""
     if "\\" not in written and ("<" not in written or not re.search(_AUTOLINK, written)):
         return written
-    # Between the plain stretches: a code span and its ticks, an escaped mark, an address, a bare backslash.
+    # After each plain stretch: a code span, an escape, an address or a bare backslash, and two inner groups.
     parts = _spelling().split(written)
-    if any(parts[5::6]):
+    marks = parts[1::4]
+    if "\\" in marks:
         # Nothing that escapes text leaves a bare backslash: this is a path or a pattern, as it was typed.
         return re.sub(r"(\n[ \t]*)\\(?=[-\\#<>|`~*_=+\[])", r"\1", written)
-    del parts[2::6]
-    return "".join(filter(None, parts))
+    del parts[3::4], parts[2::3]
+    parts[1::2] = [mark[1] if mark[0] == "\\" else mark.strip("<>") for mark in marks]
+    return "".join(parts)
 
 
 def decode_values(fields: dict[str, str], text: str) -> None:
@@ -50,7 +54,8 @@ def decode_values(fields: dict[str, str], text: str) -> None:
 
 @cache
 def _spelling() -> re.Pattern[str]:
-    return re.compile(rf"(?=[`\\<])(?:({_CODE_SPAN})|{_ESCAPE}|{_AUTOLINK}|(\\))")
+    """Every alternative opens with a literal, which lets `re` skip plain text."""
+    return re.compile(rf"({_CODE_SPAN}|{_ESCAPE}|{_AUTOLINK}|\\)")
 
 
 def id_text(text: str) -> str:
@@ -72,7 +77,7 @@ def canonical(markdown: str) -> str:
     if numbered := re.search(r"(?m)(?:^1|(?<=\n\n)\d+)[.)] ", text):
         text = text[: numbered.start()] + re.sub(r"(?m)^\d+[.)] ", "1. ", text[numbered.start() :])
     text = re.sub(r"\\+(?=\W|_|$)|(?<=`)`|(?<=\\)\\", "", text)
-    text = one_line(re.sub(_AUTOLINK, r"\g<address>", html.unescape(text)).replace("_", "*"))
+    text = one_line(re.sub(_AUTOLINK, r"\1", html.unescape(text)).replace("_", "*"))
     # Formatters pad cells, tighten emphasis and code, and break Chinese anywhere.
     return re.sub(rf" (?=[*|`{_WIDE}])|(?<=[*|`{_WIDE}]) ", "", text)
 

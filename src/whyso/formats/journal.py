@@ -59,15 +59,16 @@ FIELDS = (
 )
 DETAIL_FIELDS = tuple(field.name for field in FIELDS if field.is_detail)
 CARRIED_FIELDS = tuple(field.name for field in FIELDS if field.is_carried)
+_NAMES = frozenset(field.name for field in FIELDS)
 _SPELLINGS = {each: field.name for field in FIELDS for each in (field.name.lower(), *field.spellings)}
 # An entry with one of these only says something of another, and is not listed.
 _REMARKS = {"Follows": FOLLOWS, "Retracts": RETRACTS, "Annotates": ANNOTATES}
 _LINKS = {"Supersedes": SUPERSEDES, "Amends": AMENDS, **_REMARKS}
 _LABEL = r"([^*_:：]{2,18}?) ?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__) ?[:：])[ \t\u3000]*"
-_LABEL_OPENING_A_LINE = re.compile(rf"\n[ \t>]*(?:[-*+] +)?(?:\*\*|__){_LABEL}")
-_OWN_LABEL = re.compile(rf"\n\*\*({'|'.join(field.name for field in FIELDS)}):\*\*")
+_LABEL_OPENING_A_LINE = rf"\n[ \t>]*+(?:[-*+] +)?(?:\*\*|__){_LABEL}"
+_OWN_LABEL = re.compile(r"\n\*\*([^:\n]{2,18}+):\*\* ?")
 _LABEL_WITHIN_A_LINE = rf"(?:\*\*|__)(?<![\\`]..){_LABEL}"
-_ID_ON_ITS_OWN_LINE = re.compile(r"\n\*\*Id:\*\* \w+\n")
+_ID_ON_ITS_OWN_LINE = r"\n\*\*Id:\*\* \w+\n"
 _BULLET = r"(?:\A|\n+)(?:[-*+]|\d{1,3}[.)]) "
 _OWN_HEADING = re.compile(r"\d{4}-\d\d-\d\d — ")
 _CLOSING_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
@@ -116,7 +117,9 @@ def parse_entry(section: markdown.Section, path: str, layer: Layer = Layer.JOURN
     if not _is_journal(fields) or ("Id" not in fields and labels.is_placeholder(section.title)):
         return None
     label, date, time, title = _marks(decode(section.title), fields)
-    names = _names(label, "" if "Id" in fields or not date else section.title.split()[0].strip("\\[]"))
+    names: tuple[str, ...] = labels.names_of(label)[:1] if label else ()
+    if date and "Id" not in fields:
+        names = (*names, section.title.split()[0].strip("\\[]").lower())
     identity = _own_id(fields) or derived_id(
         id_text(fields.get("Question", title)), date, id_text(fields.get("Chosen", ""))
     )
@@ -182,16 +185,16 @@ def field_spans(text: str) -> dict[str, tuple[int, int, int]]:
     A bold phrase that is no field, or repeats one, belongs to the value that it interrupts.
     """
     found = _first_labels(_LABEL_OPENING_A_LINE, text)
-    if not _ID_ON_ITS_OWN_LINE.search(text):  # a formatter may have run the lines together
-        anywhere = _first_labels(re.compile(_LABEL_WITHIN_A_LINE), text) | found
+    if not re.search(_ID_ON_ITS_OWN_LINE, text):  # a formatter may have run the lines together
+        anywhere = _first_labels(_LABEL_WITHIN_A_LINE, text) | found
         found = dict(sorted(anywhere.items(), key=lambda item: item[1]))
     ends = [*(start for start, _ in found.values()), len(text)][1:]
     return {name: (*label, end) for (name, label), end in zip(found.items(), ends, strict=False)}
 
 
-def _first_labels(pattern: re.Pattern[str], text: str) -> dict[str, tuple[int, int]]:
+def _first_labels(pattern: str, text: str) -> dict[str, tuple[int, int]]:
     found: dict[str, tuple[int, int]] = {}
-    for label in pattern.finditer(text, text.find("\n") if text[:1] == "#" else 0):
+    for label in re.compile(pattern).finditer(text, text.find("\n") if text[:1] == "#" else 0):
         name = _SPELLINGS.get(label[1].lower()) or _SPELLINGS.get(one_line(label[1].lower()))
         if name and name not in found:
             found[name] = label.span()
@@ -202,7 +205,8 @@ def _fields(text: str) -> dict[str, str]:
     # As whyso writes an entry, each label is spelled exactly and nothing else is bold. One split reads that.
     _, *parts = _OWN_LABEL.split(text)
     fields = dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
-    if not fields.get("Id", "").isalnum() or text.count("**") != 2 * len(fields) or "\n__" in text:
+    is_as_written = fields.get("Id", "").isalnum() and _NAMES.issuperset(fields)
+    if not is_as_written or text.count("**") != 2 * len(fields) or ("_" in text and "\n__" in text):
         # A backslash that ends a hand-written line is a line break.
         spans = field_spans(text)
         line_break = "" if "Id" in spans else "\\"
@@ -225,11 +229,6 @@ def _is_journal(fields: dict[str, str]) -> bool:
 def _own_id(fields: dict[str, str]) -> str:
     given = fields.get("Id", "").partition("\n")[0].strip("` ").lower()
     return given if len(given) >= 8 and given.replace("-", "").isalnum() else ""
-
-
-def _names(label: str, stamp: str) -> tuple[str, ...]:
-    names = (labels.names_of(label)[0],) if label else ()
-    return (*names, stamp.lower()) if stamp else names
 
 
 def _claimed_state(entry: Entry) -> State:

@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 def sections(text: str, first_line: int = 1, deepest: int = 6) -> list[Section]:
     """All of `text`, cut at headings down to level `deepest`."""
-    headings = ((each.start(), len(each[1]), _title(each[2])) for each in _scan(text, deepest)[0])
+    headings = [(each.start(), len(each[1]), _title(each[2])) for each in _scan(text, deepest)[0]]
     return _cut(text, first_line, headings)
 
 
@@ -55,14 +55,14 @@ def _cut(text: str, line: int, headings: Iterable[tuple[int, int, str]]) -> list
 def _title(written: str) -> str:
     title = written.strip()
     bare = title.rstrip("#")
-    return bare.rstrip() if bare.endswith(" ") else title
+    return bare.rstrip() if bare[-1:] == " " else title
 
 
 @cache
-def _block_pattern(deepest: int) -> re.Pattern[str]:
+def _block_pattern(deepest: int, indent: str) -> re.Pattern[str]:
     """A line that opens a heading, a fence or a comment of several lines."""
-    heading = rf"(#{{1,{deepest}}})[ \t\u3000\xa0]+([^\n]*)"
-    return re.compile(rf"\n(?=[# `~<])(?:{heading}| {{0,3}}(`{{3,}}|~{{3,}})([^\n]*)|<!--(?![^\n]*-->))")
+    heading = rf"(#{{1,{deepest}}}+)[ \t\u3000\xa0]+(.*)"
+    return re.compile(rf"\n(?=[# `~<])(?:{heading}| {indent}+(```+|~~~+)(.*)|<!--(?!.*-->))")
 
 
 @lru_cache(maxsize=2)  # fields and links each ask
@@ -72,21 +72,25 @@ def without_samples(text: str) -> str:
     if "```" not in text and "~~~" not in text and "<!--" not in text:
         return text
     pieces, done = [], 0
-    # A fence inside a list item is indented.
-    unindented = re.sub(r"\n( +)(```|~~~)", r"\n\2\1", text) if " ```" in text or " ~~~" in text else text
-    for start, end in _scan(unindented, 1)[1]:
+    # A fence inside a list item may have any indent.
+    for start, end in _scan(text, 1, indent="*")[1]:
         pieces += [text[done:start], "\n" * text.count("\n", start, end)]
         done = end
     return re.sub(r"<!--[^\n]{0,500}?-->", "", "".join([*pieces, text[done:]]))
 
 
-def _scan(text: str, deepest: int) -> tuple[list[re.Match[str]], list[tuple[int, int]]]:
+def _scan(
+    text: str, deepest: int, indent: str = "{0,3}"
+) -> tuple[list[re.Match[str]], list[tuple[int, int]]]:
     """The headings outside fences and comments, and the spans of those. Offsets are in `text`."""
     padded = "\n" + text
-    blocks = list(_block_pattern(deepest).finditer(padded))
-    fences = [block for block in blocks if block[3]]
+    blocks = list(_block_pattern(deepest, indent).finditer(padded))
+    others = [block for block in blocks if not block[1]]
+    if not others:
+        return blocks, []
+    fences = [block for block in others if block[3]]
     starts = [fence.start() for fence in fences]
-    has_comments = any(not block.lastindex for block in blocks)
+    has_comments = len(fences) < len(others)
     comment_ends, closings = (
         [found.start() for found in re.finditer(mark, padded)] if has_comments else []
         for mark in ("-->", r"\n\*\*Recorded:")

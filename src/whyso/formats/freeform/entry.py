@@ -19,7 +19,7 @@ def entry_of(
         first = re.split(r"\n\s*(?:\n|[-*+] )", given["Decision"].lstrip("-*+ "), maxsplit=1)[0]
         _, said_date, said_time, title = labels.marks(one_line(first).replace("**", ""))
         date, time = date or said_date, time or said_time
-    opening = [each for each in text[:300].split("\n")[1:4] if each][:2]
+    opening = [each for each in text[:300].split("\n", 4)[1:4] if each][:2]
     date = (
         date
         or labels.date_in(given.get("Date", ""))

@@ -21,7 +21,7 @@ def parse(text: str, path: str, first_line: int, journal_layer: Layer) -> list[E
         entry = journal.parse_entry(section, path, journal_layer) if section.level == 2 else None
         if not entry and among_journal and journal.is_torn_opening(section):
             entry = _torn(section, path, journal_layer)
-        if entry or (section.level == 2 and _is_dated(section.title)):
+        if free_form.sections and (entry or (section.level == 2 and _is_dated(section.title))):
             entries += free_form.entries(dated_entries_follow=not (entry or entries))
         if entry:
             entries.append(entry)
