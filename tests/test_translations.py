@@ -84,3 +84,8 @@ def test_auto_follows_the_records_and_then_the_locale(scratch, monkeypatch, titl
     if title:
         scratch.write("docs/adr/0001-cache.md", f"# {title}\n\n## Decision\n\n5m\n")
     assert any(map(is_han, scratch.run("review").stdout)) == is_chinese
+
+
+def test_the_first_record_is_answered_in_its_own_language(scratch):
+    said = scratch.run("record", "缓存多久？", "--chosen", "五分钟", "--by", "human").stdout
+    assert is_english_free(said) and any(map(is_han, said)), said

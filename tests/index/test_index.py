@@ -10,6 +10,8 @@ from whyso import Project
 from whyso.formats import journal
 from whyso.formats.freeform import log
 from whyso.index import incremental
+from whyso.index import index as index_module
+from whyso.index.ingest import Ingest
 from whyso.operations.lookup import recall
 from whyso.operations.workspace import Workspace
 
@@ -211,3 +213,39 @@ def test_a_secret_in_a_files_name_is_not_shown(scratch):
     assert ("zebra crossings" in shown, token.lower()[4:] in shown.lower()) == (True, False)
     path.unlink()
     assert scratch.json("list")["entries"] == []
+
+
+def test_a_cache_deleted_in_the_middle_of_a_search_costs_only_a_rebuild(filled, project, monkeypatch):
+    expected, rank = project.recall("harbour topic3"), recall.rank
+
+    def failing_rank(*arguments, **options):
+        monkeypatch.setattr(recall, "rank", rank)
+        shutil.rmtree(filled.root / ".whyso/cache")
+        raise ValueError("FileDoesNotExist")  # as tantivy says it
+
+    monkeypatch.setattr(recall, "rank", failing_rank)
+    assert project.recall("harbour topic3") == expected
+
+
+@pytest.mark.parametrize("python", [sys.executable, "/no/such/python", shutil.which("false") or "false"])
+def test_a_first_reading_in_several_processes_gives_what_one_does(scratch, monkeypatch, python):
+    for part in range(6):
+        numbers = range(part * 3, part * 3 + 3)
+        text = "".join(entry(each, (each + 7) % 18 if each % 4 == 0 else None) for each in numbers)
+        scratch.write(f"service{part}/DECISIONS.md", text)
+    (scratch.root / "service5/DECISIONS.md").write_bytes(b"## 2026-01-01 \xff\xfe not text\n")
+    alone = Project(scratch.root)
+    expected = everything(alone), alone.recall("harbour topic13"), scratch.run("list").stderr
+    shutil.rmtree(scratch.root / ".whyso/cache")
+    monkeypatch.setattr(index_module, "_LONG_JOB_BYTES", 0)
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
+    monkeypatch.setattr(sys, "executable", python)
+    read_here, read = [], Ingest.read
+    monkeypatch.setattr(
+        Ingest, "read", lambda self, path, **how: read_here.append(path) or read(self, path, **how)
+    )
+    shared = Project(scratch.root)
+    assert (everything(shared), shared.recall("harbour topic13"), scratch.run("list").stderr) == expected
+    assert len(expected[0]) == 15 and "service5" in expected[2]
+    assert ("service4/DECISIONS.md" in read_here) == ("false" in python or "such" in python)
+    assert [path.name for path in scratch.root.glob(".whyso/cache/catalog-*/*")] == ["catalog.db"]

@@ -176,3 +176,12 @@ def test_any_count_is_safe(scratch, project):
     assert (
         len(json.loads(scratch.run("recall", "ropes", "-n", 2_000_000_000, "--json").stdout)["entries"]) == 3
     )
+
+
+def test_a_hit_repeats_nothing_that_its_other_lines_say(scratch, project):
+    project.record(
+        "Where do sessions go?", options=["SQLite", "Redis"], chosen="SQLite", why="Small", by="human"
+    )
+    project.record("What backs the login store?", chosen="Redis", why="It is fast", reversible=True)
+    said = scratch.run("recall", "can we use redis for the login store?").stdout
+    assert "Proposed: Redis" in said and ": Redis\n  Chosen: SQLite" in said and "Text:" not in said

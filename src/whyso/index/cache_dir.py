@@ -61,7 +61,7 @@ class Sealed:
     def discard(self) -> None:
         if os.path.lexists(self._seal) and not os.path.isdir(self._seal):
             os.unlink(self._seal)
-        for name in os.listdir(self._parent):
+        for name in layout.names_in(self._parent):
             if name.startswith(f"{self._name}-"):
                 import shutil
 

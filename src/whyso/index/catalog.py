@@ -249,6 +249,13 @@ class Catalog:
         votes = [is_chinese(title) for (title,) in self.database.execute(query)]
         return "zh" if sum(votes) * 2 > len(votes) else "en" if votes else ""
 
+    def last_changes(self) -> tuple[int, int]:
+        """The last row and the last removal. One of them moves whenever a text changes."""
+        query = """SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'entries'),
+                          (SELECT max(sequence) FROM removed)"""
+        last_row, last_removal = self.database.execute(query).fetchone()
+        return last_row or 0, last_removal or 0
+
     def last_number(self) -> int | None:
         """The highest `Q<n>` in the journal; None if it does not number its entries."""
         query = "SELECT max(number) FROM entries WHERE number IS NOT NULL"

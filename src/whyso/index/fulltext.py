@@ -79,7 +79,7 @@ class Store:
 
     def follow(self, *, can_wait: bool = True) -> None:
         """Catch up with the open catalog, starting afresh if the stored index is of no use."""
-        if self._mark[:3] == (self._origin.generation, *last_changes(self._origin.catalog)):
+        if self._mark[:3] == (self._origin.generation, *self._origin.catalog.last_changes()):
             return None
         sealed = self._sealed()
         for afresh in (False, True):
@@ -116,7 +116,7 @@ class Store:
         gone, is_skewed = self._removed_since(stored)
         if is_skewed and can_wait:
             return self._follow(sealed, True, can_wait)
-        last_row, last_removal = last_changes(self._origin.catalog)
+        last_row, last_removal = self._origin.catalog.last_changes()
         level = _Mark(self._origin.generation, last_row, last_removal, stored.characters)
         if level != stored:
             self._mark = _Mark()
@@ -219,15 +219,6 @@ class FullText:
             passages = Store(self, f"search-{name}-passages", _SHELVES[name], of_passages=True)
             self._shelves[name] = Shelf(entries, passages)
         return self._shelves[name]
-
-
-def last_changes(catalog: Catalog) -> tuple[int, int]:
-    """The catalog's last row and last removal. One of them moves whenever its texts change."""
-    query = (
-        "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'entries'), (SELECT max(sequence) FROM removed)"
-    )
-    last_row, last_removal = catalog.database.execute(query).fetchone()
-    return last_row or 0, last_removal or 0
 
 
 def is_engine_failure(error: BaseException) -> bool:

@@ -20,15 +20,13 @@ from whyso.index import side_values
 from whyso.index.cache_dir import Sealed
 from whyso.index.catalog import Catalog, quoted
 from whyso.index.discovery import Memo, Sources, discover
-from whyso.index.schema import SCHEMA
+from whyso.index.schema import PRAGMAS, SCHEMA
 
 if TYPE_CHECKING:
     from whyso.index.fulltext import FullText
 
 _LONG_JOB_BYTES = 4 * limits.MB
 _IN_MEMORY = ""
-# The seal, not a journal, is what catches a write that was cut short.
-_PRAGMAS = "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY"
 
 
 class Index:
@@ -196,9 +194,9 @@ class Index:
             sealed.start_afresh()
         path = os.path.join(sealed.folder, "catalog.db") if sealed else ":memory:"
         database = sqlite3.connect(path, check_same_thread=False)
-        database.executescript(_PRAGMAS)
+        database.executescript(PRAGMAS)
         if not is_built:
-            database.executescript(f"PRAGMA page_size = 16384; BEGIN; {SCHEMA} COMMIT")
+            database.executescript(f"BEGIN; {SCHEMA} COMMIT")
             if sealed:
                 sealed.seal()
         self._catalog = Catalog(database, self._former_ids)
@@ -246,7 +244,7 @@ class Index:
         self, changed: list[str], gone: list[str], memo: Memo | None, *, only_appended: bool = False
     ) -> None:
         database = self.catalog.database
-        with database:
+        with ExitStack() as after_commit, database:
             if memo is not None:
                 database.execute(
                     "INSERT OR REPLACE INTO memo VALUES ('discovery', ?)", (marshal.dumps(memo),)
@@ -254,15 +252,24 @@ class Index:
             if changed or gone:
                 from whyso.index.ingest import Ingest
 
-                advance = self.check_cost(sum(map(self._unread_bytes, changed)), tr("reading records"))
+                sizes = {path: self._unread_bytes(path) for path in changed}
+                advance = self.check_cost(size := sum(sizes.values()), tr("reading records"))
                 ingest = Ingest(self.catalog, self.layout.root, self._sources, advance)
                 for path in gone:
                     ingest.forget(path)
-                for path in changed:
-                    ingest.read(path, only_appended=only_appended)
+                if size > _LONG_JOB_BYTES and self._sealed and self._holds_no_file():
+                    from whyso.index import parallel
+
+                    parallel.read_all(ingest, sizes, self._sealed.folder, after_commit)
+                else:
+                    for path in changed:
+                        ingest.read(path, only_appended=only_appended)
                 ingest.finish()
         if self._sealed:
             self._sealed.seal(self.catalog.language())
+
+    def _holds_no_file(self) -> bool:
+        return not self.catalog.database.execute("SELECT 1 FROM files").fetchone()
 
     def _unread_bytes(self, path: str) -> int:
         """Exact for a new or grown file, and a guess for an edited one."""
@@ -281,8 +288,9 @@ def _is_damage(error: BaseException, folder: str) -> bool:
         return True
     if not folder or isinstance(error, WhysoError) or not isinstance(error, Exception):
         return False
-    seals = (name for name in layout.names_in(folder) if name.startswith(("catalog.seal", "search")))
-    return not all(Sealed(folder, name[:-5]).is_intact() for name in seals if name.endswith(".seal"))
+    seals = (name for name in layout.names_in(folder) if name.startswith("search") and name.endswith(".seal"))
+    stores = ("catalog", *(name.removesuffix(".seal") for name in seals))
+    return not all(Sealed(folder, name).is_intact() for name in stores)
 
 
 def _in_project(root: str) -> tuple[str, str]:

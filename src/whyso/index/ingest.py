@@ -24,6 +24,8 @@ from whyso.index.discovery import Sources
 from whyso.index.incremental import Position
 from whyso.index.listing import settling_time
 
+ENTRY_TABLES = ("entries", "bodies", "names", "links", "mentions", "options")
+
 
 class Ingest:
     """Call `read` and `forget` for the files that changed, and then `finish`."""
@@ -176,7 +178,7 @@ class Ingest:
         )
         self.edited += self.catalog.select(f"row IN ({among}) AND layer IN ('adr', 'log')")
         execute(f"INSERT INTO removed (row) SELECT row FROM entries WHERE row IN ({among})")
-        for table in ("entries", "bodies", "names", "links", "mentions", "options"):
+        for table in ENTRY_TABLES:
             execute(f"DELETE FROM {table} WHERE row IN ({among})")
 
 

@@ -4,6 +4,11 @@ A row number is never reused, and an entry whose text changes gets a new one, so
 follow by row numbers alone. `removed` logs the rows that it must drop, or index again if they still exist.
 """
 
+# The seal, not a journal, is what catches a write that was cut short. The page size counts in a new file.
+PRAGMAS = (
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"
+    " PRAGMA temp_store = MEMORY"
+)
 SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
 CREATE TABLE files (

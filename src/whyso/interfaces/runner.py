@@ -28,7 +28,7 @@ def run_command(folder: str, verb: str, arguments: list[str]) -> int:
     with ExitStack() as context:
         try:
             workspace = Workspace(folder or ".", progress=console.progress, warn=console.warn)
-            context.enter_context(workspace.speaking())
+            context.enter_context(workspace.speaking(typed=arguments))
             reply = _reply(workspace, verb, arguments)
         except BrokenPipeError:
             raise

@@ -59,6 +59,8 @@ class Handoff(NamedTuple):
             *_section(tr("Rulings relayed by an agent: check that they are yours"), self.relayed, in_full),
         ]
         count, scope = self.others, handoff_text.as_text(self.scope)
+        if waiting and not count:
+            return waiting
         if waiting:
             added = tr_count(
                 "{count} other entry was added {scope}.",

@@ -1,7 +1,7 @@
 """Which language a project's messages are in."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from whyso.base import messages, settings
@@ -10,8 +10,11 @@ from whyso.base.text import is_chinese
 from whyso.index.cache_dir import stored_note
 
 
-def chooser(root: str, text: str = "") -> Callable[[], str]:
-    """The setting; else the language of `text`, of the records as last indexed, or of the locale."""
+def chooser(root: str, text: str = "", typed: Sequence[str] = ()) -> Callable[[], str]:
+    """The setting; else the language of `text`, or of the records as last indexed.
+
+    Where there are none yet, it is Chinese if something `typed` is, or the locale.
+    """
     known = ""
 
     def choose() -> str:
@@ -22,7 +25,7 @@ def chooser(root: str, text: str = "") -> Callable[[], str]:
                 or (text and ("zh" if is_chinese(text) else "en"))
                 or stored_note(root, "catalog")
             )
-        return known or _of_locale()
+        return known or ("zh" if any(map(is_chinese, typed)) else _of_locale())
 
     return choose
 

@@ -1,7 +1,7 @@
 """What every operation starts from: the project's folders, settings and index."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
@@ -52,9 +52,9 @@ class Workspace:
             self._index = Index(self.layout, self.progress, self.warn, self.timeout)
         return self._index
 
-    def speaking(self, text: str = "") -> AbstractContextManager[None]:
+    def speaking(self, text: str = "", typed: Sequence[str] = ()) -> AbstractContextManager[None]:
         """Within this, messages are in the project's language. Unless that is set, `text` decides it."""
-        return messages.spoken(language.chooser(self.root, text))
+        return messages.spoken(language.chooser(self.root, text, typed))
 
     def other_worktrees(self) -> list["Workspace"]:
         """Open one's index only while this one's is closed, or two processes could wait for each other."""

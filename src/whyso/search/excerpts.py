@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from whyso.base.entries import Entry
 from whyso.base.text import one_line
+from whyso.formats.agent_text import NAMED_OPTIONS
 from whyso.formats.escaping import decode
 from whyso.formats.kinds import searchable_text
 from whyso.formats.markdown import prose_of
@@ -27,14 +28,15 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     """The hit with `Excerpt` and `Reason given`, where its choice and reason do not already say as much."""
     if hit.weak and (hit.choice or hit.reason):
         return hit
-    shown = _plain(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}", needles)
+    stated = (hit.choice, hit.reason, hit.fields.get("Proposed", ""), hit.fields.get(NAMED_OPTIONS, ""))
+    said = one_line(" ".join([hit.title, *(each[:_ROOM] for each in stated)]))
+    shown = _plain(said, needles)
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
     wanted = {each: weight for each, weight in needles.items() if not (is_stated and each in shown)}
     if hit.reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
         return hit
     text = decode(prose_of(searchable_text(hit.layer, hit.text[:_LONGEST_READ])))
-    said = one_line(f"{hit.title} {hit.choice[:_ROOM]} {hit.reason[:_ROOM]}")
     sentences = [each for each in _sentences(re.sub(_NO_PROSE, "", text)) if one_line(each)[-30:] not in said]
     worths = _worths(sentences, wanted)
     best = worths.index(max(worths)) if sentences else 0

@@ -7,12 +7,6 @@ from whyso.base.vocabulary import LONG_TERM_LAYERS, State
 from whyso.index.catalog import Catalog, listed, quoted
 
 
-def last_changes(catalog: Catalog) -> tuple[int, int]:
-    query = "SELECT (SELECT max(row) FROM entries), (SELECT max(sequence) FROM removed)"
-    last_row, last_removal = catalog.database.execute(query).fetchone()
-    return last_row or 0, last_removal or 0
-
-
 def notes_after(catalog: Catalog, row: int) -> list[int]:
     return _rows(catalog, "SELECT row FROM entries WHERE row > ? AND +layer = 'daily'", row)
 

@@ -54,7 +54,7 @@ def current(index: Index, instead_of_waiting: Callable[[], object] | None = None
             members = learnt.get(f"group {group}") or catalog.cached(f"{_PREFIX}group {group}")
             if proposals := _proposed(catalog, group, members):
                 by_group[group] = proposals
-        learnt["all"] = (queries.last_changes(catalog), unsettled, by_group)
+        learnt["all"] = (catalog.last_changes(), unsettled, by_group)
         index.cache_all({_PREFIX + key: value for key, value in learnt.items()})
     found = [proposal for proposals in by_group.values() for proposal in proposals]
     # Notes that share a rule often share a conclusion too, and are proposed for the rule alone.

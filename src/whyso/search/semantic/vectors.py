@@ -17,7 +17,7 @@ from whyso.base import layout
 from whyso.base.locks import TIMEOUT_SECONDS
 from whyso.index import terms
 from whyso.index.catalog import listed
-from whyso.index.fulltext import PASSAGE, day_number, last_changes
+from whyso.index.fulltext import PASSAGE, day_number
 from whyso.index.index import Index
 from whyso.search.semantic.encoder import Encoder, Vector, key_of, load
 
@@ -93,7 +93,7 @@ class Vectors:
             return self.facts[is_embedded], likeness[self._places[is_embedded]]
 
     def _follow(self, index: Index) -> None:
-        mark = (index.generation, *last_changes(index.catalog))
+        mark = (index.generation, *index.catalog.last_changes())
         if mark != self._mark:
             query = "SELECT row, digest, layer, date FROM entries WHERE NOT is_copy"
             found = index.catalog.database.execute(query)
