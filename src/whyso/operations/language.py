@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
 from whyso.base import messages, settings
 from whyso.base.errors import WhysoError
@@ -17,14 +18,14 @@ def chooser(root: str, text: str = "", typed: Sequence[str] = ()) -> Callable[[]
     """
     known = ""
 
+    @cache
+    def given() -> str:
+        return _setting(root) or (text and ("zh" if is_chinese(text) else "en"))
+
     def choose() -> str:
         nonlocal known
         if not known:
-            known = (
-                _setting(root)
-                or (text and ("zh" if is_chinese(text) else "en"))
-                or stored_note(root, "catalog")
-            )
+            known = given() or stored_note(root, "catalog")  # which is empty until the records are indexed
         return known or ("zh" if any(map(is_chinese, typed)) else _of_locale())
 
     return choose

@@ -90,6 +90,8 @@ def scan(text: str) -> Iterator[tuple[int, str]]:
 
 def _prefixes_in(data: bytes) -> Iterator[tuple[int, str]]:
     spans = [run.span() for run in re.finditer(_LONG_RUN, data.translate(_AS_RUNS))]
+    if not spans:
+        return
     pieces = [data[start:end] for start, end in spans]
     runs, distinct = b" ".join(pieces), b" ".join(set(pieces))
     ends = list(accumulate(len(piece) + 1 for piece in pieces))
