@@ -1,6 +1,7 @@
 """The stretch of time that a question names: `2026-08-12`, `last March`, `two weeks ago`, `上周`."""
 
 import re
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -11,27 +12,36 @@ _COUNTS = {word: at for words in _NUMERALS for at, word in enumerate(words.split
 _COUNTS |= {"十一": 11, "十二": 12}
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
 _BACK = {"this": 0, "last": 1, "本": 0, "这": 0, "今": 0, "上": 1, "昨": 1, "去": 1, "前": 2, "上上": 2}
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_PATTERNS = (
-    rf"(?<![\d.]){_YEAR}(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
-    r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)",
-    r"\b(?:(?P<lead>last|this|in|since|during|of|early|late|mid)[ -])?"
-    r"(?:(?P<early_day>\d\d?)(?:st|nd|rd|th)? )?"
-    rf"(?:of )?(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?\b)?"
-    rf"(?:,? ?{_YEAR}\b)?",
-    r"\b(?P<back>this|last) (?P<unit>week|month|year)\b",
-    r"\b(?P<count>\d{1,3}|[a-z]{1,5}) (?P<unit>day|week|month|year)s? ago\b",
-    r"\b(?P<named>today|yesterday)\b",
-    r"\b(?P<lately>recently|lately)\b",
-    rf"\b(?:in|during|of) {_YEAR}\b",
-)
-_CHINESE_PATTERNS = (
-    r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?",
-    r"(?P<count>\d{1,3}|[一两三四五六七八九十])个?(?P<unit>天|周|星期|月|年)以?前",
-    r"(?P<back>上上|[上本这])个?(?P<unit>周(?!期)|星期|礼拜|月)",
-    r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit>[天年])",
-    rf"{_YEAR} ?年",
-    r"(?P<lately>最近|近期)",
+_CENTURIES = ("19", "20")
+_YEAR = rf"(?P<year>(?:{'|'.join(_CENTURIES)})\d\d)"
+# Each pattern with the words of which it needs one; they take the place of `<>`. Most questions have none,
+# and compiling all the patterns would cost as much as the search.
+_PATTERNS: tuple[tuple[Collection[str], str], ...] = (
+    (
+        _CENTURIES,
+        rf"(?<![\d.]){_YEAR}(?:[-/]|\.(?=\d\d?\.\d)|年 ?)(?P<month>\d\d?)"
+        r"(?:(?:[-/.]|月 ?)(?P<day>\d\d?)[日号]?|月)?(?!\d)",
+    ),
+    (
+        _MONTH_NUMBERS,
+        r"\b(?:(?P<lead>last|this|in|since|during|of|early|late|mid)[ -])?"
+        r"(?:(?P<early_day>\d\d?)(?:st|nd|rd|th)? )?"
+        rf"(?:of )?(?P<month><>)\b\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?{_YEAR}\b)?",
+    ),
+    (("week", "month", "year"), r"\b(?P<back>this|last) (?P<unit><>)\b"),
+    (("day", "week", "month", "year"), r"\b(?P<count>\d{1,3}|[a-z]{1,5}) (?P<unit><>)s? ago\b"),
+    (("today", "yesterday"), r"\b(?P<named><>)\b"),
+    (("recently", "lately"), r"\b(?P<lately><>)\b"),
+    (_CENTURIES, rf"\b(?:in|during|of) {_YEAR}\b"),
+    (
+        "月",
+        r"(?:(?P<lead>[今去前])年)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])<>份?(?:(?P<day>\d\d?)[日号])?",
+    ),
+    (_UNITS, r"(?P<count>\d{1,3}|[一两三四五六七八九十])个?(?P<unit><>)以?前"),
+    (("周", "星期", "礼拜", "月"), r"(?P<back>上上|[上本这])个?(?!周期)(?P<unit><>)"),
+    ("天年", r"(?P<back>[今昨去]|(?<![目当提之以])前)(?P<unit><>)"),
+    ("年", rf"{_YEAR} ?<>"),
+    (("最近", "近期"), r"(?P<lately><>)"),
 )
 _AMBIGUOUS_MONTHS = _MONTH_NUMBERS.keys() - _MONTHS | {"march", "may"}  # alone, these are other words
 _LATELY_DAYS = 14
@@ -56,8 +66,10 @@ class Period(NamedTuple):
 
 
 def named_in(question: str, today: date) -> Period | None:
-    for pattern in _PATTERNS if question.isascii() else _PATTERNS + _CHINESE_PATTERNS:
-        for found in re.finditer(pattern, question.lower()):
+    lowered = question.lower()
+    for words, pattern in _PATTERNS:
+        is_possible = any(word in lowered for word in words)
+        for found in re.finditer(pattern.replace("<>", "|".join(words)), lowered) if is_possible else ():
             said = {name: value for name, value in found.groupdict().items() if value}
             try:
                 first, last = _bounds(said, today)
