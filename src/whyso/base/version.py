@@ -1,3 +1,3 @@
 """The release's number, for every layer and for the build."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
