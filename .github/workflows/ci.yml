@@ -12,10 +12,10 @@ jobs:
   everything:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Allow the namespaces that the soak and the clients run in
@@ -35,12 +35,15 @@ jobs:
           - { os: ubuntu-latest, python: "3.13", dependencies: newest }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install the Markdown formatters
+        shell: bash
+        run: tr -d '\r' <tests/formatters.txt | xargs npm install --global --ignore-scripts
       - run: python -m venv .venv
       - shell: bash
         run: |
