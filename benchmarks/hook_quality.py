@@ -93,6 +93,17 @@ def results(options: argparse.Namespace, scratch: Path) -> Iterator[Result]:
                 yield f"{'risky' if is_risky else 'harmless'} command: it stops", is_stopped, is_risky, case
 
 
+def report(found: Iterator[Result], *, with_misses: bool) -> None:
+    outcomes = defaultdict(list)
+    for measure, holds, should_hold, case in found:
+        outcomes[measure].append(holds)
+        if with_misses and holds != should_hold:
+            print(f"{measure}: {holds}: {case['text']!r}", case.get("chosen", ""))
+    print("| Measure | Share | Cases |\n| --- | --- | --- |")
+    for measure, held in sorted(outcomes.items()):
+        print(f"| {measure} | {mean(held):.3f} | {sum(held)} of {len(held)} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="holds tasks.jsonl and floor.jsonl, beside corpus/")
@@ -100,15 +111,8 @@ def main() -> None:
     parser.add_argument("--annotations", action="store_true", help="add those in DATA/annotations/ first")
     parser.add_argument("--misses", action="store_true", help="print each case that goes wrong")
     options = parser.parse_args()
-    outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        for measure, holds, should_hold, case in results(options, Path(folder).resolve()):
-            outcomes[measure].append(holds)
-            if options.misses and holds != should_hold:
-                print(f"{measure}: {holds}: {case['text']!r}")
-    print("| Measure | Share | Cases |\n| --- | --- | --- |")
-    for measure, held in sorted(outcomes.items()):
-        print(f"| {measure} | {mean(held):.3f} | {sum(held)} of {len(held)} |")
+        report(results(options, Path(folder).resolve()), with_misses=options.misses)
 
 
 if __name__ == "__main__":

@@ -139,6 +139,7 @@ class Bench:
     def hooks(self) -> Iterator[Case]:
         def send(event: str, **details: object) -> Sample:
             payload = {"hook_event_name": event, "session_id": "timed", "cwd": str(self.root), **details}
+            payload["transcript_path"] = f"{self.environment['HOME']}/.claude/projects/timed/timed.jsonl"
             return self.whyso("hook", "claude-code", stdin=json.dumps(payload))
 
         def edit(event: str, path: str = "", old: str = "a", new: str = "b") -> Sample:
@@ -156,7 +157,7 @@ class Bench:
 
         yield (
             "hook: an ordinary command",
-            lambda: send("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}),
+            lambda: send("PreToolUse", tool_name="Bash", tool_input={"command": "npm test"}),
         )
         yield (
             "hook: a read",

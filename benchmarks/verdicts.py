@@ -9,13 +9,11 @@ import argparse
 import os
 import shutil
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean
 from unittest import mock
 
-from hook_quality import Result, rows
+from hook_quality import Result, report, rows
 from quality_data import decision_suites
 from timing import scratch_environment
 
@@ -66,17 +64,10 @@ def main() -> None:
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--misses", action="store_true", help="print each case that goes wrong")
     options = parser.parse_args()
-    outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         with mock.patch.dict(os.environ, scratch_environment(scratch / "home"), clear=True):
-            for measure, holds, should_hold, case in results(options, scratch):
-                outcomes[measure].append(holds)
-                if options.misses and holds != should_hold:
-                    print(f"{measure}: {holds}: {case['text']!r}, {case['chosen']!r}")
-    print("| Measure | Share | Cases |\n| --- | --- | --- |")
-    for measure, held in sorted(outcomes.items()):
-        print(f"| {measure} | {mean(held):.3f} | {sum(held)} of {len(held)} |")
+            report(results(options, scratch), with_misses=options.misses)
 
 
 if __name__ == "__main__":

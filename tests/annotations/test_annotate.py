@@ -163,3 +163,10 @@ def test_removing_an_annotation_takes_away_what_it_added(logged):
     (logged.root / ".whyso/annotations.md").unlink()
     assert "Ruled out" not in logged.json("show", SESSIONS)["fields"]
     assert not logged.json("recall", "zeppelin")["entries"]
+
+
+def test_the_library_gives_the_entries_that_lack_cues(scratch, project):
+    scratch.write("docs/decisions.md", LOG)
+    first, *others = project.unannotated().entries
+    project.annotate(first.id, cues=["覆盖率"])
+    assert project.unannotated().entries == others

@@ -17,6 +17,22 @@ _REVISION = 14
 _MAKER = f"{VERSION}/{_REVISION}/{sys.implementation.cache_tag}"
 
 
+def in_project(root: str) -> tuple[str, str]:
+    """The cache folder, which this makes, and the path of its lock."""
+    folder = layout.private_folder(root, layout.CACHE)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(folder)
+    return folder, layout.state_file(root, "index.lock")
+
+
+def in_user_cache(root: str) -> tuple[str, str]:
+    """The same for a project that is read-only."""
+    own = layout.user_cache(root)
+    os.makedirs(own, mode=0o700, exist_ok=True)
+    os.makedirs(os.path.join(own, "cache"), exist_ok=True)
+    return os.path.join(own, "cache"), os.path.join(own, "index.lock")
+
+
 def stored_note(root: str, name: str) -> str:
     """The note of a project's store, without the cost of opening that. It may be out of date."""
     for folder in (os.path.join(root, layout.CACHE), os.path.join(layout.user_cache(root), "cache")):

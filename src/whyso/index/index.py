@@ -17,7 +17,7 @@ from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoErr
 from whyso.base.locks import Lock
 from whyso.base.messages import tr
 from whyso.index import side_values
-from whyso.index.cache_dir import Sealed
+from whyso.index.cache_dir import Sealed, in_project, in_user_cache
 from whyso.index.catalog import Catalog, quoted
 from whyso.index.discovery import Memo, Sources, discover
 from whyso.index.schema import PRAGMAS, SCHEMA
@@ -162,7 +162,7 @@ class Index:
         previous, self.folder = self.folder, _IN_MEMORY
         # `.whyso/` marks a project's root, so a look at a folder with no records leaves none.
         if os.path.lexists(os.path.join(root, ".whyso")) or self._has_records():
-            for place in (_in_project, _in_user_cache):
+            for place in (in_project, in_user_cache):
                 try:
                     folder, lock_path = place(root)
                     held.enter_context(Lock(lock_path, self._timeout))
@@ -291,17 +291,3 @@ def _is_damage(error: BaseException, folder: str) -> bool:
     seals = (name for name in layout.names_in(folder) if name.startswith("search") and name.endswith(".seal"))
     stores = ("catalog", *(name.removesuffix(".seal") for name in seals))
     return not all(Sealed(folder, name).is_intact() for name in stores)
-
-
-def _in_project(root: str) -> tuple[str, str]:
-    folder = layout.private_folder(root, layout.CACHE)
-    if not os.access(folder, os.W_OK):
-        raise PermissionError(folder)
-    return folder, layout.state_file(root, "index.lock")
-
-
-def _in_user_cache(root: str) -> tuple[str, str]:
-    own = layout.user_cache(root)
-    os.makedirs(own, mode=0o700, exist_ok=True)
-    os.makedirs(os.path.join(own, "cache"), exist_ok=True)
-    return os.path.join(own, "cache"), os.path.join(own, "index.lock")

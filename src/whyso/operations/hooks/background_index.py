@@ -9,22 +9,25 @@ from whyso.base import limits
 from whyso.base.errors import BusyError
 from whyso.base.layout import state_file
 from whyso.base.locks import Lock
+from whyso.formats import kinds
 from whyso.index.catalog import Catalog
 from whyso.operations.conversation import Conversation
 from whyso.operations.workspace import Workspace
 
 WARM_UP = "warm-up"
 JOURNALS = ("journal", "staged", "annotations")  # the formats in which rulings arrive in mid-turn
+# A hook has just written the session's file, and looks for nothing in it.
+_BUT_SESSIONS = tuple(each.name for each in kinds.FORMATS if each is not kinds.SESSION)
 _QUICK_BYTES = limits.MB
 Result = TypeVar("Result")
 
 
 def query_if_ready(
-    workspace: Workspace, question: Callable[[Catalog], Result], kinds: Collection[str] = ()
+    workspace: Workspace, question: Callable[[Catalog], Result], formats: Collection[str] = _BUT_SESSIONS
 ) -> Result | None:
     """The answer, or None if the index is not ready."""
     try:
-        with without_long_jobs(workspace).index.open(kinds) as catalog:
+        with without_long_jobs(workspace).index.open(formats) as catalog:
             return question(catalog)
     except BusyError:
         start_warm_up(workspace)
@@ -33,7 +36,7 @@ def query_if_ready(
 
 def formats_to_check(conversation: Conversation) -> tuple[str, ...]:
     """A start or a prompt brings every format up to date, so after one a tool call need check few."""
-    return JOURNALS if conversation.began else ()
+    return JOURNALS if conversation.began else _BUT_SESSIONS
 
 
 def without_long_jobs(workspace: Workspace) -> Workspace:

@@ -63,7 +63,7 @@ def _behaviours(conversation: Conversation, event: Event) -> Iterator[Step]:
         case "before":
             yield from _before_tool(event)
         case "after":
-            yield from _after_tool(event)
+            yield from _after_tool(conversation, event)
         case "reply":
             yield "", turns.note_reply
         case "compacting":
@@ -108,9 +108,9 @@ def _before_tool(event: Event) -> Iterator[Step]:
     yield from _for_files(event) if event.edits or event.reads else ()
 
 
-def _after_tool(event: Event) -> Iterator[Step]:
+def _after_tool(conversation: Conversation, event: Event) -> Iterator[Step]:
     yield "", turns.note_work
-    if event.edits:
+    if event.edits and not conversation.turn_files.items() <= conversation.noted.items():
         from whyso.operations.hooks import auto_summary
 
         yield "session", auto_summary.note_files
