@@ -1,8 +1,12 @@
 """The floor below the agent's own word, on calls that claim to be reversible and name no risk."""
 
+from pathlib import Path
+
 import pytest
 
 from whyso import UsageError
+from whyso.operations.journal.floor import risk_in
+from whyso.operations.workspace import Workspace
 
 RISKY = {
     "data-loss": [
@@ -105,3 +109,10 @@ def test_a_risk_may_be_named_in_chinese(project, name, risk):
     assert call(project, "Go?", "Go", risks=[name]).entry.fields["Risk"] == risk
     with pytest.raises(UsageError, match="data-loss"):
         call(project, "Go?", "Go", risks=["天气"])
+
+
+@pytest.mark.parametrize("kind", ["risky", "harmless"])
+def test_model_labelled_calls_in_many_wordings(scratch, kind):
+    workspace = Workspace(str(scratch.root))
+    lines = (Path(__file__).parents[1] / f"fixtures/floor/{kind}-calls.txt").read_text("utf-8").splitlines()
+    assert [line for line in lines if bool(risk_in(workspace, *line.split(" | "))) != (kind == "risky")] == []

@@ -1,5 +1,7 @@
 """The commands here are only ever text."""
 
+from pathlib import Path
+
 import pytest
 
 from whyso.operations.shell.risks import risk_of
@@ -175,3 +177,18 @@ def test_a_forced_push_that_names_no_branch_is_judged_by_the_current_one(risk, r
     assert risk("git push --force") == "breaks-others"
     repository.git("switch", "-qc", "fix/login")
     assert risk("git push --force") == ""
+
+
+@pytest.mark.parametrize("kind", ["risky", "harmless"])
+def test_model_labelled_commands_of_many_tools(risk, kind):
+    listed = lines((Path(__file__).parents[1] / f"fixtures/floor/{kind}-commands.txt").read_text("utf-8"))
+    assert [command for command in listed if bool(risk(command)) != (kind == "risky")] == []
+
+
+@pytest.mark.parametrize("command", ["git reset --hard", "git checkout -- .", "git restore ."])
+def test_going_back_to_the_current_commit_is_a_risk_only_with_uncommitted_changes(risk, repository, command):
+    repository.write("app.py", "a = 1\n")
+    repository.commit()
+    assert risk(command) == ""
+    repository.write("app.py", "a = 2\n")
+    assert risk(command) == "data-loss"

@@ -7,6 +7,7 @@ import os
 import re
 
 from whyso.base import git_state, layout
+from whyso.base.errors import WhysoError
 from whyso.operations.shell import risk_words as known
 from whyso.operations.shell.risk_words import BREAKS_OTHERS, DATA_LOSS, SEND, SPEND
 from whyso.operations.shell.script import Command, commands
@@ -55,13 +56,13 @@ def risk_of_command(command: Command, root: str) -> str:
     ):
         return ""
     if program in known.HTTP_CLIENTS or line.startswith("gh api "):
-        return _request_risk(line)
+        return _request_risk(command, line)
     statement_risk = _statement_risk(command, is_live) if is_database else ""
     return statement_risk or _listed_risk(program, line) or _verb_risk(command, line, is_live)
 
 
 def _is_rehearsal(command: Command) -> bool:
-    letters = "n" if command.program in ("git", "rsync", "make") else ""
+    letters = "n" if command.program in ("git", "rsync", "make", "bash", "sh") else ""
     is_real = any(option.endswith(("=false", "=none")) for option in command.options)
     names = ("--help", "--dry-run", "--dryrun", "--check", "--noop", "--print", "-whatif")
     return command.has_option(letters, *names) and not is_real
@@ -96,12 +97,25 @@ def _verb_risk(command: Command, line: str, is_live: bool) -> str:
     if _looks(command) or line.startswith(known.LOCAL_SENSES):
         return ""
     program = command.program.removesuffix(".sh")
-    names = [os.path.basename(word) for word in command.operands[:6] if not re.search("[ =]|://", word)]
-    said = _words(" ".join([program, *names, *{"--delete", "--purge"}.intersection(command.options)]))
     is_named_so = program.endswith(("ctl", "-cli")) and program not in known.NOT_SERVICE_TOOLS
     is_service = program in known.SERVICE_TOOLS or is_named_so
-    if is_service and said & known.CREATES and said & known.BILLED:
-        return SPEND
+    # A file or an address is only worked on, unless it is the script that is run.
+    names = [word for word in command.operands[:6] if not re.search(r"[ =/]|\.\w+$", word)]
+    if _words(" ".join(names[:1] if is_service else names[:2])) & (
+        known.OWN_SETTINGS if is_service else known.OWN_CODE
+    ):
+        return ""
+    if re.sub(r"[\d.]+$", "", program) in known.INTERPRETERS:
+        names += map(os.path.basename, command.operands[:1])
+    names += {"--delete", "--purge", "--drop"}.intersection(command.options)
+    said = _words(re.sub("(?<=[a-z])(?=[A-Z])", " ", " ".join([program, *names])))  # as in RunInstances
+    if "local" in said and not is_live:
+        return ""
+    if is_service and said & known.CREATES:
+        if said & known.BILLED or re.search(known.LARGE_MACHINE, line):
+            return SPEND
+        if said & known.MESSAGES:
+            return SEND
     risk = _risk_among(known.VERBS, said)
     if is_live or (is_service and not said & known.REPLACEABLE):
         risk = risk or _risk_among(known.SERVICE_VERBS, said)
@@ -117,16 +131,20 @@ def _statement_risk(command: Command, is_live: bool) -> str:
     if re.search(known.DESTROYS_ROWS, text) or (is_live and re.search(r"\bdelete(?:many|\s+from)\b", text)):
         return DATA_LOSS
     changes_access = re.search(r"\brevoke\s|\b(?:drop|alter)\s+(?:user|role)\b", text)
-    return BREAKS_OTHERS if changes_access or (is_live and re.search(r"\b(?:alter|update)\s", text)) else ""
+    return BREAKS_OTHERS if changes_access or (is_live and re.search(known.CHANGES_ROWS, text)) else ""
 
 
-def _request_risk(line: str) -> str:
+def _request_risk(command: Command, line: str) -> str:
     if re.search(rf"{_METHOD}delete\b", line):
         return DATA_LOSS
-    if not re.search(rf"{_METHOD}(?:post|put|patch)\b| (?:-d|--data|--json|--form)", line):
+    has_body = any(
+        option.startswith(("-d", "-F", "--data", "--json", "--form")) for option in command.options
+    )
+    if not (has_body or re.search(rf"{_METHOD}(?:post|put|patch)\b", line)):
         return ""
     addresses = (word for word in line.split() if re.search(r"://|\$|\.\w+/", word))
-    return _risk_among(known.ADDRESSES, _words(" ".join(addresses)))
+    words = _words(" ".join(addresses))
+    return "" if words & known.QUERIES else _risk_among(known.ADDRESSES, words)
 
 
 def _git_risk(command: Command) -> str:
@@ -137,15 +155,32 @@ def _git_risk(command: Command) -> str:
         is_shared = any(re.fullmatch(known.SHARED_BRANCH, _branch(command, each)) for each in refspecs)
         is_all = "--mirror" in command.options or (is_forced and command.has_option("", "--all", "--tags"))
         return BREAKS_OTHERS if is_shared or is_all else ""
-    cleans_all = (
-        command.has_option("f", "--force") and not command.has_option("X") and operands in ([], ["."])
-    )
-    loses_work = (verb == "reset" and "--hard" in command.options) or (verb == "clean" and cleans_all)
-    loses_history = verb.startswith("filter-") or command.words[:2] in (
-        ["stash", "clear"],
-        ["reflog", "expire"],
-    )
-    return DATA_LOSS if loses_work or loses_history else SEND if verb == "send-email" else ""
+    if verb in ("reset", "checkout", "restore"):
+        return DATA_LOSS if _discards_work(command) else ""
+    is_forced = command.has_option("f", "--force")
+    cleans_all = verb == "clean" and is_forced and not command.has_option("X") and operands in ([], ["."])
+    expires = command.words[:2] in (["stash", "clear"], ["reflog", "expire"])
+    if cleans_all or expires or verb.startswith("filter-"):
+        return DATA_LOSS
+    return SEND if verb == "send-email" else ""
+
+
+def _discards_work(command: Command) -> bool:
+    """Going back to the current commit loses nothing unless there are uncommitted changes."""
+    is_hard = "--hard" in command.options
+    if not (
+        is_hard
+        or ("." in command.operands and command.options in ([], ["--"]) and command.program != "reset")
+    ):
+        return False
+    if is_hard and command.operands not in ([], ["HEAD"]):
+        return True
+    from whyso.base import git
+
+    try:
+        return bool(git.paths(command.folder, "status", "--untracked-files=no"))
+    except (WhysoError, OSError):
+        return True
 
 
 def _branch(command: Command, refspec: str) -> str:
@@ -159,6 +194,10 @@ def _branch(command: Command, refspec: str) -> str:
 
 
 def _removes_data(command: Command, root: str) -> bool:
+    if command.program == "rsync":
+        target = command.operands[-1] if command.operands else ""
+        mirrors = any(option.startswith("--del") for option in command.options)
+        return mirrors and (":" in target or _is_data(command.path(target), root, is_recursive=False))
     if command.program == "find":
         start, *tests = command.operands or ["."]
         removes = not {"-delete", "rm"}.isdisjoint(command.words)
@@ -181,5 +220,6 @@ def _is_data(path: str, root: str, *, is_recursive: bool, tests: str = "") -> bo
         return False
     if base == root:  # deeper down, a folder called `data` or `db` is mostly source code
         top = name.lstrip(os.sep).partition(os.sep)[0]
-        return bool(_words(top) & known.DATA and (is_recursive or words & known.LIVE))
+        is_database = _words(os.path.splitext(name)[1]) & known.DATA and top != name.lstrip(os.sep)
+        return bool(_words(top) & known.DATA and (is_recursive or is_database or words & known.LIVE))
     return bool(words & known.DATA) or (is_recursive and os.path.isabs(path))
