@@ -71,7 +71,7 @@ def fitted(text: str, room: int) -> str:
 def wrapped(text: str, indent: str) -> str:
     """Lines that fit the terminal, broken at a space or between Chinese characters."""
     lines, room = [], max(_columns(), 30)
-    while width(text) > room:
+    while 2 * len(text) > room and width(text) > room:
         end = _characters_within(text, room)
         space = text.rfind(" ", len(indent) + 1, end + 1)
         end = space if space > 0 and text[space : end + 1].isascii() else end
