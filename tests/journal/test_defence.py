@@ -56,7 +56,7 @@ def test_what_a_person_turned_down_escalates_under_any_wording(project, asked, o
         ("How long is a nap?", "5m", "decide"),
         ("What colour is the login button?", "Green", "decide"),
         ("What holds the job queue?", "A table, not Redis", "decide"),
-        ("Where do we cache forecasts?", "On disk", "assume"),
+        ("Where do we cache forecasts?", "On disk", "decide"),
     ],
 )
 def test_a_bare_value_or_a_refusal_stops_nothing(project, question, chosen, verdict):
@@ -357,3 +357,55 @@ def test_a_ruling_is_found_among_many_entries_that_are_indexed(scratch, project)
 def test_a_ruling_approves_a_command_only_as_proposed(project, answer, command, is_approved):
     waiting = agent(project, "Free the disk?", "rm -rf data/old", risks=["data-loss"]).entry
     assert approval.approves(project.answer(waiting.id, chosen=answer), command) == is_approved
+
+
+@pytest.mark.parametrize(
+    ("asked", "ruling", "question", "chosen"),
+    [
+        ("Which database do we use for orders?", "MySQL", "Which database driver do we use for orders?", "X"),
+        ("How long do we cache forecasts?", "1 hour", "How long do we cache forecast errors?", "30 seconds"),
+        ("Which payment provider do we use?", "Stripe", "How do we test the payment provider?", "A fake"),
+        ("前端用哪个测试框架？", "Vitest", "后端用哪个测试框架？", "pytest"),
+    ],
+)
+def test_a_neighbouring_question_does_not_stop_the_work(project, asked, ruling, question, chosen):
+    ruled(project, asked, ruling)
+    assert agent(project, question, chosen).verdict != "escalate"
+
+
+@pytest.mark.parametrize(
+    ("asked", "ruling", "question", "chosen"),
+    [
+        ("How long do we cache forecasts?", "1 hour", "How long should forecasts be cached?", "One hour"),
+        ("What is the maximum upload size?", "10 MB", "What is the maximum size of an upload?", "10MB"),
+        ("Do we retry the payment call?", "No", "Is the payment call retried?", "No, it fails at once"),
+        ("How do clients get updates?", "Server-sent events", "How should clients get updates?", "SSE"),
+        ("会话状态存在哪里？", "SQLite", "会话状态放哪？", "继续用 SQLite"),
+        ("Where are sessions kept?", "SQLite", "How long are sessions kept?", "30 minutes"),
+    ],
+)
+def test_a_call_that_leaves_a_ruling_as_it_is_costs_no_review(project, asked, ruling, question, chosen):
+    ruled(project, asked, ruling)
+    assert agent(project, question, chosen).verdict == "decide"
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        "Uninstall redis",
+        "Migrate the keys from Redis to the new store",
+        "Copy the Redis keys into SQLite once",
+        "把 Redis 的配置删掉",
+    ],
+)
+def test_carrying_out_a_ruling_does_not_pick_what_it_ruled_out(project, chosen):
+    ruled(project, "Which cache?", "SQLite", options=["SQLite", "Redis"])
+    assert agent(project, "What is left to do?", chosen).verdict != "escalate"
+    assert agent(project, "Next step?", "Uninstall Memcached and use Redis").verdict == "escalate"
+
+
+def test_a_refused_value_or_action_escalates_inside_a_sentence(project):
+    ruled(project, "How long do we cache forecasts?", "1 hour", options=["5 minutes", "1 hour"])
+    ruled(project, "Should we add retries to the payment call?", "No")
+    assert agent(project, "How fresh should the forecast be?", "Cache it for 5 minutes").verdict == "escalate"
+    assert agent(project, "What if it fails?", "Retry the payment call twice").verdict == "escalate"

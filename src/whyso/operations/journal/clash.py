@@ -1,5 +1,6 @@
 """How a call stands to one entry. Only a plain clash stops the work; a doubtful one costs a review card."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -14,9 +15,18 @@ from whyso.search.matters import Likeness, share, size, words_of
 
 # Strengths, as `search.scoring` defines them.
 WORTH_LISTING = 0.8
-_WORTH_A_REVIEW = 1.4
+_WORTH_A_REVIEW = 1.3
 _ONE_THING = 4  # words; a longer choice is no single thing that a call could turn down
 _A_WHOLE_ACTION = 3  # words; a shorter proposal means little apart from its question
+_BRINGING_IN = frozenset(("add", "introduc", "adopt", "enabl"))  # as stems
+# Carrying out a ruling names the option that it ruled out.
+_UNDOING = (
+    r"(?i)\b(?:uninstall|delete|disable|get rid of|(?:rip|take|tear) out"
+    r"|(?:turn|switch|shut|move|migrate) off|(?:migrate|move|switch)\b[^,;.]{0,40}? from)\b"
+    r".*?(?=[,;]| to | and |$)"
+    r"|(?:卸载|删掉|去掉|停用|下线)[^，；。并]*|把[^，；。]{1,30}?(?:[删去换停]掉|删除|移除|卸载|[换改]成)"
+    r"|从[^，；。]{1,20}?(?:迁|切换)"
+)
 
 
 class Clash(IntEnum):
@@ -36,7 +46,8 @@ class Relation(NamedTuple):
 def relation(call: Call, entry: Entry, strength: float) -> Relation:
     is_repeat = folded(entry.fields.get("Question", "")) == folded(call.question)
     likeness = Likeness.SAME if is_repeat else _likeness(call, entry)
-    is_near = bool(likeness) or strength >= _WORTH_A_REVIEW or _is_all_about(call, entry)
+    is_strong = strength >= _WORTH_A_REVIEW and not _asks_for_another_thing(call, entry)
+    is_near = bool(likeness) or is_strong or _is_all_about(call, entry)
     option = ""
     if entry.state.stops_work:
         is_plain = likeness >= Likeness.PLAIN or _proposes(entry, call, likeness)
@@ -79,9 +90,15 @@ def _likeness(call: Call, entry: Entry) -> Likeness:
     )
 
 
+def _asks_for_another_thing(call: Call, entry: Entry) -> bool:
+    """Such as how long sessions last, where the entry says where they are kept."""
+    mine, theirs = (matters.split(each)[1] for each in (call.question, entry.fields.get("Question", "")))
+    return bool(mine and theirs and mine != theirs)
+
+
 def _is_all_about(call: Call, entry: Entry) -> bool:
     """A short question, such as "Which database?", has too few words to be strong."""
-    asked, _, asks_for = matters.matter(call.question)
+    asked, _, asks_for, _ = matters.matter(call.question)
     is_short = size(asked) < _ONE_THING and not asks_for
     return entry.is_binding and is_short and share(asked, words_of(entry.title) | words_of(entry.text)) == 1
 
@@ -96,16 +113,23 @@ def _agrees(call: Call, entry: Entry, likeness: Likeness) -> bool:
     """Whether the call, under another question, plainly chooses what the entry did."""
     choice = _choice(entry)
     if choices.is_no(call.chosen) or choices.is_no(choice):
-        return likeness >= Likeness.PLAIN and choices.is_no(call.chosen) and choices.is_no(choice)
+        answers = (re.split("[,，:：;；]", each)[0] for each in (call.chosen, choice))
+        return likeness >= Likeness.PLAIN and all(map(choices.is_no, answers))
     if choices.is_yes(call.chosen) and choices.is_yes(choice):
         return likeness >= Likeness.PLAIN
     statement = entry.title if "Question" not in entry.fields or choices.is_yes(choice) else ""
+    if call.chosen == "".join(word[0] for word in re.findall("[A-Z]+", choice.upper())):  # its initials
+        return True
     wanted = words_of(affirmed(call.action))
     return share(wanted, words_of(affirmed(f"{statement}. {choice}"))) == 1 and not _turns_down(call, entry)
 
 
 def _answers_otherwise(call: Call, entry: Entry, likeness: Likeness) -> bool:
     """An ADR's title is no question, so only a no to it is plainly another answer."""
+    if choices.is_no(_choice(entry)) and not choices.is_yes(call.chosen):  # it may do what was refused
+        refused = words_of(entry.fields.get("Question", "")) - _BRINGING_IN
+        if size(refused) >= _A_WHOLE_ACTION and refused <= words_of(affirmed(call.chosen)):
+            return True
     return likeness >= Likeness.PLAIN and ("Question" in entry.fields or choices.is_no(call.chosen))
 
 
@@ -125,15 +149,19 @@ def _picked(call: Call, entry: Entry, likeness: Likeness, *, is_near: bool) -> t
         return "", False
     from whyso.formats import ruled_out
 
-    action = affirmed(call.action)
+    action = affirmed(re.sub(_UNDOING, " ", call.action))
     named = [match for match in ruled_out.named_in(entry, action) if match.is_name]
-    plain = [match.option for match in named if match.is_sure or (match.is_listed and is_near)]
     wanted = words_of(action)
+    # On another matter, "load the MongoDB dump into PostgreSQL" may only mention what was ruled out.
+    if not likeness and share(words_of(_choice(entry)), wanted) == 1:
+        return "", bool(named)
+    plain = [match.option for match in named if match.is_sure or (match.is_listed and is_near)]
+    subject = words_of(entry.fields.get("Question", ""))
     for option in entry.fields.get("Ruled out", "").splitlines() if is_near else ():
         words = _option_words(option)
         # A bare value, such as 5m, is ruled out only for the entry's own subject.
         is_phrase = size(words) >= _A_WHOLE_ACTION and words <= wanted
-        if is_phrase or (likeness and words and words == wanted):
+        if is_phrase or (likeness and words and words <= wanted <= words | subject):
             plain.append(option)
     return plain[0] if plain else "", bool(named)
 
