@@ -8,6 +8,7 @@ from typing import Literal
 from whyso.base.entries import Entry
 from whyso.base.errors import RefusedError, UsageError, WhysoError
 from whyso.base.vocabulary import Layer, State, Verdict
+from whyso.operations import why as history
 from whyso.operations.annotations.annotate import Annotation, annotate
 from whyso.operations.annotations.batches import Batch, next_batch
 from whyso.operations.backfill.drafting import backfill
@@ -17,7 +18,6 @@ from whyso.operations.daily import drafts
 from whyso.operations.daily.note import Noted, note
 from whyso.operations.daily.wrap import Wrapped, wrap
 from whyso.operations.handoff import Handoff, handoff
-from whyso.operations.history import why as history
 from whyso.operations.journal import rulings
 from whyso.operations.journal.call import Author, Impact
 from whyso.operations.journal.record import Recorded, record

@@ -11,8 +11,8 @@ from whyso.index.catalog import Filter
 from whyso.operations.history.git_dates import dated
 from whyso.operations.history.links import LINKED_BY, matches_glob, naming
 from whyso.operations.history.touched import touched_by
-from whyso.operations.history.why import why
 from whyso.operations.journal.rulings import revise
+from whyso.operations.why import why
 from whyso.operations.workspace import Workspace
 
 CODE = "".join(f"setting_{number} = {number}\n" for number in range(20))
@@ -264,3 +264,13 @@ def test_an_option_that_the_line_names_and_a_decision_ruled_out_leads(repository
     assert list(links(repository, "ci.py:1")) == ["Which runner?"]
     lines = repository.run("why", "ci.py:2").stdout.splitlines()
     assert lines[1] == "Which coverage report?" and lines[3] == f"  Ruled out on {date.today()}: Codecov"
+
+
+def test_a_decision_whose_other_file_is_gone_is_marked_stale(repository):
+    repository.write("src/kept.py", "a = 1\n")
+    repository.write("src/gone.py", CODE)
+    decide(repository, "parser", refs=["src/kept.py", "src/gone.py"])
+    repository.commit()
+    repository.git("rm", "-q", "src/gone.py")
+    (found,) = why(Workspace(repository.root), "src/kept.py")
+    assert "src/gone.py" in found.fields["Stale"]

@@ -11,7 +11,7 @@ from whyso.base.messages import tr
 from whyso.interfaces.cli import display
 from whyso.interfaces.command import Options, Parser, Reply
 from whyso.operations.history.links import LINKED_BY
-from whyso.operations.history.why import why
+from whyso.operations.why import why
 from whyso.operations.workspace import Workspace
 
 

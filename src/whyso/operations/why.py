@@ -15,6 +15,7 @@ from whyso.index.catalog import Catalog
 from whyso.operations.history import blame
 from whyso.operations.history.git_dates import dated
 from whyso.operations.history.links import LINKED_BY, Link, Linker, commits_cited, in_force
+from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace
 
 _MOST_COMMITS = 3
@@ -42,7 +43,7 @@ def why(workspace: Workspace, target: str) -> list[Entry]:
         raise RefusedError("There is no {path}, and no decision names it. Check the path.", path=path)
     if not found and lines:
         return _commit_entries(workspace.root, list(brought)[:_MOST_COMMITS])
-    found = [_with_options_named(entry, code) for entry in dated(workspace, found)]
+    found = [_with_options_named(entry, code) for entry in marked(workspace, dated(workspace, found))]
     return sorted(found, key=lambda entry: agent_text.NAMED_OPTIONS not in entry.fields)
 
 
