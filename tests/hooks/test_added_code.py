@@ -103,3 +103,16 @@ def test_check_reads_code_however_it_was_saved(repository, cache, encoding, newl
     forbid(repository, cache, "--by", "human")
     repository.write("a.ps1", f"# 缓存 legacy_cache{newline}legacy_cache 1{newline}".encode(encoding))
     assert forbidden(repository) == [("a.ps1", 2, "error")]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_told"),
+    [
+        ("import aioredis", True),
+        ("new RedisTemplate()", True),
+        ("IORedis()", True),
+        ("redistribute()", False),
+    ],
+)
+def test_an_option_is_seen_inside_a_package_or_class_name(host, cache, code, is_told):
+    assert ("Ruled out" in said(host, "app.py", code)) == is_told

@@ -110,3 +110,25 @@ def test_the_setting_turns_the_floor_off(host, repository):
 def test_the_floor_holds_when_the_records_cannot_be_read(host, repository):
     repository.write("DECISIONS.md", b"## caf\xe9\n")
     assert verdict(host, PUSH) == "ask"
+
+
+def test_a_no_to_a_question_that_asks_to_run_a_command_holds(host, project):
+    asked = project.record("Should I run `alembic upgrade head` now?", chosen="Yes", reversible=False).entry
+    other = project.record("Should `make docs` also build the PDF?", chosen="Yes", reversible=False).entry
+    project.answer(asked.id, chosen="No")
+    project.answer(other.id, chosen="No")
+    assert (verdict(host, "alembic upgrade head"), verdict(host, "make docs")) == ("ask", "")
+
+
+def test_a_statement_that_an_open_escalation_quotes_waits_in_any_client(host, project):
+    statement = "DELETE FROM orders WHERE year < 2020"
+    project.record("Free some space?", chosen=statement, reversible=False)
+    assert verdict(host, f'psql shop -c "{statement};"') == "ask"
+    assert verdict(host, 'psql shop -c "DELETE FROM orders WHERE id = 7"') == ""
+
+
+def test_a_change_to_the_settings_holds_from_the_next_call(host, repository):
+    repository.write(".whyso/config.toml", "[hooks]\nfloor = false\n")
+    assert verdict(host, PUSH) == verdict(host, PUSH) == ""
+    repository.write(".whyso/config.toml", "[hooks]\nfloor = true\n")
+    assert verdict(host, PUSH) == "ask"

@@ -107,3 +107,27 @@ def test_one_wrap_silences_only_its_own_conversation(repository, hooks_see):
     if "after" in hooks_see:
         first.send("after", **call)
     assert second.stop() and not first.stop()
+
+
+def test_committing_a_few_lines_or_judged_work_costs_no_turn(host, repository):
+    def commit():
+        call = {"tool_name": "Bash", "tool_input": {"command": "git commit -am Work"}}
+        host.send("before", **call)
+        repository.commit()
+        host.send("after", **call)
+
+    host.send("prompt", prompt="Fix the typo")
+    host.edit("a.py", lines=2)
+    commit()
+    assert host.stop() == ""
+    host.send("prompt", prompt="Add the export")
+    host.edit("b.py", lines=50)
+    repository.run("wrap", "--skip", "Routine")
+    assert host.stop() == ""
+    host.send("prompt", prompt="Commit that")
+    commit()
+    assert host.stop() == ""
+    host.send("prompt", prompt="Generate the client, and commit")
+    repository.write("client.py", "x = 1\n" * 50)
+    commit()
+    assert host.stop()

@@ -286,7 +286,7 @@ class _Chains:
             observed = f"{entries[follow_up].date}: {entries[follow_up].fields.get('Result', '')}"
             for row in {decision, heads[decision]} if states[decision] == State.CONFIRMED else {decision}:
                 self._remark(row, "Observed", observed)
-        for source, copy in self.links[RESTATES]:
+        for source, copy in sorted(self.links[RESTATES], key=lambda pair: entries[pair[1]].path):
             is_stale = states[source] in (State.SUPERSEDED, State.RETRACTED)
             for row in {source} if is_stale else {source, heads[source]}:
                 self._remark(row, "Promoted to", entries[copy].path)

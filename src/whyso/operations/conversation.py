@@ -23,6 +23,8 @@ class Conversation:
         self.has_ended = False
         self.senders: dict[str, tuple[str, float]] = {}  # by kind of event: who sent it last, and when
         self.owes_briefing = False
+        self.settings_fingerprint = 0
+        self.hooks_off: list[str] = []  # as the settings with that fingerprint have them
         # By subagent, and under "" for the main agent: what it has been told, and what it has yet to hear.
         self.told: dict[str, list[str]] = {}
         self.held: dict[str, str] = {}

@@ -1,6 +1,7 @@
 """What a tool call adds to the code: names that are forbidden, ruled out, or only in decisions."""
 
 import os
+import re
 from typing import NamedTuple
 
 from whyso.base import files, limits
@@ -24,6 +25,9 @@ from whyso.operations.workspace import Workspace
 _MOST_READ = 10
 _MOST_SEARCHES = 3
 _NOT_PROSE = (":!*.md", ":!*.mdx", ":!*.rst", ":!*.adoc")
+# A name may be a part of a word, as in `RedisTemplate` and `ioredis`.
+_COMPOUND = r"\b(?:[A-Za-z]*[a-z][A-Z]|[A-Z]{3}|(?:a?io|py|lib)[a-z]{3})[A-Za-z]+"
+_INNER_NAME = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\b(?:a?io|py|lib)"
 _LARGEST = limits.MB  # of a larger file, only the edit's own text is read
 
 
@@ -114,6 +118,7 @@ def _around(name: str, entry: Entry) -> str:
 
 def _ruled_out_in(catalog: Catalog, governing: list[Entry], text: str) -> list[tuple[Entry, Match]]:
     """Not every entry has its prose indexed, so that of the decisions on this file is read here."""
+    text += "\n" + re.sub(_INNER_NAME, " ", " and ".join(dict.fromkeys(re.findall(_COMPOUND, text))))
     near = [(entry, match) for entry in governing[:_MOST_READ] for match in named_in(entry, text)]
     return catalog.ruling_out(text) + [(entry, match) for entry, match in near if match.is_name]
 

@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 
 from whyso import hosts
+from whyso.base import files
 from whyso.base.errors import BusyError, UnreadableError, WhysoError
+from whyso.base.layout import SETTINGS
 from whyso.base.locks import Lock
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation, file_of
@@ -153,12 +155,7 @@ def _calls_whyso(event: Event, *words: str) -> bool:
 
 
 def _run(workspace: Workspace, conversation: Conversation, event: Event, report: Report) -> Answer:
-    try:
-        turned_off = workspace.settings.hooks_off
-    except WhysoError as error:
-        # Of all that the settings may have been turning off, only this one stores the user's words.
-        report(error)
-        turned_off = frozenset(["session"])
+    turned_off = _turned_off(workspace, conversation, report)
     if event.kind == "prompt" and not conversation.agent and hosts.named(event.agent).may_skip_start:
         conversation.owes_briefing = True
     conversation.agent, conversation.has_ended = event.agent, False
@@ -174,6 +171,19 @@ def _run(workspace: Workspace, conversation: Conversation, event: Event, report:
             report(error)
     joined = Answer(*("\n".join(filter(None, parts)) for parts in zip(*answers, strict=True)))
     return _when_heard(conversation, event, joined)
+
+
+def _turned_off(workspace: Workspace, conversation: Conversation, report: Report) -> list[str]:
+    """The settings are parsed again only once they change, since the TOML parser is slow to import."""
+    fingerprint = files.fingerprints(workspace.root, [SETTINGS]).get(SETTINGS, 0)
+    if not fingerprint or fingerprint != conversation.settings_fingerprint:
+        try:
+            conversation.hooks_off = sorted(workspace.settings.hooks_off)
+        except WhysoError as error:
+            report(error)
+            return ["session"]  # of all that they may have turned off, only this stores the user's words
+        conversation.settings_fingerprint = fingerprint
+    return conversation.hooks_off
 
 
 def _when_heard(conversation: Conversation, event: Event, answer: Answer) -> Answer:

@@ -42,8 +42,7 @@ def note_unseen_work(workspace: Workspace, conversation: Conversation, event: Ev
         conversation.turn_files.setdefault(path, "changed" if path in sizes else "new")
         conversation.unjudged.setdefault(path, changed_at)
         conversation.has_ever_worked = True
-        counts = sizes.get(path, ("-", "-"))  # a dash where git counts no lines
-        lines += _FEW_LINES + 1 if "-" in counts else max(map(int, counts))
+        lines += _lines_in(*sizes.get(path, ("-", "-")))
     conversation.unjudged_lines += lines
 
 
@@ -63,7 +62,7 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
         return None
     if not (event.may_continue and conversation.asks < _MOST_ASKS_IN_A_TURN):
         return None
-    if not _is_due(workspace, conversation, is_doubtful):
+    if not _is_due(workspace, conversation, max(judged_at, unnamed_at), is_doubtful):
         return None
     conversation.asks += 1
     conversation.was_reminded = True
@@ -71,11 +70,13 @@ def remind(workspace: Workspace, conversation: Conversation, event: Event) -> An
     return Answer(followup=f"{VOICE} {tr(_REMINDER, whyso=turns.program())}")
 
 
-def _is_due(workspace: Workspace, conversation: Conversation, is_doubtful: bool) -> bool:
+def _is_due(workspace: Workspace, conversation: Conversation, judged_at: float, is_doubtful: bool) -> bool:
     git_dir = workspace.layout.git_dir
     # Git's log also has what a person commits meanwhile, which is no work of an agent that only talks.
     is_logged = conversation.has_ever_worked and committed_since(git_dir, conversation.turn_log_size)[0]
-    if conversation.has_committed or is_logged:
+    if (conversation.has_committed or is_logged) and not _committed_little(
+        workspace, conversation, judged_at
+    ):
         return True
     if not conversation.turn_files:
         return False
@@ -87,6 +88,27 @@ def _is_due(workspace: Workspace, conversation: Conversation, is_doubtful: bool)
     journal = os.path.join(workspace.root, staging.journal_file(workspace))
     has_recorded = _changed_at(journal) > conversation.settled_at
     return not is_small or has_recorded or is_doubtful
+
+
+def _committed_little(workspace: Workspace, conversation: Conversation, judged_at: float) -> bool:
+    """Whether this turn's commits hold only a few lines, apart from work that was judged already."""
+    from whyso.base import git
+
+    since = f"--since=@{conversation.turn_began - 1:.0f}"
+    commits = ("--walk-reflogs", "--grep-reflog=^commit", since, "--format=", "--relative", "--no-renames")
+    listed = git.lines(workspace.root, "log", "--numstat", *commits)
+    sizes = [line.strip().split("\t", 2) for line in listed if "\t" in line]
+    unjudged = [
+        _lines_in(added, removed)
+        for added, removed, path in sizes
+        if turns.is_work(path) and not 0 < _changed_at(f"{workspace.root}/{path}") < judged_at
+    ]
+    return bool(sizes) and sum(unjudged) <= _FEW_LINES
+
+
+def _lines_in(added: str, removed: str) -> int:
+    """Git gives a dash where it counts no lines."""
+    return _FEW_LINES + 1 if added == "-" else max(int(added), int(removed))
 
 
 def _has_another_worked(workspace: Workspace, session: str, before: float) -> bool:

@@ -18,6 +18,7 @@ from whyso.base.errors import UnreadableError
 from whyso.hosts.common.events import Answer, Edit, Event
 from whyso.operations.conversation import Conversation
 from whyso.operations.hooks import turns
+from whyso.operations.shell.risks import statements
 from whyso.operations.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,15 +30,16 @@ _TOKEN = r"[!#-&*+\--:=@-_a-~]+"  # ASCII, without quotation marks and the shell
 
 
 def may_be_quoted(workspace: Workspace, commands: "list[Command]") -> bool:
-    """Whether an escalation in any worktree has one of these programs with one of its arguments."""
+    """Whether an escalation in any worktree has one of these programs with an argument, or a statement."""
     keys = (
         f"{command.program} {token}"
         for command in commands
         for token in ["", *_tokens(" ".join([*command.texts[:1], *command.words])[:2000])]
     )
+    openings = (" ".join(_tokens(each)[:2]) for command in commands for each in statements(command))
     worktrees = [workspace, *workspace.other_worktrees()]
     listed = _current(worktrees, "commands", _version(worktrees), _command_keys)
-    return listed is None or any(_checksum(key) in listed for key in keys)
+    return listed is None or any(_checksum(key) in listed for key in (*keys, *openings))
 
 
 def for_reads(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:

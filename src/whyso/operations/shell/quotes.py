@@ -3,24 +3,32 @@
 import re
 
 from whyso.base.entries import Entry
+from whyso.base.text import one_line
 from whyso.base.vocabulary import State
+from whyso.operations.shell.risks import statements
 from whyso.operations.shell.script import Command, commands
 
 _QUOTED = r"```\w*\n([\s\S]*?)```|`([^`\n]+)`|[“「]([^”」\n]+)[”」]"
+_ASKS_TO_RUN = r"(?i)\b(?:I|we|to) (?:\w+ )?(?:run|execute)\b|(?:是否|要不要|可以|能否).{0,12}(?:执行|运行)"
 _LONGEST = 20_000
 
 
 def quoted_in(escalation: Entry, given: list[Command]) -> list[Command]:
-    """Those of the commands that it proposed or, while it is open, asks about."""
-    names = ("Proposed", "Question") if escalation.state == State.ESCALATED else ("Proposed",)
-    texts = [escalation.fields.get(name, "")[:_LONGEST] for name in names]
-    prose = "\n".join(texts)
+    """Those of the commands that it proposed or asked leave to run, or, while it is open, asks about."""
+    proposed, question = (escalation.fields.get(name, "")[:_LONGEST] for name in ("Proposed", "Question"))
+    is_open = escalation.state == State.ESCALATED
+    prose = f"{proposed}\n{question}" if is_open or re.search(_ASKS_TO_RUN, question) else proposed
     lowered = prose.lower()
+    running = [
+        command
+        for command in given
+        if is_open and any(each in one_line(lowered) for each in statements(command))
+    ]
     if not (given := [command for command in given if command.program in lowered]):
-        return []
-    scripts = [texts[0], *map("".join, re.findall(_QUOTED, prose))]
+        return running
+    scripts = [proposed, *map("".join, re.findall(_QUOTED, prose))]
     quotes = [quote for script in scripts for quote in commands(script, "") if quote.words]
-    return [
+    return running + [
         command
         for command in given
         if any(_is_run_by(command, quote) for quote in quotes) or _is_spelled_out(command, prose)

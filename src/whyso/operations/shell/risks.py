@@ -32,6 +32,14 @@ def only_looks(command: Command) -> bool:
     return command.program in known.VIEWERS or _is_rehearsal(command) or (takes_verbs and _looks(command))
 
 
+def statements(command: Command) -> list[str]:
+    """The first few that a database client is given to change something, in lower case."""
+    if command.program not in known.DATABASE_CLIENTS:
+        return []
+    given = ";".join([*command.words[1:], command.input])[:_LONGEST_LINE].lower().split(";")
+    return [" ".join(words) for words in map(str.split, given) if words[2:] and words[0] != "select"]
+
+
 def risk_of_command(command: Command, root: str) -> str:
     program = command.program
     outputs = [target for operator, target in command.redirections if ">" in operator]
