@@ -82,3 +82,30 @@ def test_an_answer_with_a_secret_is_stored_nowhere(host, repository, escalation)
     assert "not closed" in host.context("after", **question(QUESTION, f"Postgres, password: {secret}"))
     files = filter(lambda path: path.is_file(), repository.root.rglob("*"))
     assert not any(secret.encode() in path.read_bytes() for path in files)
+
+
+@pytest.mark.parametrize(
+    ("escalated", "asked", "answer", "closes"),
+    [
+        ("Should we drop the old_users table?", "Is it OK to remove the old_users table?", "Yes", True),
+        ("Should we drop the old_users table?", "Do you approve dropping the old_users table?", "No", True),
+        (
+            "Should we drop the old_users table?",
+            "Back up the old_users table before we drop it?",
+            "Yes",
+            False,
+        ),
+        ("Should we drop the old_users table?", "Should we not drop the old_users table?", "Yes", False),
+        ("Should we drop the old_users table?", "Should we drop the old_users table?", "I don't know", False),
+        ("是否给所有客户发涨价邮件？", "要不要给所有客户发涨价邮件？", "不发", True),
+        ("是否给所有客户发涨价邮件？", "要不要给所有客户发涨价邮件？", "先等等，我再想想", False),
+    ],
+)
+def test_only_a_real_answer_to_the_same_act_closes_it(host, project, escalated, asked, answer, closes):
+    project.record(escalated, chosen="Yes", reversible=False)
+    host.send("after", **question(asked, answer))
+    assert (project.review() == []) == closes
+
+
+def test_the_host_asks_about_a_retraction_in_a_persons_name(host, escalation):
+    assert relay(host, f"whyso retract {escalation.id} --why Obsolete --by human") == "ask"

@@ -10,7 +10,7 @@ from whyso.search import question
 
 # One spelling for what has many. Escalations are mostly about deleting, and decisions about storing.
 _SPELLINGS = {
-    r"(?i)\b(?:(?:delet|remov|purg|eras|wip|prun)(?:e[sd]?|ing)|drop(?:s|ped)?)\b": "delete",
+    r"(?i)\b(?:(?:delet|remov|purg|eras|wip|prun)(?:e[sd]?|ing)|drop(?:s|ped|ping)?)\b": "delete",
     r"(?i)继续(?=使?用)|\bstill\b": "",
     r"[删清移]除|删掉|清[理空]": "删",
     r"存放|保存|存储|放(?=[在到哪])": "存",

@@ -22,7 +22,17 @@ from whyso.operations.repositories import seen_from
 from whyso.operations.shell.script import commands
 from whyso.operations.workspace import Workspace
 
-_RULING_VERBS = ("answer", "revise", "confirm", "record")
+_RULING_VERBS = ("answer", "revise", "confirm", "record", "retract")
+_NO_ANSWER = (
+    r"(?i)[?？]\s*$|^\W*(?:i'?m |i )?(?:(?:don'?t|do not) know|not sure|no idea|let me"
+    r"|need to (?:think|check)|(?:ask me |decide )?later\W*$|wait\W*$)|不知道|不确定|想想|再说|等等|待定"
+)
+_OPEN_QUESTION = r"(?i)\b(?:which|what|how|where|who)\b|哪|什么|怎|多[少久]"
+_NEGATION = r"(?i)(?<!or )\bnot\b|n't|(?:是否|先|暂)不"
+_ASKING_LEAVE = (
+    r"(?i)\b(?:approve|confirm|proceed|like|allow|agree|sure|really)\b"
+    r"|[你您我们]|同意|确[认定]|批准|现在|要不要"
+)
 _MOST_QUESTIONS = 10
 _OPEN = Filter(states=[State.ESCALATED])
 _PERSON = "person"  # the conversation keeps their answers as it keeps what a subagent was told
@@ -55,11 +65,11 @@ def after_question(workspace: Workspace, conversation: Conversation, event: Even
 
 
 def _close_escalation(workspace: Workspace, question: Question) -> str:
-    """If the question was plainly about one, and the person did not ask something back."""
+    """If the question was plainly about one, and the person did not ask something back or put it off."""
     from whyso.operations.journal.rulings import answer
 
     waiting = _open_in(_matter(workspace, question))
-    if len(waiting) != 1 or question.answer.rstrip().endswith(("?", "？")):
+    if len(waiting) != 1 or re.search(_NO_ANSWER, question.answer) or _asks_another_act(question, waiting[0]):
         return ""
     why = tr("Answered when the agent asked: {question}", question=shorten(question.text, 300))
     try:
@@ -69,6 +79,24 @@ def _close_escalation(workspace: Workspace, question: Question) -> str:
     except WhysoError as error:
         return tr("The escalation {id} was not closed. {cause}", id=waiting[0].id, cause=error)
     return tr("This answer closed the escalation {id}, as {ruling}.", id=waiting[0].id, ruling=ruling.id)
+
+
+def _asks_another_act(question: Question, escalation: Entry) -> bool:
+    """A yes to "Shall I back up the table before we drop it?" is no yes to dropping it."""
+    from whyso.search.matters import words_of
+
+    text = question.text[:1000]
+    asked = next(
+        (each for each in re.split(r"(?<=[.!:])\s|[。！：\n]", text) if re.search("[?？]", each)), text
+    )
+    if re.search(_OPEN_QUESTION, asked) or escalation.id in text:
+        return False
+    words = map(
+        words_of, re.findall(r"[A-Za-z\d_]+|[删清移]除|清[理空]|\w", re.sub(_ASKING_LEAVE, " ", asked))
+    )
+    first = next(filter(None, words), frozenset[str]())
+    is_opposite = bool(re.search(_NEGATION, asked)) != bool(re.search(_NEGATION, escalation.title))
+    return is_opposite or not first <= words_of(escalation.text)
 
 
 def after_plan(workspace: Workspace, conversation: Conversation, event: Event) -> Answer:
@@ -105,11 +133,11 @@ def _relayed(event: Event) -> Iterator[tuple[str, str]]:
         if command.program == "whyso":
             calls.append(_as_call(command.words))
     for verb, given in calls:
-        if verb in _RULING_VERBS and (verb != "record" or given.get("by") == "human"):
+        if verb in _RULING_VERBS and (verb not in ("record", "retract") or given.get("by") == "human"):
             target = " ".join(
                 str(given[name]) for name in ("id", "supersedes", "question") if given.get(name)
             )
-            yield target, str(given.get("chosen") or "")
+            yield target, str(given.get("why" if verb == "retract" else "chosen") or "")
 
 
 def _as_call(words: list[str]) -> tuple[str, dict[str, str]]:
