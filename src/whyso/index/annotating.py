@@ -13,6 +13,7 @@ from whyso.index.chains import Edge, Standing
 # The fields of an annotation that add to the entry, with what parts their values there.
 _SEPARATORS = {"Ruled out": "\n", "Ref": ", ", "Forbidden": "\n", "Cues": "\n", "Pinned": ""}
 _SUGGESTIONS = {"May change": "; ", "May be changed by": "; "}
+_RULING_FIELDS = ("Forbid", "Supersedes", "Amends")
 
 _Additions = dict[int, dict[str, list[str]]]
 
@@ -31,6 +32,8 @@ def standings(entries: Mapping[int, Entry], edges: Iterable[Edge]) -> dict[int, 
         if row in targets and kind != ANNOTATES and (targets[row], earlier) not in settled:
             additions[targets[row]]["May change"].append(entries[earlier].id)
             additions[earlier]["May be changed by"].append(entries[targets[row]].id)
+    for row, annotation in _ratified(entries, edges).items():
+        computed[row].remarks.setdefault("Ratified by", annotation)
     for row, fields in additions.items():
         for name, values in fields.items() if row in plain else ():
             own = "" if name == "Cues" else entries[row].fields.get(name, "")
@@ -44,6 +47,8 @@ def without_annotations(
 ) -> tuple[dict[int, Entry], list[Edge]]:
     """The other entries and their links. A person's annotated link counts as the entry's own."""
     plain = {row: entry for row, entry in entries.items() if entry.layer != Layer.ANNOTATION}
+    for row, annotation in _ratified(entries, edges).items():
+        plain[row] = plain[row]._replace(fields=plain[row].fields | {"Ratified by": annotation})
     links = (*edges, *_ruled(entries, edges))
     return plain, [edge for edge in links if edge[0] in plain and edge[2] in plain]
 
@@ -55,6 +60,16 @@ def _ruled(entries: Mapping[int, Entry], edges: list[Edge]) -> list[Edge]:
         for row, kind, earlier in edges
         if row in targets and kind in (SUPERSEDES, AMENDS) and entries[row].by_person
     ]
+
+
+def _ratified(entries: Mapping[int, Entry], edges: list[Edge]) -> dict[int, str]:
+    """A person's forbidden name makes its entry binding. Otherwise an agent could lift the ban with it."""
+    return {
+        target: entries[row].id
+        for row, target in _targets(entries, edges).items()
+        if entries[row].by_person and "Forbid" in entries[row].fields
+        if entries[target].layer != Layer.ANNOTATION
+    }
 
 
 def _targets(entries: Mapping[int, Entry], edges: list[Edge]) -> dict[int, int]:
@@ -85,6 +100,13 @@ def _additions(
     return additions
 
 
+def persons_rulings(catalog: Catalog) -> list[Entry]:
+    """People's annotations that forbid a name or change a state, oldest first."""
+    fields = " OR ".join(f"instr(field_names, '|{name}|')" for name in _RULING_FIELDS)
+    found = catalog.select(f"layer = 'annotation' AND NOT is_copy AND ({fields})")
+    return [annotation for annotation in found if annotation.by_person]
+
+
 def own_cues(entry: Entry) -> str:
     """One to a line."""
     return "\n".join(journal.items_of(entry.fields["Cues"])) if "Cues" in entry.fields else ""
@@ -95,8 +117,9 @@ def store_cues(catalog: Catalog, entries: Mapping[int, Entry], computed: dict[in
     stored = dict(catalog.database.execute(f"SELECT row, cues FROM bodies WHERE row IN ({listed(computed)})"))
     for row, (_, _, remarks) in computed.items():
         # What an annotation rules out is in no text, so words would never find it.
-        said = (own_cues(entries[row]), remarks.pop("Cues", ""), remarks.get("Ruled out", ""))
-        cues = "\n".join(filter(None, said))
+        written = entries[row].fields.get("Ruled out", "").splitlines()
+        options = [option for option in remarks.get("Ruled out", "").splitlines() if option not in written]
+        cues = "\n".join(filter(None, (own_cues(entries[row]), remarks.pop("Cues", ""), *options)))
         if cues != stored[row]:
             catalog.database.execute("UPDATE bodies SET cues = ? WHERE row = ?", (cues, row))
             catalog.database.execute("INSERT INTO removed (row) VALUES (?)", (row,))  # to be indexed again

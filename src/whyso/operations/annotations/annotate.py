@@ -9,7 +9,7 @@ from whyso.base.entries import Entry, new_id
 from whyso.base.errors import RefusedError, UsageError, WhysoError
 from whyso.base.messages import translatable
 from whyso.base.text import one_line
-from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS
+from whyso.base.vocabulary import LONG_TERM_LAYERS, REVIEWED_LAYERS, State
 from whyso.formats import journal
 from whyso.index.catalog import Catalog
 from whyso.index.queries.annotations import annotations_of
@@ -98,6 +98,7 @@ def _news(
         values[name] = [_annotatable(catalog, earlier).id for earlier in values[name]]
         if target.id in values[name]:
             raise UsageError("{id} cannot replace or change itself.", id=target.id)
+    _refuse_if_void(catalog, target, values)
     # A person who repeats an agent's word makes it count.
     known = [each for each in annotations_of(catalog, target) if each.by_person or not is_person]
     fields = {}
@@ -108,6 +109,17 @@ def _news(
         if new := [value for value in dict.fromkeys(values[name]) if value not in had]:
             fields[field] = ", ".join(new) if name in _LINKS else journal.as_list(new)
     return target, fields | _pin(catalog, target, given.pin, is_person=is_person)
+
+
+def _refuse_if_void(catalog: Catalog, target: Entry, values: dict[str, list[str]]) -> None:
+    """An entry that is out of force forbids nothing, and cannot replace its own successor."""
+    successor = catalog.in_force(target).id
+    if target.state == State.SUPERSEDED and (values["forbid"] or successor in values["supersedes"]):
+        raise RefusedError(
+            "{successor} has replaced {id}, so this would have no effect. Annotate or revise {successor}.",
+            id=target.id,
+            successor=successor,
+        )
 
 
 def _pin(catalog: Catalog, target: Entry, pin: bool | None, *, is_person: bool) -> dict[str, str]:
