@@ -1,6 +1,9 @@
 import json
+from datetime import date
 
 import pytest
+
+from whyso import Project, RefusedError
 
 LOG = """\
 # Decisions
@@ -170,3 +173,54 @@ def test_the_library_gives_the_entries_that_lack_cues(scratch, project):
     first, *others = project.unannotated().entries
     project.annotate(first.id, cues=["覆盖率"])
     assert project.unannotated().entries == others
+
+
+def banned_by_a_person(project):
+    entry = project.record("Which cache?", chosen="A dict", why="Simple", reversible=True).entry
+    project.annotate(entry.id, forbid=["redis"], by="human")
+    return entry
+
+
+def test_an_agent_cannot_lift_a_ban_by_replacing_or_retracting_its_entry(logged):
+    project = Project(logged.root)
+    entry = banned_by_a_person(project)
+    again = project.record("Which cache?", chosen="A file", why="Lasts", reversible=True, supersedes=entry.id)
+    assert again.verdict == "escalate"
+    with pytest.raises(RefusedError, match="Only a person"):
+        project.retract(entry.id, why="In my way")
+    logged.write("src/cache.py", "import redis\n")
+    assert "forbidden" in [each["rule"] for each in logged.json("check", status=1)["problems"]]
+
+
+def test_an_annotation_that_could_have_no_effect_is_refused(logged):
+    project = Project(logged.root)
+    project.annotate(COOKIES, supersedes=[SESSIONS], by="human")
+    for void in ({"forbid": ["redis"]}, {"supersedes": [COOKIES]}):
+        with pytest.raises(RefusedError, match="would have no effect"):
+            project.annotate(SESSIONS, by="human", **void)
+
+
+@pytest.mark.parametrize("scope", [(), ("--since", "1d")])
+def test_the_handoff_lists_relayed_bans_and_links(logged, scope):
+    logged.run("annotate", COVERAGE, "--forbid", "old_ban", "--by", "human")
+    logged.write(
+        ".whyso/annotations.md", logged.read(".whyso/annotations.md").replace(str(date.today()), "2020-01-01")
+    )
+    logged.commit()
+    logged.git("switch", "-qc", "feature")
+    logged.run("annotate", COOKIES, "--supersedes", SESSIONS, "--forbid", "sqlite3", "--by", "human")
+    logged.run("annotate", COVERAGE, "--cue", "test report", "--forbid", "codecov")
+    data = logged.json("handoff", *scope)
+    assert [each["title"] for each in data["annotations"]] == ["Logins move to signed cookies"]
+    assert "Forbidden: sqlite3 · Supersedes: Sessions are kept in SQLite" in data["markdown"]
+    assert (data["relayed"], data["others"]) == ([], 0)
+
+
+def test_an_annotation_gives_no_weight_to_options_that_the_entry_lists_itself(logged):
+    project = Project(logged.root)
+    options = ["A dict", "Memcached"]
+    entry = project.record("Which cache?", chosen="A dict", options=options, why="Simple", by="human").entry
+    before = project.recall("memcached")[0].score
+    project.annotate(entry.id, pin=True)
+    assert project.recall("memcached")[0].score == before
+    assert entry.id in logged.run("annotate").stdout

@@ -3,8 +3,10 @@
 import html
 
 import pyromark
+import pytest
 from support.teamwork import HEADER, decide, entry, join_team, worktree
 
+from whyso import RefusedError
 from whyso.operations.handoff import handoff
 from whyso.operations.journal.rulings import confirm
 from whyso.operations.workspace import Workspace
@@ -132,3 +134,11 @@ def test_an_agent_in_a_worktree_is_told_to_merge(repository):
     assert "Run `whyso merge`" in tree.run("handoff").stdout
     tree.run("merge")
     assert not tree.json("handoff")["needs_merge"]
+
+
+def test_above_several_repositories_it_does_not_say_that_nothing_is_open(scratch):
+    for name in ("api", "web"):
+        scratch.git("init", "-q", name)
+    decide(scratch.at(scratch.root / "api"), "cache")
+    with pytest.raises(RefusedError, match="in one of them"):
+        handoff(Workspace(scratch.root))

@@ -1,11 +1,14 @@
 """Decisions whose files, code names or source are gone are pointed out, and never retired."""
 
+import shutil
+
 import pytest
 from support.teamwork import decide
 
 from whyso.base import git
 from whyso.operations.stale.decisions import find
 from whyso.operations.stale.hits import marked
+from whyso.operations.stale.renames import followed
 from whyso.operations.workspace import Workspace
 
 CODE = "class PageCache:\n" + "".join(f"    setting_{number} = {number}\n" for number in range(20))
@@ -138,3 +141,37 @@ def test_a_promoted_text_is_stale_once_its_source_is_replaced(scratch, project, 
     successor = project.revise(source.id, chosen="1 hour")
     [stale] = find(Workspace(scratch.root))
     assert (stale.rule, stale.entry.path, stale.successor.id) == ("stale-promotion", copy.path, successor.id)
+
+
+@pytest.fixture
+def moved(cached):
+    for subject, ref in (("ttl", "src/cache/page.py"), ("layout", "src/cache/"), ("style", "src/cache/*.py")):
+        decide(cached, subject, refs=[ref])
+    cached.commit()
+    cached.git("mv", "src/cache", "src/store")
+    cached.commit()
+    return cached
+
+
+def test_a_handoff_follows_a_rename_made_before_the_branch(moved):
+    moved.git("switch", "-qc", "feature")
+    moved.write("src/store/new.py", "pass\n")
+    assert {each["title"] for each in moved.json("handoff")["governing"]} == {"Which layout?", "Which style?"}
+    moved.append("src/store/page.py", "pass\n")
+    assert len(moved.json("handoff")["governing"]) == 3
+
+
+def test_refs_are_followed_to_their_present_names(moved, project):
+    refs = {e.title: e.fields["Ref"].split(", ") for e in followed(Workspace(moved.root), project.list())}
+    assert refs["Which ttl?"] == ["src/cache/page.py", "src/store/page.py"]
+    assert "src/store" in refs["Which layout?"]
+
+
+def test_a_folder_that_is_merged_into_a_larger_one_does_not_take_it_over(cached, project):
+    cached.write("src/other.py", "import sys\n")
+    decide(cached, "layout", refs=["src/cache/"])
+    cached.commit()
+    cached.git("mv", "src/cache/page.py", "src/page.py")
+    cached.commit()
+    shutil.rmtree(cached.root / "src/cache", ignore_errors=True)
+    assert followed(Workspace(cached.root), project.list())[0].fields["Ref"] == "src/cache/, src/page.py"

@@ -6,26 +6,28 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from whyso.base import git, git_state, messages, secrets
-from whyso.base.entries import Entry
-from whyso.base.errors import Parameter, UnreadableError, UsageError
+from whyso.base.entries import AMENDS, ANNOTATES, SUPERSEDES, Entry
+from whyso.base.errors import Parameter, RefusedError, UnreadableError, UsageError
 from whyso.base.layout import STAGED_JOURNAL
 from whyso.base.messages import tr, tr_count
 from whyso.base.vocabulary import OPEN_STATES, OWN_LAYERS, REVIEWED_LAYERS, Layer, State
 from whyso.formats import kinds
+from whyso.index.annotating import persons_rulings
 from whyso.index.catalog import Catalog, Filter
-from whyso.operations import handoff_text, inputs, staging
+from whyso.operations import handoff_text, inputs, repositories, staging
 from whyso.operations.append_only.baseline import Baseline, merge_bases, text_at
 from whyso.operations.history import links
 from whyso.operations.journal import follow_through
 from whyso.operations.journal.append import RELAYED
 from whyso.operations.lookup import browse
 from whyso.operations.review.neighbours import neighbours, other_sides
+from whyso.operations.stale import renames
 from whyso.operations.workspace import Workspace
 
 _SESSION_SECONDS = 24 * 3600
 _MOST_FILES = 2_000
 _MOST_GOVERNING = 30  # in the Markdown
-_GROUPS = ("escalations", "conflicts", "assumptions", "relayed", "decided", "governing", "to_carry_out")
+_GROUPS = "escalations conflicts assumptions relayed annotations decided governing to_carry_out".split()
 
 
 class Handoff(NamedTuple):
@@ -42,6 +44,9 @@ class Handoff(NamedTuple):
     link_base: str = ""
     sides: Mapping[str, Sequence[Entry]] = {}  # what each escalation or rival stands against, by its id
     language: str = "en"
+    annotations: Sequence[
+        Entry
+    ] = ()  # relayed ones that forbid a name or change a state, under their entries' titles
 
     @property
     def markdown(self) -> str:
@@ -52,11 +57,17 @@ class Handoff(NamedTuple):
         def in_full(entry: Entry) -> str:
             return handoff_text.in_full(entry, self.sides.get(entry.id, ()), self.link_base)
 
+        def annotation(entry: Entry) -> str:
+            return handoff_text.in_a_line(entry, self.link_base, "Forbidden", "Supersedes", "Amends")
+
         waiting = [
             *_section(tr("Escalations: these need your answer"), self.escalations, in_full),
             *_section(tr("Rival decisions: keep one"), self.conflicts, in_full),
             *_section(tr("Assumptions: confirm or revise"), self.assumptions, in_full),
             *_section(tr("Rulings relayed by an agent: check that they are yours"), self.relayed, in_full),
+            *_section(
+                tr("Annotations relayed by an agent: check that they are yours"), self.annotations, annotation
+            ),
         ]
         count, scope = self.others, handoff_text.as_text(self.scope)
         if waiting and not count:
@@ -108,32 +119,64 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
         raise UsageError(
             "Give {base} or {since}, not both.", base=Parameter("base"), since=Parameter("since")
         )
+    if not workspace.layout.git_dir and repositories.others(workspace):
+        with workspace.index.open() as catalog:
+            if not catalog.files():
+                raise RefusedError(
+                    "This folder holds several repositories. Run `whyso handoff` in one of them."
+                )
     scope, added, changed = (
         _period(workspace, inputs.day("since", since)) if since else _branch(workspace, base)
     )
+    changed = list(dict.fromkeys(changed))[:_MOST_FILES]
+    names = renames.earlier_names(workspace, changed) if changed else {}
     with workspace.index.open() as catalog:
         for path, problem in catalog.problems().items():
             if kinds.format_of(path) in (kinds.JOURNAL, kinds.STAGED):
                 raise UnreadableError("{why} Until then, a handoff could miss what is open.", why=problem)
+        annotations = [_titled(catalog, e) for e in added if e.layer == Layer.ANNOTATION and _is_relayed(e)]
+        added = [entry for entry in added if entry.layer != Layer.ANNOTATION]
         sides = {e.id: other_sides(neighbours(catalog, e)) for e in added if e.state.stops_work}
-        governing = _governing(workspace, catalog, changed, {entry.id for entry in added})
+        governing = _governing(workspace, catalog, names, {entry.id for entry in added})
         to_carry_out, needs_merge = follow_through.pending(catalog), STAGED_JOURNAL in catalog.files()
     escalated, rivals, assumed = ([e for e in added if e.state == state] for state in OPEN_STATES)
     settled = [entry for entry in added if not entry.state.is_open]
-    relayed = [entry for entry in settled if entry.fields.get("Decided-by", "").startswith(RELAYED)]
+    relayed = list(filter(_is_relayed, settled))
     decided = [e for e in settled if e.state in (State.APPLIED, State.AMENDED) and e.layer != Layer.DAILY]
     decided.sort(key=lambda entry: entry.fields.get("Impact") != "large")
-    lists = (
-        escalated,
-        rivals,
-        assumed,
-        relayed,
-        len(settled) - len(relayed),
-        decided,
-        governing,
-        to_carry_out,
+    return Handoff(
+        scope,
+        escalations=escalated,
+        conflicts=rivals,
+        assumptions=assumed,
+        relayed=relayed,
+        others=len(settled) - len(relayed),
+        decided=decided,
+        governing=governing,
+        to_carry_out=to_carry_out,
+        needs_merge=needs_merge,
+        link_base=link_base,
+        sides=sides,
+        language=messages.language.get()(),
+        annotations=annotations,
     )
-    return Handoff(scope, *lists, needs_merge, link_base, sides, messages.language.get()())
+
+
+def _is_relayed(entry: Entry) -> bool:
+    return entry.fields.get("Decided-by", "").startswith(RELAYED)
+
+
+def _titled(catalog: Catalog, annotation: Entry) -> Entry:
+    """An annotation with titles in place of the ids that it holds."""
+
+    def titles(kind: str) -> str:
+        names = (link.name for link in annotation.links if link.kind == kind)
+        return "; ".join(entry.title for name in names for entry in catalog.named(name))
+
+    said = {"Forbidden": annotation.fields.get("Forbid", "")}
+    said |= {"Supersedes": titles(SUPERSEDES), "Amends": titles(AMENDS)}
+    fields = {name: value for name, value in (annotation.fields | said).items() if value}
+    return annotation._replace(title=titles(ANNOTATES) or annotation.title, fields=fields)
 
 
 def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str]) -> list[str]:
@@ -143,6 +186,8 @@ def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str])
 def _period(workspace: Workspace, day: str) -> tuple[str, list[Entry], list[str]]:
     """The scope in words, the entries that were added, and the files that were changed."""
     added = browse.list_entries(workspace, layers=REVIEWED_LAYERS, since=day, n=0)[::-1]
+    with workspace.index.open() as catalog:
+        added += [annotation for annotation in persons_rulings(catalog) if annotation.date >= day]
     changed = []
     if workspace.layout.git_dir and git.commit_of(workspace.root, "HEAD"):
         committed = git.paths(workspace.root, "log", f"--since={day} 00:00", "--name-only", "--format=")
@@ -156,7 +201,7 @@ def _branch(workspace: Workspace, base: str) -> tuple[str, list[Entry], list[str
     changed, unchanged = _files_since(workspace.root, commits[0]) if commits else ([], set())
     with workspace.index.open() as catalog:
         added = _added(workspace.root, catalog, commits, unchanged) if commits else []
-        if not (added or is_branch):
+        if not (is_branch or any(entry.layer != Layer.ANNOTATION for entry in added)):
             return tr("in the last 24 hours"), _recent(catalog, has_history=bool(ref)), changed
     scope = tr("since {start}", start=ref) if is_branch or ref != "HEAD" else tr("since the last commit")
     return scope, added, changed
@@ -190,12 +235,9 @@ def _files_since(root: str, commit: str) -> tuple[list[str], set[str]]:
 def _added(root: str, catalog: Catalog, commits: Sequence[str], unchanged: set[str]) -> list[Entry]:
     formats = {path: name for path, name in catalog.files().items() if path not in unchanged}
     baselines = [Baseline(root, commit, formats, unchanged=unchanged) for commit in commits]
-    found = [
-        entry
-        for path, line in baselines[0].new_places().items()
-        for entry in catalog.in_file(path, line, Filter(OWN_LAYERS))
-        if all(baseline.is_new(entry) for baseline in baselines)
-    ]
+    places = baselines[0].new_places()
+    found = [entry for path in places for entry in catalog.in_file(path, places[path], Filter(OWN_LAYERS))]
+    found = [e for e in found + persons_rulings(catalog) if all(each.is_new(e) for each in baselines)]
     # ADRs and other tools' logs may be edited anywhere, so they are compared by title.
     edited = {path for path, name in formats.items() if kinds.named(name).layer in (Layer.ADR, Layer.LOG)}
     for path in edited - git.ignored(root, edited) if edited else ():
@@ -208,18 +250,21 @@ def _added(root: str, catalog: Catalog, commits: Sequence[str], unchanged: set[s
 def _recent(catalog: Catalog, *, has_history: bool) -> list[Entry]:
     """Where nothing tells an undated entry's age, one that is still open is better shown than missed."""
     since = time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(time.time() - _SESSION_SECONDS))
-    recent = catalog.newest(Filter(OWN_LAYERS, since=since[:10]))
+    recent = catalog.newest(Filter(OWN_LAYERS, since=since[:10]))[::-1] + persons_rulings(catalog)
     undated = [] if has_history else catalog.undated(Filter(OWN_LAYERS, [State.ASSUMED, State.ESCALATED]))
-    return undated + [entry for entry in reversed(recent) if f"{entry.date}T{entry.time or '24'}" >= since]
+    return undated + [entry for entry in recent if f"{entry.date}T{entry.time or '24'}" >= since]
 
 
-def _governing(workspace: Workspace, catalog: Catalog, changed: Sequence[str], new: set[str]) -> list[Entry]:
-    """A person's rulings first."""
+def _governing(
+    workspace: Workspace, catalog: Catalog, changed: Mapping[str, list[str]], new: set[str]
+) -> list[Entry]:
+    """A person's rulings first. Each `changed` file comes with its earlier names."""
     linker, records = links.Linker(workspace, catalog), catalog.files()
-    paths = [path for path in dict.fromkeys(changed) if path not in records][:_MOST_FILES]
     found: dict[str, tuple[Entry, list[str]]] = {}
-    for path in paths:
-        for entry in links.in_force(catalog, [*linker.by_name(path), *linker.by_scope(path)]):
+    for path, names in changed.items():
+        earlier = [name for name in names if name not in changed]
+        named = [] if path in records else [*linker.by_name(path, earlier), *linker.by_scope(path, earlier)]
+        for entry in links.in_force(catalog, named):
             if entry.id not in new and entry.state.is_in_force:
                 found.setdefault(entry.id, (entry, []))[1].append(path)
     entries = [

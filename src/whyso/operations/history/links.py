@@ -51,8 +51,12 @@ class Linker:
                     by_text.append((entry, tr("text mentions {name}", name=shown)))
         return by_ref + by_text
 
-    def by_scope(self, path: str) -> Iterator[Link]:
+    def by_scope(self, path: str, earlier_names: Sequence[str] = ()) -> Iterator[Link]:
         """Only a `Ref` counts: prose names `src/` too freely."""
+        for name in earlier_names:
+            # A file that has left a folder is no longer under its decisions. One that moved with it is.
+            if not os.path.isdir(os.path.join(self._workspace.root, os.path.dirname(name))):
+                yield from self.by_scope(name)
         for entry in reversed(self._naming(ANY_GLOB)):
             if globs := [ref for ref in _refs(entry) if "*" in ref and matches_glob(ref, path)]:
                 yield entry, tr("Ref has the pattern {glob}", glob=min(globs))

@@ -4,6 +4,7 @@ from whyso.base.messages import tr, translatable
 
 _SAME = (
     translatable("Amended by"),
+    translatable("Amends"),
     translatable("Background"),
     translatable("Branch"),
     translatable("Chosen"),
@@ -38,6 +39,7 @@ _SAME = (
     translatable("Ruled out"),
     translatable("Source"),
     translatable("Stale"),
+    translatable("Supersedes"),
     translatable("Tags"),
     translatable("Why"),
 )

@@ -30,7 +30,7 @@ def missing_paths(root: str, entry: Entry) -> list[str]:
     named += [word for word in re.findall(_PATH, entry.fields.get("Evidence", "")) if {*word} & {*"./"}]
     is_prose = not refs and entry.layer != Layer.DAILY and "/" in entry.text
     mentioned = [word for word in re.findall(_PATH, entry.text[:20_000]) if "/" in word] if is_prose else []
-    absent = {word: path for word in (*named, *mentioned) if not _exists(root, path := _as_path(word))}
+    absent = {word: path for word in {*named, *mentioned} if not _exists(root, path := _as_path(word))}
     named += mentioned if all(word in absent for word in mentioned) else []
     return list(dict.fromkeys(absent[word] for word in named if word in absent))
 

@@ -50,7 +50,7 @@ def find(workspace: Workspace, base: str = "", *, max_age: float = 0) -> list[St
     Git's last answer is used again if it is of this commit, and at most `max_age` seconds old.
     """
     is_in_doubt = workspace.layout.git_dir and (not base or removals.removes_anything(workspace.root, base))
-    known = _survey(workspace, base, max_age) if is_in_doubt else survey.Survey({}, {})
+    known = _survey(workspace, base, max_age) if is_in_doubt else survey.Survey()
     with workspace.index.open() as catalog:
         promoted = _promoted(catalog)
         suspects = queries.mentioning(catalog, known.paths) + (_newest(catalog) if known.names else [])
@@ -71,7 +71,7 @@ def _survey(workspace: Workspace, base: str, max_age: float) -> survey.Survey:
     for entry in dated(workspace, [entry for entry in newest if anchors.code_names(entry)]):
         for name in anchors.code_names(entry):
             names[name] = min(anchors.decided_at(entry), names.get(name, sys.maxsize))
-    return survey.take(workspace, names, base) if newest else survey.Survey({}, {})
+    return survey.take(workspace, names, base) if newest else survey.Survey()
 
 
 def _newest(catalog: Catalog) -> list[Entry]:

@@ -16,10 +16,7 @@ def marked(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:
     }
     if not (missing and workspace.layout.git_dir):
         return list(entries)
-    known = survey.load(workspace)
-    times = [anchors.changed_at(root, path) for paths in missing.values() for path in paths]
-    if times and (max(times) > known.taken_at or not known.is_of_head(workspace)):
-        known = survey.take(workspace, names=None)
+    known = survey.covering(workspace, (path for paths in missing.values() for path in paths))
     return [with_remark(e, known.gone(e, missing[e.id])) if e.id in missing else e for e in entries]
 
 

@@ -7,6 +7,7 @@ and later only the commits that are new.
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from whyso.base import files, git
@@ -31,8 +32,11 @@ def removes_anything(root: str, base: str) -> bool:
     return bool(re.search(rb"(?m)^\d+\t[1-9]|^ delete ", summary))
 
 
-def gone_paths(workspace: Workspace, head: str, base: str = "") -> dict[str, int]:
-    """Removed files, by path and by bare name, and their folders; but none that a living file answers to."""
+def gone_and_moved(workspace: Workspace, head: str, base: str = "") -> tuple[dict[str, int], dict[str, str]]:
+    """When each path went, and the present name of each file and folder that was renamed.
+
+    A removed file is listed by path, by bare name and by its folders, unless a living file answers to these.
+    """
     root = workspace.root
     known = {} if base else git_cache.load(workspace.index, "removed-files")
     removed: Removed = known.get("removed", {})
@@ -46,16 +50,31 @@ def gone_paths(workspace: Workspace, head: str, base: str = "") -> dict[str, int
     untracked = git.paths(root, "ls-files", "--others", "--exclude-standard")
     uncommitted = _uncommitted(root, untracked)
     if not (removed := removed | uncommitted):
-        return {}
+        return {}, {}
     present = {*git.paths(root, "ls-files"), *untracked} - uncommitted.keys()
     gone: dict[str, int] = {}
-    alive = {name for path in present for name in _spellings(path)}
-    for path in removed:
-        if when := _end_of(path, removed, present):
-            gone |= {name: max(when, gone.get(name, 0)) for name in _spellings(path)}
+    moved: dict[str, str] = {}
+    for path in removed.keys() - present:
+        when, last_name = _end_of(path, removed, present)
+        if last_name in present:
+            moved[path] = last_name
         else:
-            alive.update(_spellings(path))
-    return {name: when for name, when in gone.items() if name not in alive}
+            gone |= {name: max(when, gone.get(name, 0)) for name in _spellings(path)}
+    alive = {name for path in (*present, *moved) for name in _spellings(path)}
+    gone = {name: when for name, when in gone.items() if name not in alive}
+    return gone, moved | _moved_folders(moved, present)
+
+
+def _moved_folders(moved: Mapping[str, str], present: set[str]) -> dict[str, str]:
+    """A folder that is gone has moved to one that holds its files, if they are half of what is there."""
+    pairs: Counter[tuple[str, str]] = Counter()
+    for old, new in moved.items():
+        while os.path.basename(old) == os.path.basename(new) and "/" in old and "/" in new:
+            old, new = os.path.dirname(old), os.path.dirname(new)
+            pairs[old, new] += 1
+    sizes = Counter(folder for path in present for folder in _spellings(path)[1:-1]) if pairs else Counter()
+    commonest_last = reversed(pairs.most_common())
+    return {old: new for (old, new), count in commonest_last if not sizes[old] and 2 * count >= sizes[new]}
 
 
 def gone_names(workspace: Workspace, wanted: Mapping[str, int], head: str, base: str = "") -> dict[str, int]:
@@ -119,13 +138,13 @@ def _uncommitted(root: str, untracked: list[str]) -> Removed:
     return removed
 
 
-def _end_of(path: str, removed: Removed, present: set[str]) -> int:
-    """When a file went for good, after any renames; 0 if it lives on."""
+def _end_of(path: str, removed: Removed, present: set[str]) -> tuple[int, str]:
+    """When a file was last renamed or removed, and its name after that, if it has one."""
     when, seen = 0, set()
     while path in removed and path not in present and path not in seen:
         seen.add(path)
         when, path = removed[path]
-    return 0 if path in present else when
+    return when, path
 
 
 def _spellings(path: str) -> list[str]:
