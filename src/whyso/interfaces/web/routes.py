@@ -1,6 +1,7 @@
 """The server's routes. A request names entries and assets, never a path."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from starlette.applications import Starlette
@@ -36,6 +37,9 @@ Context = dict[str, Any]
 class Routes:
     def __init__(self, workspace: Workspace, token: str) -> None:
         self._workspace, self._token, self._pages = workspace, token, Pages(workspace.root)
+        # These read every entry, so each is kept for as long as the files' version stays.
+        self._chart = lru_cache(1)(lambda version: charts.chart(queue_history.queue_levels(workspace)))
+        self._timeline = lru_cache(8)(lambda version, page: timeline(workspace, page))
         self._first_branch = git_state.branch(workspace.layout.git_dir)
 
     def app(self) -> Starlette:
@@ -61,7 +65,7 @@ class Routes:
         waiting = inbox(self._workspace)
         is_empty = not any(group.total for group in waiting.groups)
         newest = browse.list_entries(self._workspace, n=_NEWEST) if is_empty else []
-        return {"inbox": waiting, "newest": newest, "chart": self._chart()}
+        return {"inbox": waiting, "newest": newest, "chart": self._chart(request.state.version)}
 
     def search(self, request: Request) -> Context:
         asked = {key: request.query_params.get(key, "") for key in ("q", "layer", "state", "since", "until")}
@@ -79,8 +83,11 @@ class Routes:
         return {"asked": asked, "hits": [hits.hit(e, query) for e in found], "more": more, "states": State}
 
     def timeline(self, request: Request) -> Context:
-        page = _number(request, "page", 1)
-        return {"timeline": timeline(self._workspace, page), "chart": self._chart() if page == 1 else None}
+        page, version = _number(request, "page", 1), request.state.version
+        return {
+            "timeline": self._timeline(version, page),
+            "chart": self._chart(version) if page == 1 else None,
+        }
 
     def decision(self, request: Request) -> Context:
         holder = self._holder(request)
@@ -118,6 +125,7 @@ class Routes:
         def respond(request: Request) -> Response:
             # Before the entries are read, so that a change in between shows at the next poll.
             now = status(self._workspace, self._first_branch)
+            request.state.version = now.version
             response = HTMLResponse(self._pages.render(name, status=now, token=self._token, **read(request)))
             if "language" in request.query_params:
                 chosen = messages.language.get()()
@@ -130,9 +138,6 @@ class Routes:
         if not (holder := queue.holder_of(self._workspace, request.path_params["id"])):
             raise HTTPException(404)
         return holder
-
-    def _chart(self) -> charts.Chart | None:
-        return charts.chart(queue_history.queue_levels(self._workspace))
 
 
 def _worded(error: Exception) -> str:

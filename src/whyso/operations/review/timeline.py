@@ -1,6 +1,8 @@
 """Entries by date, newest first, in pages and months. An undated entry goes where git's date puts it."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from whyso.base.entries import Entry
@@ -47,8 +49,9 @@ def in_pages(entries: Sequence[Entry]) -> list[Timeline]:
 
 
 def _months(dates: Sequence[str]) -> dict[str, Month]:
-    months: dict[str, Month] = {}
-    for position, date in enumerate(dates):
-        total, page = months.get(date[:7], (0, position // ENTRIES_A_PAGE + 1))
-        months[date[:7]] = Month(total + 1, page)
-    return months
+    totals = Counter([date[:7] for date in dates])
+    starts = accumulate(totals.values(), initial=0)
+    return {
+        month: Month(total, start // ENTRIES_A_PAGE + 1)
+        for (month, total), start in zip(totals.items(), starts, strict=False)
+    }
