@@ -185,3 +185,36 @@ def test_a_hit_repeats_nothing_that_its_other_lines_say(scratch, project):
     project.record("What backs the login store?", chosen="Redis", why="It is fast", reversible=True)
     said = scratch.run("recall", "can we use redis for the login store?").stdout
     assert "Proposed: Redis" in said and ": Redis\n  Chosen: SQLite" in said and "Text:" not in said
+
+
+@pytest.mark.parametrize("choice", ["PostgreSQL, because we need transactions.", "PostgreSQL."])
+def test_no_text_is_shown_that_adds_nothing(scratch, choice):
+    context = "## Context\n\nWe need a store.\n\n" if "because" in choice else ""
+    adr = f"# 1. Choose a store\n\n## Status\n\nAccepted\n\n{context}## Decision\n\n{choice}\n"
+    scratch.write("docs/adr/0001-store.md", adr)
+    said = scratch.run("recall", "why postgresql?").stdout
+    assert choice in said and "Text:" not in said
+
+
+def test_a_word_of_the_title_names_no_option(project):
+    options = ["changesets", "semantic-release"]
+    project.record("Which release tool?", chosen="changesets", options=options, why="Known", by="human")
+    assert agent_text.NAMED_OPTIONS not in project.recall("who does a release?")[0].fields
+    assert project.recall("semantic-release")[0].fields[agent_text.NAMED_OPTIONS] == "semantic-release"
+
+
+@pytest.mark.parametrize(("said", "is_later"), [("works well", False), ("is replaced by a table", True)])
+def test_a_note_is_later_only_if_it_reports_a_change(scratch, project, said, is_later):
+    write(scratch, ("2021-01-01 — Gauge cache", "The gauge cache is a file. One gauge cache is enough."))
+    note = project.note("Gauge cache", conclusion=f"The gauge cache {said}.", why="We watched it for a week.")
+    first = next(hit for hit in project.recall("gauge cache") if hit.layer == "log")
+    assert first.later == ((note.entry.id,) if is_later else ())
+
+
+def test_a_retracted_entry_is_no_answer_unless_it_is_asked_for(project):
+    kept = project.record("Which queue?", chosen="SQS", why="Hosted", reversible=True).entry
+    wrong = project.record("Which queue?", chosen="Kafka", why="Fast", reversible=True, supersedes=kept.id)
+    project.retract(wrong.entry.id, why="Another project's")
+    hits = project.recall("is the queue kafka?")
+    assert [hit.id for hit in hits] == [kept.id, wrong.entry.id] and hits[1].weak
+    assert not project.recall("kafka", states=["retracted"])[0].weak

@@ -19,7 +19,8 @@ def recorded(scratch, project):
     [
         *"之前怎么定的 上次为什么这么干 当时怎么决策的 之前有没有历史结论 上次完成了什么 我們上次決定了什麼".split(),
         *("what did we decide last time?", "Why did we do it this way?", "any earlier decisions?"),
-        *("what did we finish last session?", "catch me up"),
+        *("what did we finish last session?", "catch me up", "what's new?", "where did we stop?"),
+        *("what changed today?", "summarize today's decisions", "what are the key decisions?"),
     ],
 )
 def test_the_latest_records_answer(project, recorded, question):
@@ -28,7 +29,11 @@ def test_the_latest_records_answer(project, recorded, question):
 
 
 @pytest.mark.parametrize(
-    "question", ["做了哪些假设", "有什么待确认的", "what did you assume?", "what is waiting for my review?"]
+    "question",
+    [
+        *("做了哪些假设", "有什么待确认的", "还有哪些没确认的", "what did you assume?"),
+        *("what is waiting for my review?", "what needs my review?", "which assumptions are unconfirmed?"),
+    ],
 )
 def test_the_queue_answers(project, recorded, question):
     assert [hit.id for hit in project.recall(question)] == [recorded[0].id]
@@ -51,6 +56,9 @@ def test_a_day_answers(project, recorded, question):
         "why is the status open to all?",
         "how do we resume a session?",
         "怎么恢复会话任务",
+        "how do we resume a new session?",
+        "what did we decide on the key?",
+        "key decisions on caching",
     ],
 )
 def test_a_topic_is_searched_for(question):
@@ -85,3 +93,9 @@ def test_the_session_answers_without_the_question_itself(scratch, project, monke
     say("claude-code", scratch.root, "Mend the net", "It is mended.", question, session="own")
     monkeypatch.setenv("WHYSO_SESSION", "own")
     assert [hit.title for hit in project.recall(question)] == ["Mend the net"]
+
+
+@pytest.mark.parametrize("question", ["What are the key decisions?", "有哪些关键决策"])
+def test_the_pinned_decisions_answer(project, recorded, question):
+    project.annotate("docs/decisions.md:1", pin=True)
+    assert [hit.title for hit in project.recall(question)] == ["Oak piers"]

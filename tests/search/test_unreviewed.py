@@ -110,3 +110,20 @@ def test_a_heading_says_what_its_rule_is_about_and_a_rule_with_a_secret_is_not_s
     project.note("Deploy lanterns", conclusion="By hand.")
     assert project.recall("package manager")[1].fields["Excerpt"] == "Use pnpm."
     assert TOKEN[4:] not in scratch.run("recall", "deploy lanterns", "--json").stdout
+
+
+def test_one_shared_word_in_a_small_log_does_not_hide_the_documents(repository, monkeypatch):
+    repository.write("guide.md", "# Release schedule\n\nWe release on Tuesdays.\n")
+    Project(repository.root).record("Which release tool?", chosen="changesets", why="Known", by="human")
+    tool = ("journal", "Which release tool?")
+    assert found(repository, "release schedule") == [("docs", "Release schedule"), tool]
+    assert found(repository, "release checklist") == [tool]
+    monkeypatch.setattr(unreviewed, "of", None)
+    for question in ("release", "release tool", "what do we use to release?"):
+        assert found(repository, question) == [tool]
+
+
+def test_a_rule_in_a_subfolder_is_shown_beside_an_agents_call(repository):
+    repository.write(".cursor/rules/api/checks.mdc", "Use zod for request validation, not joi.\n")
+    Project(repository.root).record("Request validation library?", chosen="joi", why="Known", reversible=True)
+    assert found(repository, "request validation")[1] == ("docs", ".cursor/rules/api/checks.mdc")

@@ -115,7 +115,9 @@ def details(entry: Entry, length: int = 300) -> list[tuple[str, str]]:
 
 def excerpt(entry: Entry) -> str:
     """The passage that a search matched, else the text without its front matter and headings."""
-    return entry.fields.get("Excerpt", decode(prose_of(entry.text[:5000])))
+    # A commit's title is the first line of its text.
+    text = entry.text.partition("\n")[2] if entry.layer == Layer.COMMIT else entry.text
+    return entry.fields.get("Excerpt", decode(prose_of(text[:5000])))
 
 
 def brief(entry: Entry, length: int = 300) -> str:

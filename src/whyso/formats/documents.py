@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 
 from whyso.base.entries import Entry, derived_id
-from whyso.base.layout import names_in
 from whyso.base.text import shorten, without_controls
 from whyso.base.vocabulary import Layer, State
 
@@ -24,8 +23,9 @@ def instruction_paths(root: str) -> list[str]:
     """Those that the project has. Of several links to one file, the first."""
     paths = [path for path in _INSTRUCTION_FILES if os.access(f"{root}/{path}", os.F_OK)]
     for folder in _INSTRUCTION_FOLDERS:
-        names = names_in(f"{root}/{folder}") if os.access(f"{root}/{folder}", os.F_OK) else []
-        paths += [f"{folder}/{name}" for name in names if name.endswith(ENDINGS)]
+        for below, _, names in sorted(os.walk(f"{root}/{folder}")):
+            place = below[len(root) + 1 :].replace(os.sep, "/")
+            paths += [f"{place}/{name}" for name in sorted(names) if name.endswith(ENDINGS)]
     first: dict[object, str] = {}
     for path in paths[:MOST_INSTRUCTION_FILES]:
         with suppress(OSError):

@@ -15,6 +15,7 @@ from whyso.search.later_decisions import Candidate
 from whyso.search.later_links import with_later
 from whyso.search.scoring import Scorer
 
+FEW_ENTRIES = 30  # among fewer, no word can show itself rare or common
 _GOOD = 1.1  # a strength, as `scoring` defines it
 _WHOLE_QUESTION = 0.8  # an entry that holds this share of a question is good, however common the words
 _PLAIN_QUESTION, _LONG_QUESTION = 4, 16  # in unique words
@@ -117,6 +118,16 @@ class Search:
         if sum(parts) < most:
             return False
         return self.weight_in(text) >= most
+
+    def only_word_in(self, found: Found) -> str:
+        """The one word that an entry shares with the question, if it lacks another that matters."""
+        held = [term for term in self.held_in(f"{self.cues(found.row)}\n{found.matched.text}") if term[1:]]
+        lacking = self.weights.keys() - held
+        if len(held) != 1 or not lacking:
+            return ""
+        from whyso.formats.phrases import is_ordinary
+
+        return "" if all(map(is_ordinary, lacking)) else held[0]
 
     def _rows_in_state(self) -> list[int] | None:
         """The rows that can lead to a hit in the wanted states, if they are few."""

@@ -21,6 +21,7 @@ _NO_PROSE = (
     rf"(?im)^(?:{_MARKS}(?:status|date|deciders?|状态|日期){_MARKS}[:：].*"
     rf"|{_MARKS}(?:decision|决定|决策){_MARKS}|```.*)$"
 )
+_STATUS_SECTION = r"(?im)^#+ *(?:status|状态) *\n(?:(?!#).*\n)*"
 _REASON = r"(?i)\b(?:because|since|so that|to avoid|otherwise|due to)\b|因为|由于|为了|避免|以免|否则"
 
 
@@ -34,16 +35,17 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
     wanted = {each: weight for each, weight in needles.items() if not (is_stated and each in shown)}
-    if hit.reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
+    has_reason = bool(hit.reason or re.search(_REASON, hit.choice[:_ROOM]))
+    if has_reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
         return hit
-    text = decode(prose_of(searchable_text(hit.layer, hit.text[:_LONGEST_READ])))
+    text = decode(prose_of(re.sub(_STATUS_SECTION, "", searchable_text(hit.layer, hit.text[:_LONGEST_READ]))))
     sentences = [each for each in _sentences(re.sub(_NO_PROSE, "", text)) if one_line(each)[-30:] not in said]
     worths = _worths(sentences, wanted)
     best = worths.index(max(worths)) if sentences else 0
-    # A choice with no reason in a field is followed by the nearest text, where the reason usually is.
-    is_worth_showing = not hit.reason or max(worths, default=0) >= _WORTH_SHOWING
+    # A choice with no reason is followed by the nearest text, where the reason usually is.
+    is_worth_showing = not has_reason or max(worths, default=0) >= _WORTH_SHOWING
     fields = {"Excerpt": _passage(sentences[best:])} if is_worth_showing else {}
-    if not hit.reason and (reason := _reason(sentences, best)) and reason[:40] not in fields["Excerpt"]:
+    if not has_reason and (reason := _reason(sentences, best)) and reason[:40] not in fields["Excerpt"]:
         fields["Reason given"] = reason
     return hit._replace(fields=hit.fields | fields)
 

@@ -86,6 +86,9 @@ def _changing(catalog: Catalog, old: int, later: list[int], weights: Mapping[str
     def is_about_it(entry: Entry) -> bool:
         sentences = re.split(_SENTENCE_END, entry.text[:_LONGEST_READ].lower())
         changes = (each for each in sentences if re.search(_CHANGE, each))
-        return share(entry.title) >= in_title or any(share(each) >= _SAME_SUBJECT for each in changes)
+        # A note on a decision's subject mostly reports work on it.
+        is_report = entry.layer == Layer.DAILY != entries[old].layer
+        is_same_title = not is_report and share(entry.title) >= in_title
+        return is_same_title or any(share(each) >= _SAME_SUBJECT for each in changes)
 
     return [row for row in later if is_about_it(entries[row])]

@@ -11,14 +11,13 @@ from whyso.index import terms
 from whyso.index.catalog import Filter
 from whyso.index.fulltext import FullText
 from whyso.index.index import Index
-from whyso.search.candidates import Found, Search
+from whyso.search.candidates import FEW_ENTRIES, Found, Search
 
 # Strengths, as `scoring` defines them.
 _TELLING = 1.4  # enough to be offered unasked
 # Among few entries no word can show itself rare, so strengths are lower; but nor can one show itself common,
 # so matching in several places proves less.
 _PLAIN_AMONG_FEW, _AGREEING_AMONG_FEW = 1.15, 2.0
-_MANY = 30
 _FOR_AN_OPTION = 0.4  # gained at most by having the words of an option that the entry ruled out
 # Weights, in unique words.
 _RARE = 0.6
@@ -51,14 +50,14 @@ def _by_name(full_text: FullText, prompt: str) -> list[Entry]:
     for entry, match in catalog.ruling_out(text)[:_CONTENDERS]:
         search = Search(full_text, match.name, Filter(REVIEWED_LAYERS))
         is_ruling = entry.by_person and match.is_listed
-        if is_ruling or search.size < _MANY or search.weight_in(match.name) >= _RARE:
+        if is_ruling or search.size < FEW_ENTRIES or search.weight_in(match.name) >= _RARE:
             found.append(with_ruled_out(search.presented(catalog.in_force(entry)), [match.option]))
     return found
 
 
 def _telling(full_text: FullText, part: str) -> list[tuple[float, Entry]]:
     search = Search(full_text, part, Filter(REVIEWED_LAYERS), subject_only=True)
-    maturity = min(1, search.size / _MANY)
+    maturity = min(1, search.size / FEW_ENTRIES)
     plain_bar = _PLAIN_AMONG_FEW + (_TELLING - _PLAIN_AMONG_FEW) * maturity
     bar = _AGREEING_AMONG_FEW + (_TELLING - _AGREEING_AMONG_FEW) * maturity
     scored = []

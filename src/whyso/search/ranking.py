@@ -5,7 +5,9 @@ from whyso.formats.agent_text import with_ruled_out
 from whyso.formats.kinds import searchable_text
 from whyso.index.catalog import Filter
 from whyso.index.fulltext import FullText
-from whyso.search.candidates import Found, Meaning, Search
+from whyso.search.candidates import FEW_ENTRIES, Found, Meaning, Search
+
+ONLY_WORD = "Matched only"  # the field of a good hit that rests on one word of several
 
 
 def rank(
@@ -27,9 +29,10 @@ def rank(
     for found in reversed(search.best(limit, by_chain=by_chain)):
         options, is_named = _options_named(search, found, text)
         is_good = is_good or is_named or _is_good(search, found)  # and so is whatever ranks above it
-        hits.append(
-            search.presented(with_ruled_out(found.shown, options)._replace(weak=not is_good), found.row)
-        )
+        hit = with_ruled_out(found.shown, options)._replace(weak=not is_good)
+        if is_good and not is_named and search.size < FEW_ENTRIES and (word := search.only_word_in(found)):
+            hit = hit._replace(fields=hit.fields | {ONLY_WORD: word})
+        hits.append(search.presented(hit, found.row))
     return hits[::-1]
 
 
@@ -50,5 +53,7 @@ def _options_named(search: Search, found: Found, text: str) -> tuple[list[str], 
     from whyso.formats.ruled_out import named_in
 
     matches = named_in(entry if may_be_named else entry._replace(text=""), text)
-    sure = [match for match in matches if match.is_listed or match.is_name]
+    # The word "release" does not name "semantic-release" under "Which release tool?".
+    subject = search.held_in(entry.title).keys()
+    sure = [m for m in matches if m.is_name or (m.is_listed and search.held_in(m.option).keys() - subject)]
     return [match.option for match in sure], any(match.is_listed and match.is_name for match in sure)

@@ -17,7 +17,7 @@ from whyso.operations.lookup import browse, overruled, recent, semantic
 from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace, again_if_damaged
 from whyso.search import question, topicless
-from whyso.search.ranking import rank
+from whyso.search.ranking import ONLY_WORD, rank
 
 _TIERS = (REVIEWED_LAYERS, (Layer.BACKFILL,), LONG_TERM_LAYERS, (Layer.SESSION,))
 _SPARE_HITS = 500
@@ -78,11 +78,14 @@ def _answers(
         return newest
     good, weak = _split(_everywhere(workspace, subject, records))
     # Long-term memory has no dates.
-    answers = (
+    answers = [
         hit for hit in good if hit.layer not in LONG_TERM_LAYERS or not re.search(question.WHEN, query)
-    )
-    if quoted or any(answers):
-        return quoted + _with_instructions(workspace, query, good, wanted) + weak
+    ]
+    if quoted or answers:
+        is_sure = quoted or any(ONLY_WORD not in hit.fields for hit in answers)
+        written = [] if is_sure else _from_documents(workspace, subject, n, wanted)[0]
+        fuller = [hit for hit in written if ONLY_WORD not in hit.fields][: n // 2 or 1]
+        return quoted + fuller + _with_instructions(workspace, query, good, wanted) + weak
     better, worse = _from_elsewhere(
         workspace, subject, n, wanted, may_quote=may_quote and not (raw or asks_for_words)
     )
@@ -94,13 +97,20 @@ def _from_elsewhere(
     workspace: Workspace, query: str, n: int, wanted: Filter, *, may_quote: bool
 ) -> tuple[list[Entry], list[Entry]]:
     """The good and the weak hits in other documents, commits and transcripts. Only now are these opened."""
-    from whyso.operations.lookup import transcripts, unreviewed
+    from whyso.operations.lookup import transcripts
 
-    search = partial(unreviewed.search, n=n, wanted=wanted)
-    written, weak_written = _split(_everywhere(workspace, query, search))
+    written, weak_written = _from_documents(workspace, query, n, wanted)
     said, weak_said = _split(transcripts.answers(workspace, query, n, wanted) if may_quote else [])
     # Neither kind crowds out the other.
     return written[: max(n - len(said), n // 2, 1)] + said, weak_written + weak_said
+
+
+def _from_documents(
+    workspace: Workspace, query: str, n: int, wanted: Filter
+) -> tuple[list[Entry], list[Entry]]:
+    from whyso.operations.lookup import unreviewed
+
+    return _split(_everywhere(workspace, query, partial(unreviewed.search, n=n, wanted=wanted)))
 
 
 def _everywhere(workspace: Workspace, query: str, search: _Search) -> list[Entry]:
@@ -145,12 +155,18 @@ def _from_records(
                     full_text, query, most, narrowed, by_chain=by_chain, prefix=prefix, meaning=meaning
                 )
                 hits = overruled.after_rulings(catalog, hits, wanted)
-                shows_settled = not by_chain or wanted.states or layers != [Layer.BACKFILL]
-                better, worse = _split([hit for hit in hits if shows_settled or hit.state is State.DRAFT])
+                better, worse = _split(_live_first(hits) if by_chain and not wanted.states else hits)
                 good += better
                 weak += worse
     hits = browse.with_dates(workspace, recent.without_own_session(workspace, good + weak))
     return marked(workspace, _distinct(filter(dates.admits, hits))[:n])
+
+
+def _live_first(hits: list[Entry]) -> list[Entry]:
+    """A settled draft is left out, and a retracted entry gets no more than a weak hit's line."""
+    kept = [hit for hit in hits if hit.layer != Layer.BACKFILL or hit.state == State.DRAFT]
+    retracted = [hit._replace(weak=True) for hit in kept if hit.state == State.RETRACTED]
+    return [hit for hit in kept if hit.state != State.RETRACTED] + retracted
 
 
 def _distinct(hits: Iterable[Entry]) -> list[Entry]:

@@ -1,6 +1,7 @@
 """Answers that need no search: the newest records, the queue, a day, or the last session."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
@@ -19,7 +20,8 @@ def wished_for(workspace: Workspace, wish: Wish, n: int, wanted: Filter) -> list
     # What was decided on a day is history, whatever became of it.
     states = wanted.states or wish.states or (() if wish.period or wanted.layers else _NOT_REPLACED)
     for since, until in _spans(wish.period, wanted) if layers else ():
-        found = browse.newest(workspace, Filter(layers, states, since, until), n)
+        newest = partial(browse.newest, workspace, Filter(layers, states, since, until), n)
+        found = (wish.is_pinned and newest(pinned=True)) or newest()
         if (wish.is_about_work or not (found or wish.states)) and not (wanted.layers or wanted.states):
             found = _last_session(workspace, since, until) + found
         if found:
