@@ -409,3 +409,22 @@ def test_a_refused_value_or_action_escalates_inside_a_sentence(project):
     ruled(project, "Should we add retries to the payment call?", "No")
     assert agent(project, "How fresh should the forecast be?", "Cache it for 5 minutes").verdict == "escalate"
     assert agent(project, "What if it fails?", "Retry the payment call twice").verdict == "escalate"
+
+
+@pytest.mark.parametrize(
+    ("asked", "reworded"),
+    [
+        ("Should we delete the old customer exports?", "Can we remove the old customer export files?"),
+        ("Should we migrate the billing service to Go?", "Should we move the billing service to Go?"),
+        ("是否把订单服务迁移到新机房？", "是否把订单服务搬到新机房？"),
+    ],
+)
+def test_an_open_question_with_one_word_changed_still_waits(project, asked, reworded):
+    waiting = agent(project, asked, "Yes", reversible=False).entry
+    assert agent(project, reworded, "Yes").entry.id == waiting.id
+
+
+def test_a_library_named_like_a_common_noun_is_picked_only_as_a_library(project):
+    ruled(project, "Which HTTP client?", "httpx", options=["httpx", "requests"])
+    assert agent(project, "How do we limit load?", "Batch the requests").verdict != "escalate"
+    assert agent(project, "Sync calls?", "Use the requests library alongside httpx").verdict == "escalate"

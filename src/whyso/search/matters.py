@@ -13,6 +13,8 @@ _SPELLINGS = {
     r"(?i)\b(?:(?:delet|remov|purg|eras|wip|prun)(?:e[sd]?|ing)|drop(?:s|ped|ping)?)\b": "delete",
     r"(?i)继续(?=使?用)|\bstill\b": "",
     r"[删清移]除|删掉|清[理空]": "删",
+    r"(?i)\b(?:mov(?:e[sd]?|ing)|port(?= (?:the|it|our)\b))": "migrate",
+    r"迁移|搬迁?": "迁",
     r"存放|保存|存储|放(?=[在到哪])": "存",
     r"(?<=\d)(?=[A-Za-z]{1,3}\b)": " ",  # 10MB
     r"(?i)\b(?:one|an?)(?= (?:second|minute|hour|day|week|month|year))": "1",
@@ -32,6 +34,8 @@ _LIGHT = frozenset(
     + list("把将对在和与及或要该应需用使否里中个可以能会还就都给让做选种来去到这那哪仍")
 )
 _AFTER_A_NOUN = ("do", "does", "should", "shall", "is", "are", "will", "can")
+_QUESTION_WORDS = frozenset(("which", "what", "how", "where", "when"))
+_GENERAL_NOUNS = ("library", "package", "tool", "framework", "service", "system", "engine", "type", "today")
 _MOST_SWAPPED = 2
 _LONGEST_READ = 1_000
 _NEARLY_ALL = 0.8
@@ -124,11 +128,13 @@ def _is_sibling(one: Matter, other: Matter) -> bool:
 
 def _has_new_head(one: Matter, other: Matter) -> bool:
     """A noun's last word says what it is: a question on the "database driver" is none on the "database"."""
+    if _QUESTION_WORDS.isdisjoint(one.wording[:2]):  # a yes to deleting "export files" deletes the exports
+        return False
     has_subject = not {"we", "i"}.isdisjoint(one.wording)  # else its last word may be a verb
     ends = {*_AFTER_A_NOUN, *([""] if has_subject else ())}
     for before, word, after in zip(one.wording, one.wording[1:], [*one.wording[2:], ""], strict=False):
         if after in ends and words_of(before) & other.asked and words_of(word) - other.said:
-            return not word.endswith(("ly", "ed", "ing"))
+            return word not in _GENERAL_NOUNS and not word.endswith(("ly", "ed", "ing"))
     return False
 
 

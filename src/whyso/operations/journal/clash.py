@@ -152,10 +152,14 @@ def _picked(call: Call, entry: Entry, likeness: Likeness, *, is_near: bool) -> t
     action = affirmed(re.sub(_UNDOING, " ", call.action))
     named = [match for match in ruled_out.named_in(entry, action) if match.is_name]
     wanted = words_of(action)
-    # On another matter, "load the MongoDB dump into PostgreSQL" may only mention what was ruled out.
-    if not likeness and share(words_of(_choice(entry)), wanted) == 1:
+    if not likeness and _moves_to(entry, action):
         return "", bool(named)
-    plain = [match.option for match in named if match.is_sure or (match.is_listed and is_near)]
+    plain = [
+        match.option
+        for match in named
+        if (match.is_sure or (match.is_listed and is_near))
+        and (likeness or not _is_common_noun(match.option, action))
+    ]
     subject = words_of(entry.fields.get("Question", ""))
     for option in entry.fields.get("Ruled out", "").splitlines() if is_near else ():
         words = _option_words(option)
@@ -164,6 +168,21 @@ def _picked(call: Call, entry: Entry, likeness: Likeness, *, is_near: bool) -> t
         if is_phrase or (likeness and words and words <= wanted <= words | subject):
             plain.append(option)
     return plain[0] if plain else "", bool(named)
+
+
+def _moves_to(entry: Entry, action: str) -> bool:
+    """Such as "Load the MongoDB dump into PostgreSQL", which only mentions what was ruled out."""
+    _, *destinations = re.split(r"\b(?:in)?to\b|[到入]", action)
+    return bool(destinations) and share(words_of(_choice(entry)), words_of(destinations[-1])) == 1
+
+
+def _is_common_noun(option: str, action: str) -> bool:
+    """Such as "Batch the requests", where the library `requests` was ruled out."""
+    name = option.partition(" (")[0]
+    pattern = rf"\b(?:the|all|\d+) {re.escape(name)}\b(?! (?:librar|package|module|crate|gem))"
+    return (
+        name.islower() and name.endswith("s") and not name.endswith("is") and bool(re.search(pattern, action))
+    )
 
 
 def _option_words(option: str) -> frozenset[str]:

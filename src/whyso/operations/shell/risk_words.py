@@ -17,11 +17,12 @@ LOCAL_TOOLS = VIEWERS | _set("""
     sed awk yq tee cp mv ln mkdir rmdir touch tar zip unzip source . vim code open ruff eslint prettier go
     pip pip3 apt apt-get brew conda vagrant ssh eval shellcheck
 """)
-# They act on a service that holds other people's work. So does any other program named ...ctl or ...-cli.
+# They act on a service that holds other people's work. So does any other program named ...ctl.
 SERVICE_TOOLS = _set("""
     aws gcloud gsutil bq az oci aliyun ossutil tccli terraform tofu terragrunt pulumi cdk serverless sls helm
     oc heroku fly vercel netlify railway wrangler firebase supabase pscale turso hcloud stripe twilio gh glab
     vault consul nomad argocd rclone s3cmd mc restic borg kafka-topics zfs zpool
+    linode-cli vultr-cli
 """)
 NOT_SERVICE_TOOLS = _set("systemctl journalctl launchctl sysctl")
 DATABASE_CLIENTS = _set("""
@@ -50,6 +51,7 @@ LOCAL_SENSES = (
     "php artisan vendor:publish",
     "redis-cli publish",
     "helm repo",
+    "supabase db reset",
 )
 # First subcommands that change only this machine: a service tool's settings, or the project's own code.
 OWN_SETTINGS = _set("config configure account auth login context workspace dependency init")
@@ -69,7 +71,8 @@ CHANGES = _set(
 )
 CREATES = _set("create run register allocate request launch provision scale resize modify")
 LOOKS = _set(
-    "get list ls describe show view status logs log plan diff preview check validate lint build test help"
+    """get list ls describe show view status logs log plan diff preview simulate check validate lint build
+    test help"""
 )
 
 BILLED = _set("""
@@ -103,6 +106,11 @@ ADDRESSES = {
     DATA_LOSS: _set("delete purge"),
 }
 QUERIES = _set("search query graphql preview validate anthropic openai")  # these only ask, though by POST
+REHEARSALS = _set("""
+    --help -help --dry-run --dryrun --check --noop --print -whatif --what-if --pretend --simulate --preview
+    --analyze --list -refresh-only
+""")
+REHEARSAL_LETTERS = dict.fromkeys(("git", "rsync", "make", "bash", "sh"), "n") | {"rake": "nT"}
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/vd", "/dev/xvd", "/dev/disk", "/dev/mapper")
 SHARED_BRANCH = r"main|master|trunk|dev|develop|staging|stable|prod|production|release.*|v?\d+\.[\dx.]+"
 
@@ -123,7 +131,7 @@ RULES = (
     (
         SEND,
         "semantic-release release-it np goreleaser fastlane eas",
-        r"^(?!.*snapshot)(?:\S+$|\S+ (?:release|deliver|supply|pilot|submit|upload))",
+        r"^(?!.*snapshot)(?:\S+$|\S+ (?:\w+ )?(?:release|deliver|supply|pilot|submit|upload))",
     ),
     (SEND, "gh glab", r"\brelease create\b(?!.* --draft)|(?:visibility[ =]|--)public\b"),
     (SEND, "aws gsutil gcloud", r"public-read|allusers"),

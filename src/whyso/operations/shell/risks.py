@@ -70,10 +70,9 @@ def risk_of_command(command: Command, root: str) -> str:
 
 
 def _is_rehearsal(command: Command) -> bool:
-    letters = "n" if command.program in ("git", "rsync", "make", "bash", "sh") else ""
+    letters = known.REHEARSAL_LETTERS.get(command.program, "")
     is_real = any(option.endswith(("=false", "=none")) for option in command.options)
-    names = ("--help", "--dry-run", "--dryrun", "--check", "--noop", "--print", "-whatif")
-    return command.has_option(letters, *names) and not is_real
+    return command.has_option(letters, *known.REHEARSALS) and not is_real
 
 
 def _looks(command: Command) -> bool:
@@ -105,7 +104,7 @@ def _verb_risk(command: Command, line: str, is_live: bool) -> str:
     if _looks(command) or line.startswith(known.LOCAL_SENSES):
         return ""
     program = command.program.removesuffix(".sh")
-    is_named_so = program.endswith(("ctl", "-cli")) and program not in known.NOT_SERVICE_TOOLS
+    is_named_so = program.endswith("ctl") and program not in known.NOT_SERVICE_TOOLS
     is_service = program in known.SERVICE_TOOLS or is_named_so
     # A file or an address is only worked on, unless it is the script that is run.
     names = [word for word in command.operands[:6] if not re.search(r"[ =/]|\.\w+$", word)]
@@ -224,10 +223,12 @@ def _is_data(path: str, root: str, *, is_recursive: bool, tests: str = "") -> bo
     base = next((each for each in (root, os.path.expanduser("~")) if layout.is_within(each, path)), "")
     name = path.removeprefix(base)
     words = _words(f"{name} {tests}")
-    if words & known.REBUILT and not words & known.LIVE:
+    is_temporary = not base and path.startswith(("/tmp/", "/var/tmp/"))
+    if is_temporary or (words & known.REBUILT and not words & known.LIVE):
         return False
     if base == root:  # deeper down, a folder called `data` or `db` is mostly source code
         top = name.lstrip(os.sep).partition(os.sep)[0]
-        is_database = _words(os.path.splitext(name)[1]) & known.DATA and top != name.lstrip(os.sep)
-        return bool(_words(top) & known.DATA and (is_recursive or is_database or words & known.LIVE))
+        is_database = _words(os.path.splitext(name)[1]) & known.DATA
+        is_kept = words & known.LIVE or top != name.lstrip(os.sep)
+        return bool(_words(top) & known.DATA and (is_recursive or (is_database and is_kept)))
     return bool(words & known.DATA) or (is_recursive and os.path.isabs(path))
