@@ -16,7 +16,9 @@ _NO_SUBJECT = ("pw", "pin", "mnemonic", "phrase", "bearer", "助记词", "助記
 _VALUE = r"(?<![\w!#$%&*+./=@^~-])\*{0,2}+((?=[A-Za-z_./-]*+[0-9!#$%&@^])[\w!#$%&*+./=@^~-]{6,300}+)"
 _OPENS_ANSWER = r"""(?i)(?:^|[|,>=:：是为為用]|\b(?:is|it's|use|to)|\s/)[\s*_"'`“「-]{0,9}$"""
 _CLOSES_ANSWER = r"""(?m)[.*"'`”」]{0,3}(?:[ \t\r]*$| ?[|,<。，(（]| / )"""
-_ASKS_FOR_IT = r"(?i)\bwhat(?: is|'s| was)|\bwhich\b|是什么|是什麼|是多少|是啥"
+_ASKS_FOR_IT = (
+    r"(?i)\bwhat(?: is|'s| was| should)|\bwhich\b|\bhow do \w+ (?:log|sign) in|是什么|是什麼|是多少|是啥"
+)
 _CITES = r"(?i)(?:\bid|ref|evidence|commit|supersedes|follows|accepts|source|sha|hash|user\w*)\W{1,9}$"
 
 
@@ -29,13 +31,15 @@ def spans(text: str, found: Iterable[tuple[int, str]]) -> Iterator[tuple[int, in
             continue
         kind = LABELS[word]
         line = text[max(0, position - 200) : position].rpartition("\n")[2]
+        is_asked = bool(re.search(_ASKS_FOR_IT, line + text[position : end + 6]))
+        if not (is_asked or labels.is_outright(word, line)):
+            continue
         if cells := _column(text, position, line):
             yield from (
                 (*span, kind) for span in cells if _is_answer(text[slice(*span)], kind, is_asked=True)
             )
             continue
         stop = _end_of_reach(text, end)
-        is_asked = bool(re.search(_ASKS_FOR_IT, line + text[position : end + 6]))
         for run in re.compile(_VALUE, re.ASCII).finditer(text, max(end, searched.get(kind, 0)), stop):
             yield from ((*span, kind) for span in _judged(text, run, kind, is_asked=is_asked))
         searched[kind] = stop
@@ -49,7 +53,6 @@ def _is_subject(text: str, position: int, word: str) -> bool:
     return (
         bool(re.match(CLOSES_ITS_PHRASE, following))
         and (word != "pass" or before.endswith("_"))
-        and labels.is_outright(word, before)
         and not labels.is_harmless(word, before)
         and not before.endswith(("(not a ", "[redacted:"))
     )
@@ -91,6 +94,8 @@ def _judged(text: str, run: re.Match[str], kind: str, *, is_asked: bool) -> list
 def _is_answer(value: str, kind: str, *, is_asked: bool) -> bool:
     if not value.isascii() or len(value) < 6 or labels.says_where(value) or values.is_named_thing(value):
         return False
+    if kind == "credential" and is_asked and values.is_strong_password(value) and values.is_random(value):
+        return True
     if kind != "password":
         return labels.is_lone_key(value, 16) and not values.is_term(value) and value.count("-") < 3
     return values.is_strong_password(value) or (is_asked and values.is_likely_password(value))

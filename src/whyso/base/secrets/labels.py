@@ -35,7 +35,7 @@ _SAYS_IN_CHINESE = (
 _GAP = r"(?:\*\*(?=[ `\"'])|(?<=[:：])\*\*(?![*!-~]*\*\*)|[ \t\u3000]){0,40}"
 # A value may have the next line to itself, where no entry could start.
 _NEXT_LINE = r"(?m)(?:(?<=[:：])|(?<=: ))(?:[|>]-?)?(?:\r?\n[ \t]+|(?:\r?\n){1,2}```\w*\r?\n)(?=[!-~]+\r?$)"
-_QUOTED = r"""(\\?["'`]|\*\*|[“‘「『])([ -~\xa1-\xff]{1,300}?)(?:\1|[”’」』])(?![A-Za-z0-9])"""
+_QUOTED = r"""(\\?["'`]|\*\*|[“‘「『])(?!\1[,) ])([ -~\xa1-\xff]{1,300}?)(?:\1|[”’」』])(?![A-Za-z0-9])"""
 _BARE = r"(?:(?!\(not a|</|\[redacted|\\n|[&;,] ?[A-Za-z_]{2}[\w-]*=(?!=|\s|$))[!#-&(-_a-~\xc0-\xff])"
 _RUN = r"[!#-&(-<>-_a-~]{6,300}+=*"
 _CLAUSE_ENDS = r"""(?m)[`"'*]{0,2}(?:[.,;!)](?!\S)| ?[。，；）、！（|]| \(| #|[ \t\r]*$|;)"""
@@ -56,6 +56,7 @@ _HARMLESS_BETWEEN = (
     r"\[redacted|[.!?] |[。！？]"
 )
 _STATES = r"(?: is| was| as| to| be| been|'s|^,|[是为為成了]) ?[`\"']?$"
+_IS_ARGUMENT = r"""^["'], ?["']$| --\w+[ =]["']?$"""
 _USER = r"(?:admin|root|guest|demo|postgres|sa)[:/](?=\w)"
 _PLAIN_COOKIES = r"(?i)path|domain|expires|max-age|samesite|_ga\w*|lang\w*|locale|theme"
 # No word or name is this long, so such a value is taken for a secret unread, to its end.
@@ -231,7 +232,8 @@ def _is_token(candidate: _Value, tie: str, outright: bool, kind: str) -> bool:
         return bool(tie) and kind == "api-key" and _is_hex_key(value)
     if values.is_random(value):
         return len(value) >= (8 if tie and outright else 12 if outright else 16) and not values.is_term(value)
-    is_name = re.search(r"[_-][a-z]{3,}$", value) and values.is_phrase(value)  # cl100k_base
+    # Such as cl100k_base or gpt-4o-mini-2024-07-18.
+    is_name = re.search(r"[_-][a-z]{3,}$|(?:-\w+){3}|\d[A-Z][a-z]{4,}$", value) and values.is_phrase(value)
     if not (tie and outright) or is_name or values.is_term(value):
         return False
     if re.search(r"\d{3}|[A-Za-z]\d+[A-Za-z]|\w[!@#$%^&*]|^(?:[A-Za-z]{6,}\d+|[a-z]{20,})$", value):
@@ -259,7 +261,8 @@ def _nearby(text: str, position: int, word: str, outright: bool) -> _Span | None
             continue
         is_stated = outright and re.search(_STATES, between)
         if not takes_passwords:
-            is_secret = is_lone_key(value, 20) and (outright or not values.is_digest(value))
+            shortest = 16 if outright and re.search(_IS_ARGUMENT, between) else 20
+            is_secret = is_lone_key(value, shortest) and (outright or not values.is_digest(value))
         elif user or is_stated or between.endswith(" / "):
             is_secret = values.is_likely_password(value)
         else:

@@ -15,7 +15,9 @@ _TOKENS: tuple[_Rule, ...] = (
     ("1password-token", "ops_ey", r"ops_eyJ[\w+/=-]{40,}"),
     ("1password-key", "a3-", r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}"),
     ("adobe-secret", "p8e-", r"p8e-[\w-]{30,}"),
+    ("aiven-password", "avns_", r"AVNS_[\w-]{16,}"),
     ("age-key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
+    ("airtable-token", "pat", r"pat[^\W_]{14}\.[0-9a-f]{64}"),
     ("alibaba-access-key", "ltai", r"LTAI[^\W_]{12,}"),
     ("anthropic-key", "sk-ant-", r"sk-ant-[\w-]{20,}"),
     ("api-key", "sk-", r"sk-(?!ant-|proj-|svcacct-|admin-|or-)[\w-]{16,}"),
@@ -27,11 +29,13 @@ _TOKENS: tuple[_Rule, ...] = (
     ("buildkite-token", "bkua_", r"bkua_\w{30,}"),
     ("circleci-token", "ccipat_", r"CCIPAT_\w{30,}"),
     ("clojars-token", "clojars_", r"CLOJARS_[^\W_]{50,}"),
+    ("crates-token", "cio", r"cio[^\W_]{32}\b"),
     ("databricks-token", "dapi", r"dapi[0-9a-f]{32,}(?:-\d)?"),
     ("digitalocean-token", "dop_v1_|doo_v1_|dor_v1_", r"do._v1_\w{40,}"),
     ("discord-token", "mt|mj|nz|nj", r"[MN][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}"),
     ("docker-token", "dckr_", r"dckr_[po]at_[\w-]{20,}"),
     ("doppler-token", "dp.pt.|dp.st.|dp.sa.", r"dp\...\.(?:[\w-]{1,35}\.)?\w{30,}"),
+    ("dropbox-token", "sl.", r"sl\.(?:u\.)?[\w-]{100,}"),
     ("duffel-token", "duffel_", r"duffel_(?:live|test)_[\w=-]{40,}"),
     ("dynatrace-token", "dt0c01.", r"dt0c01\.\w{24}\.\w{60,}"),
     ("easypost-key", "ezak|eztk", r"EZ[AT]K[^\W_]{50,}"),
@@ -48,26 +52,33 @@ _TOKENS: tuple[_Rule, ...] = (
     ("grafana-token", "eyjrijoi", r"eyJrIjoi[\w+/]{60,}=*"),
     ("groq-key", "gsk_", r"gsk_\w{30,}"),
     ("heroku-key", "hrku-", r"HRKU-[\w-]{30,}"),
+    ("hubspot-token", "pat-na|pat-eu", r"pat-\w{3}-[0-9a-f-]{36}"),
     ("huggingface-token", "hf_|api_org_", r"(?:hf|api_org)_[^\W_]{30,}"),
     ("jwt", "eyj", r"eyJ[\w-]{8,}+=*+\.[\w=-]{2,}(?:\.[\w-]+){0,3}"),
     ("langsmith-key", "lsv2_", r"lsv2_\w{30,}"),
     ("linear-key", "lin_api_", r"lin_api_\w{30,}"),
     ("mailgun-key", "key-", r"(?<!-)key-[0-9a-z]{32}\b"),
+    ("neon-password", "npg_", r"npg_[^\W_]{12,}"),
     ("netlify-token", "nfp_", r"nfp_\w{30,}"),
     ("new-relic-key", "nrak-|nrii-", r"NR..-[\w-]{24,}"),
     ("notion-token", "ntn_|secret_", r"(?:ntn|secret)_[^\W_]{40,}"),
     ("npm-token", "npm_", r"npm_[^\W_]{30,}"),
+    ("nuget-key", "oy2", r"oy2[a-z0-9]{43}\b"),
+    ("nvidia-key", "nvapi-", r"nvapi-[\w-]{40,}"),
     ("openai-key", "sk-proj-|sk-svcacct-|sk-admin-", r"sk-[\w-]{24,}"),
     ("openrouter-key", "sk-or-", r"sk-or-[\w-]{24,}"),
     ("perplexity-key", "pplx-", r"pplx-\w{40,}"),
     ("pinecone-key", "pcsk_", r"pcsk_\w{30,}"),
     ("planetscale-token", "pscale_", r"pscale_(?:tkn|pw|oauth)_[\w=.-]{30,}[\w=-]"),
+    ("posthog-key", "phx_", r"phx_[^\W_]{40,}"),
     ("postman-key", "pmak-", r"PMAK-[\w-]{40,}"),
     ("prefect-key", "pnu_", r"pnu_[^\W_]{36,}"),
     ("pulumi-token", "pul-", r"pul-[0-9a-f]{40,}"),
     ("pypi-token", "pypi-", r"pypi-Ag[\w-]{30,}"),
     ("readme-key", "rdme_", r"rdme_[^\W_]{60,}"),
+    ("render-key", "rnd_", r"rnd_[^\W_]{24,}"),
     ("replicate-token", "r8_", r"r8_\w{30,}"),
+    ("resend-key", "re_", r"re_[^\W_]{8}_[^\W_]{24}\b"),
     ("rubygems-key", "rubygems_", r"rubygems_[0-9a-f]{40,}"),
     ("sendgrid-key", "sg.", r"SG\.[\w-]{16,}+\.[\w-]{16,}"),
     ("sentry-token", "sntrys_|sntryu_", r"sntry._[\w+/=]{40,}"),
@@ -157,6 +168,8 @@ _CARRIERS: tuple[_Rule, ...] = (
     ("password", "auth=(|auth = (|auth(", _QUOTED_PAIR),
     ("password", "echo |printf ", _PIPED),
     ("password-hash", "$2a$|$2b$|$2y$|$1$|$5$|$6$|$y$|$apr1$|$argon2", _PASSWORD_HASH),
+    ("password-hash", "pbkdf2_", r"pbkdf2_\w+\$\d+\$[\w./+]+\$[\w./+]{20,}=*"),
+    ("private-key", '"d":', r'"d": ?"([\w-]{43,})"'),  # of a JSON Web Key
     ("url-token", "s://", r"s://([\w-]{20,200}+)(?::[\w-]{0,20})?@\w"),
     ("password", "curl ", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@+-]*+:{_ARGUMENT}"""),
     ("password", "identified ", rf"""(?i)identified (?:with \w+ )?by (?=["']){_ARGUMENT}"""),
@@ -174,9 +187,21 @@ _CARRIERS: tuple[_Rule, ...] = (
     ("telegram-token", "telegram.org/bot", r"telegram\.org/bot(\d+:[\w-]{30,})"),
 )
 
-_FAMILIES = (_TOKENS, _AROUND, _CARRIERS)
+# Any program's options and any function's arguments: here the value must look like a password too.
+_HINTS: tuple[_Rule, ...] = (
+    ("password", " -u ", rf""" -[uU] (?:[!-~]{{1,80}}+{_OPTIONS}-[pP] ?|["']?[\w.@-]++[:,]){_ARGUMENT}"""),
+    ("password", "openssl |ssh-keygen ", rf"[\w-]++{_OPTIONS}-[kKNP] {_ARGUMENT}"),
+    (
+        "password",
+        "connect(|connection(",
+        rf"""\w++\([^,\n]{{1,200}}+, ?[^,\n]{{1,80}}+, ?(?=["']){_ARGUMENT}""",
+    ),
+    ("password", ";p:", r";P:([^;\s]{8,63});"),  # a Wi-Fi code
+)
+
+_FAMILIES = (_TOKENS, _AROUND, _CARRIERS, _HINTS)
 BY_TRIGGER = {word: (rule, family) for family in _FAMILIES for rule in family for word in rule[1].split("|")}
-_MAY_BE_SHORT = ("password", "url-password", "authorization", "private-key", "signed-url")
+_MAY_BE_SHORT = ("password", "password-hash", "url-password", "authorization", "private-key", "signed-url")
 OF_LONG_VALUES = [word for word, (rule, _) in BY_TRIGGER.items() if rule[0] not in _MAY_BE_SHORT]
 
 # A value is judged by this much of it, so that a line of nothing but triggers takes linear time.
@@ -200,6 +225,8 @@ def spans_at(text: str, position: int, word: str) -> list[tuple[int, int, str]]:
     # Nothing but a secret fills the window, and covering it spares judging each trigger inside.
     if match.end() < position + _WINDOW and not _is_real(match[pattern.groups], kind):
         return []
+    if family is _HINTS and not _looks_like_password(match[1]):
+        return []
     whole = pattern.match(text, match.start())
     return [(*whole.span(pattern.groups), kind)] if whole else []
 
@@ -210,6 +237,11 @@ def _starts_word(text: str, position: int) -> bool:
         return True
     # An escape such as \n or %3D ends in a letter or digit, yet parts words.
     return text[position - 2 : position - 1] == "\\" or text[position - 3 : position - 2] == "%"
+
+
+def _looks_like_password(value: str) -> bool:
+    is_name = ":" in value or values.is_reference(value) or values.is_named_thing(value)
+    return not is_name and values.is_strong_password(value)
 
 
 def _is_real(value: str, kind: str) -> bool:

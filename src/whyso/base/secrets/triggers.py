@@ -33,8 +33,9 @@ LABELS |= dict.fromkeys((" as the ", " as our ", " is the ", " is our ", " for t
 
 # After a label that is the subject of its line, and whose value may come later: "the password for staging?"
 CLOSES_ITS_PHRASE = (
-    rb"""(?:(?<=cred)ential)?s?(?: (?:for|of|on|to|in|do|does|did|should|will|is|was)\b[^\n.?|]{0,60}+|"""
-    rb"""(?:\xe6\x98\xaf|\xe7\x94\xa8|\xe4\xb8\xba)[\x80-\xff]{0,12}+)?"""  # 是, 用 or 为
+    rb"""(?:(?<=cred)ential)?s?(?: (?:for|of|on|to|in|do|does|did|should|will|is|was|be)\b[^\n.?|]{0,60}+|"""
+    rb"""(?:\xe6\x98\xaf|\xe7\x94\xa8|\xe4\xb8\xba|\xe5\xa6\x82)[\x80-\xff]{0,12}+|"""  # 是, 用, 为 or 如下
+    rb""" \([^\n()]{1,40}+\))?(?:(?<=below)\.)?"""
     rb"""(?:["'`*_ )\]]|</\w++>){0,4}+(?:[?|]|\xef\xbc\x9f|(?:[:,{]|\xef\xbc\x9a)?[*_ \r]{0,4}+\n)"""
 )
 # An assignment, or soon a run that mixes letters and digits or is longer than words are.
@@ -47,11 +48,12 @@ _PASSWORD_FOLLOWS = (
     _VALUE_FOLLOWS
     + rb"""|[^\n.,]{0,60}?(?: is| was| to| be|[\x80-\xff]|[|"'`:])\s{0,9}[!-~]{3}|(?<=-password)"""
 )
+_SHORT_LABEL_GATE = rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a|[!-/:-~]{0,30}+[0-9])"""
 _OWN_GATES = {
     "://": rb"[^\s/:]{0,99}+:[^\s@]{1,200}+@",
     "s://": rb"[\w-]{20}",
-    "pass": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a|[!-/:-~]{0,30}+[0-9])""",
-    "pw": rb"""["'*` ]{0,3}+(?:[=:]|is |\xef\xbc\x9a)""",
+    "pass": _SHORT_LABEL_GATE,
+    "pw": _SHORT_LABEL_GATE,
     "pin": rb"[^a-z\n][^\n0-9]{0,24}+[0-9]{4}",
     "phrase": rb".{0,24}?(?:[a-z]{3,8} ){11}",
     "sess": rb"[a-z_]{0,8}+=[!-~]{12}",

@@ -43,7 +43,8 @@ _TERM = (
 )
 _REFERENCE = (
     r"^(?:~|\.\.?|\$\w+)?/[\w.-]+(?:/|$)|^[A-Za-z]:\\|^[a-z][\w+]*://|^arn:|^--?[a-z][a-z-]+(?:=|$)|^\.[a-z]"
-    r"|^[A-Za-z_][\w.:]*(?:\(\)?$|[(\[]['\"A-Za-z_.]+(?:[)\],]|$)|\[$|\(\d+\)?$|\(\)\.)"
+    r"|^!(?:vault|secret|include|env|ENV|Ref|Sub|GetAtt)$|^projects/[\w-]+/secrets/"
+    r"|^[A-Za-z_][\w.:]*(?:\(\)?$|[(\[]['\"A-Za-z_.]+(?:[)\],]|$)|\[(?:[-:\d]{1,4}\])?$|\(\d+\)?$|\(\)\.)"
     r"|\.(?:env|json|ya?ml|toml|txt|md|pem|key|py|[jt]sx?|go|rs|rb|java|sh|conf|ini|com|org|io|net)(?::\d+|#.*)?$"
 )
 _NAMED_THING = (
