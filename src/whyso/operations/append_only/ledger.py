@@ -257,9 +257,12 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
             old, new = [b for b in old if b not in pairs], [b for b in new if b not in taken]
 
     def of_like_heading() -> list[Block]:
-        # Parsing is the cost, and an entry that stays the same keeps its heading.
-        headings = {_plain_heading(block) for block in old}
-        return [block for block in new if headings and _plain_heading(block) in headings]
+        # Parsing is the cost. An entry that stays the same keeps its heading, and its id if it has one.
+        if not (headings := set(_plain_headings([block for block in old if not block.own_id]))):
+            return []
+        unnamed = [block for block in new if not block.own_id]
+        headed = zip(unnamed, _plain_headings(unnamed), strict=True)
+        return [block for block, heading in headed if heading in headings]
 
     pair_by(lambda block: block.text, new)
     pair_by(lambda block: block.own_id, new)
@@ -269,12 +272,15 @@ def paired(old: Sequence[Block], new: Sequence[Block], *, edits_too: bool = True
     return pairs
 
 
-def _plain_heading(block: Block) -> str:
-    return _masked(f"## {block.heading}")
+def _plain_headings(blocks: Sequence[Block]) -> list[str]:
+    """Masked as one text, which is many times quicker than one by one."""
+    text = secrets.safe(re.sub(secrets.ALLOWANCE, "", "".join(f"## {each.heading}\n" for each in blocks)))
+    plain = re.sub(MARKER, "[redacted]", canonical(text.replace("\n", "\n\0\n")))
+    return [heading.strip() for heading in plain.split("\0")[:-1]]
 
 
 def _subject(block: Block) -> Hashable:
-    if block.own_id and block.entry:
+    if block.own_id:
         return None
     question = block.entry.fields.get("Question", "") if block.entry else ""
-    return block.section.level, _plain_heading(block), _masked(question)
+    return block.section.level, _plain_headings([block])[0], _masked(question)
