@@ -8,7 +8,8 @@ import codecs
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from whyso.base import limits, sparse
 from whyso.base.errors import RefusedError, UnreadableError
@@ -20,12 +21,21 @@ from whyso.base.messages import translatable
 _APPEND_TRIES = 5
 
 
-def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Lock:
-    """Hold this to judge the files and then write, with no other writer in between."""
-    try:
-        return Lock(state_file(root, "write.lock"), timeout)
-    except OSError as error:
-        raise _unwritable(".whyso/state", error) from error
+@contextmanager
+def write_lock(root: str, timeout: float = TIMEOUT_SECONDS) -> Iterator[None]:
+    """Hold this to judge the files and then write, with no other writer in between.
+
+    On POSIX `git clean` can delete a lock file that is held, but not the project's folder. The file is still
+    needed: Windows cannot lock a folder, and NFS does so for one machine only.
+    """
+    with ExitStack() as locks:
+        try:
+            if os.name == "posix":
+                locks.enter_context(Lock(root, timeout))
+            locks.enter_context(Lock(state_file(root, "write.lock"), timeout))
+        except OSError as error:
+            raise _unwritable(".whyso/state", error) from error
+        yield
 
 
 def fingerprint(status: os.stat_result) -> int:

@@ -35,7 +35,7 @@ def _refuse_if_cancelled() -> None:
 
 
 class Lock:
-    """Holds the file at `path` for a `with` block. A thread that has it may take it again."""
+    """Holds a file, or on POSIX a folder, for a `with` block. A thread that has it may take it again."""
 
     def __init__(self, path: str, timeout: float = TIMEOUT_SECONDS) -> None:
         self._path = path
@@ -65,7 +65,8 @@ class Lock:
             self._descriptor = None
 
     def _take(self) -> int | None:
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
+        access = os.O_RDONLY if os.path.isdir(self._path) else os.O_RDWR | os.O_CREAT
+        descriptor = os.open(self._path, access | getattr(os, "O_NOFOLLOW", 0), 0o666)
         try:
             _try_lock(descriptor)
             # A file that was deleted while we opened it locks nobody out.
