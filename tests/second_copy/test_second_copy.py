@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.hook_host import Host
@@ -9,6 +10,7 @@ from support.teamwork import HEADER, decide, entry, join_team, worktree
 
 from whyso import Project, RefusedError
 from whyso.base import files, git
+from whyso.base.errors import BusyError
 from whyso.operations.restore import restore
 from whyso.operations.second_copy import keeping
 from whyso.operations.second_copy.lost import lost_entries
@@ -49,6 +51,8 @@ def started(repository):
         "stash -qu; stash drop -q",
         "add -A; commit -qm x; reset -q --hard HEAD~1",
         "add -A; commit -qm x; branch merged; revert --no-edit HEAD",
+        "add -A; commit -qm x; switch -qc f; commit -qm y --allow-empty; switch -q main; revert -n HEAD;"
+        " commit -qm z",
         "switch -qc f; add -A; commit -qm x; switch -q main; branch -qD f",
     ],
 )
@@ -259,3 +263,62 @@ def test_an_autostash_holds_its_entries_while_a_rebase_is_stopped(started):
     assert lost(started) == []
     started.git("rebase", "--abort")
     assert lost(started) == [during.id]
+
+
+def test_an_entry_that_lost_its_end_is_made_whole(started):
+    written = decide(started, "paint", reversible=False)
+    journal = started.root / "DECISIONS.md"
+    whole = journal.read_text()
+    journal.write_text(whole[: whole.rindex("**Chosen")])
+    assert lost(started) == [written.id]
+    assert [each.state for each in put_back(started)] == ["escalated"]
+    assert journal.read_text() == whole
+
+
+def test_a_lost_annotation_is_listed_by_its_entry(started):
+    written = decide(started, "paint")
+    started.commit()
+    started.run("annotate", written.id, "--cue", "the hut leaks")
+    started.git("clean", "-qfd")
+    assert [each.title for each in put_back(started)] == [f"Annotation of {written.title}"]
+
+
+def test_the_write_lock_outlasts_git_clean(started):
+    def try_to_write():
+        with pytest.raises(BusyError), files.write_lock(str(started.root), 0):
+            pass
+
+    with files.write_lock(str(started.root)), ThreadPoolExecutor() as other:
+        started.git("clean", "-qfdx")
+        other.submit(try_to_write).result()
+
+
+@pytest.fixture(params=["adr", "L1", "L2", "L3"])
+def promoted(started, request):
+    project = Project(started.root)
+    source = project.note("Tide", conclusion="It turns.").entry
+    started.commit()
+    return project.promote(source.id, to=request.param, text="Mind the tide").entry
+
+
+def test_promoted_text_comes_back_as_it_was_worded(started, promoted):
+    started.git("stash", "-qu")
+    assert lost(started) == []
+    started.git("stash", "drop", "-q")
+    problems = Project(started.root).check()
+    assert [each.severity for each in problems if each.rule == "entry-lost"] == ["warning"]
+    assert [(each.path, each.text) for each in put_back(started)] == [(promoted.path, promoted.text)]
+    assert lost(started) == []
+    started.git("clean", "-qfdx")
+    assert [each.id for each in put_back(started, forget=True)] == [promoted.id]
+    assert lost(started) == []
+
+
+def test_promoted_text_may_be_reworded_and_once_committed_deleted(started, promoted):
+    path = started.root / promoted.path
+    path.write_text(path.read_text().replace("Tide", "Ebb"))
+    assert lost(started) == []
+    started.commit()
+    path.unlink()
+    started.commit()
+    assert lost(started) == []

@@ -72,6 +72,10 @@ def commit_of(root: str, name: str) -> str:
     return ask(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
 
+def stashes(root: str) -> list[str]:
+    return list(lines(root, "rev-list", "--walk-reflogs", "refs/stash", "--"))
+
+
 def contents(root: str, names: Sequence[str]) -> list[bytes]:
     """The blobs with these names, such as `commit:path`; empty for a path that is not there."""
     request = os.fsencode("".join(f"{name}\n" for name in names))

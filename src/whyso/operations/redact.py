@@ -13,13 +13,13 @@ from whyso.base.errors import RefusedError
 from whyso.base.layout import is_within
 from whyso.base.text import shorten, without_controls
 from whyso.base.vocabulary import LONG_TERM_LAYERS
-from whyso.formats import kinds
+from whyso.formats import journal, kinds
 from whyso.formats.format import Format
 from whyso.formats.session import location
 from whyso.index.discovery import discover
 from whyso.operations.append_only.compare import leaks_in, redacted
 from whyso.operations.lookup import transcripts
-from whyso.operations.second_copy.store import ENTRIES, SESSIONS, Copies, session_path
+from whyso.operations.second_copy.store import ENTRIES, PROMOTIONS, SESSIONS, Copies, session_path
 from whyso.operations.sessions.store import Store, index_file
 from whyso.operations.workspace import Workspace
 
@@ -82,10 +82,11 @@ def _refresh_copies(workspace: Workspace) -> None:
     present: dict[str, str] = {}
     if names := entries.names():
         with workspace.index.open() as catalog:
-            present = {entry.id: f"{entry.text}\n" for name in names for entry in catalog.named(name)}
+            held = [entry for name in names for entry in catalog.named(name)]
+        present = {entry.id: f"{entry.text}\n" for entry in held if not journal.is_cut_short(entry)}
     for name in sessions.names():
         present[name] = files.readable_bytes(where.main_root, session_path(name)).decode(errors="replace")
-    for store in (entries, sessions):
+    for store in (entries, sessions, Copies(where, PROMOTIONS)):
         for name in sorted(store.names(), key=store.written_at):
             path, text = store.read(name)
             if (clean := redacted(present.get(name) or text)) != text:

@@ -13,7 +13,8 @@ from whyso.base.vocabulary import Layer
 from whyso.operations import staging
 from whyso.operations.append_only.ledger import Block, Ledger
 from whyso.operations.merge.fold import fold_into
-from whyso.operations.second_copy import keeping
+from whyso.operations.promotion.promote import LAYERS, promote
+from whyso.operations.second_copy import keeping, promoted
 from whyso.operations.second_copy.lost import lost_entries
 from whyso.operations.second_copy.store import ENTRIES, SESSIONS, Copies, session_path
 from whyso.operations.workspace import Workspace
@@ -28,17 +29,21 @@ def restore(workspace: Workspace, ids: Sequence[str] = (), *, forget: bool = Fal
         with workspace.index.open() as catalog:
             lost = lost_entries(workspace, catalog)
         chosen = _chosen(lost, ids, with_cited=not forget) if ids else lost
-        entries = [entry for entry in chosen if entry.layer != Layer.SESSION]
+        promotions = [entry for entry in chosen if entry.layer in LAYERS.values()]
+        entries = [entry for entry in chosen if entry.layer not in (Layer.SESSION, *LAYERS.values())]
         if forget:
             for entry in entries:
                 Copies(workspace.layout, ENTRIES).remove(entry.id)
+            for entry in promotions:
+                promoted.forget(workspace, entry)
         else:
             _append(workspace, entries)
+            chosen = [_promote_again(workspace, each) if each in promotions else each for each in chosen]
     _settle_sessions(workspace, {each.path for each in chosen if each.layer == Layer.SESSION}, forget=forget)
     if forget:
         return chosen
     with workspace.index.open() as catalog:
-        return [next(iter(catalog.named(entry.id)), entry) for entry in chosen]
+        return [next(iter(catalog.named(each.id)), each)._replace(title=each.title) for each in chosen]
 
 
 def _chosen(lost: Sequence[Entry], names: Iterable[str], *, with_cited: bool) -> list[Entry]:
@@ -63,9 +68,13 @@ def _chosen(lost: Sequence[Entry], names: Iterable[str], *, with_cited: bool) ->
 def _append(workspace: Workspace, entries: Sequence[Entry]) -> None:
     """Folded like staged entries, since their `Q` numbers may have been taken meanwhile."""
     blocks = Ledger(STAGED_JOURNAL, "".join(f"{entry.text}\n\n" for entry in entries)).blocks
+    with workspace.index.open() as catalog:
+        cut_short = {each.id: each.path for entry in entries for each in catalog.named(entry.id)}
     destinations: dict[str, list[Block]] = {}
     for entry, block in zip(entries, blocks, strict=True):
-        if entry.layer == Layer.DAILY:
+        if entry.id in cut_short:
+            path = cut_short[entry.id]
+        elif entry.layer == Layer.DAILY:
             path = staging.daily_file(workspace, entry.date)
         elif entry.layer == Layer.ANNOTATION:
             path = staging.annotations_file(workspace)
@@ -74,6 +83,15 @@ def _append(workspace: Workspace, entries: Sequence[Entry]) -> None:
         destinations.setdefault(path, []).append(block)
     for path, batch in destinations.items():
         fold_into(workspace, path, [batch])
+
+
+def _promote_again(workspace: Workspace, lost: Entry) -> Entry:
+    to = next(name for name, layer in LAYERS.items() if layer == lost.layer)
+    rule = int(lost.fields["rule"]) if lost.fields["rule"].isdecimal() else None
+    made = promote(workspace, lost.links[0].name, to=to, text=lost.fields["text"], rule=rule).entry or lost
+    if made.id != lost.id:
+        promoted.forget(workspace, lost)
+    return made
 
 
 def _settle_sessions(workspace: Workspace, paths: set[str], *, forget: bool) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from whyso.base.entries import SUPERSEDES
+from whyso.base.entries import RESTATES, SUPERSEDES
+from whyso.base.vocabulary import State
 from whyso.index.catalog import Catalog, quoted
 
 
@@ -10,6 +11,19 @@ def absent(catalog: Catalog, ids: Collection[str]) -> set[str]:
     """Those that no entry has."""
     query = f"SELECT id FROM entries WHERE id IN ({_listed(ids)})"
     return set(ids).difference(identity for (identity,) in catalog.database.execute(query)) if ids else set()
+
+
+def cut_short(catalog: Catalog) -> set[str]:
+    """The entries that have lost their end, and with it their effect."""
+    query = f"SELECT id FROM entries WHERE state = '{State.INCOMPLETE}'"
+    return {identity for (identity,) in catalog.database.execute(query)}
+
+
+def restating(catalog: Catalog, source: str, layer: str) -> set[str]:
+    """The texts in that layer that were promoted from `source`."""
+    query = f"""SELECT id FROM links JOIN entries USING (row)
+                WHERE name = ? AND kind = '{RESTATES}' AND +layer = ?"""
+    return {identity for (identity,) in catalog.database.execute(query, (source, layer))}
 
 
 def superseded(catalog: Catalog, ids: Collection[str]) -> set[str]:

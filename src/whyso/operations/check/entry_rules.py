@@ -71,13 +71,13 @@ def waiting(entries: Sequence[Entry], base: Base) -> Iterator[Problem]:
 
 
 def lost(entries: Sequence[Entry]) -> Iterator[Problem]:
-    """A session is in no commit, so its loss stops none."""
+    """A session is in no commit, and promoted text may be deleted at will, so their loss stops no commit."""
     message = translatable(
         "{entry}, was written, but no worktree, branch or stash has it any more."
         " `whyso restore {id}` puts it back; with `--forget` it lets it go."
     )
     for entry in entries:
-        level = "warning" if entry.layer == Layer.SESSION else "error"
+        level = severity(entry.layer in (Layer.JOURNAL, Layer.DAILY, Layer.ANNOTATION))
         yield about(entry._replace(line=1), "entry-lost", level, message, id=entry.id)
 
 

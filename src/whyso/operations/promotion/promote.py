@@ -16,9 +16,10 @@ from whyso.operations.promotion import candidates
 from whyso.operations.promotion.candidates import Statement
 from whyso.operations.promotion.new_adr import new_adr
 from whyso.operations.screening import screen
+from whyso.operations.second_copy import promoted
 from whyso.operations.workspace import Workspace
 
-_LAYERS = {"l1": Layer.RULES, "l2": Layer.FACTS, "l3": Layer.SOP, "adr": Layer.ADR}
+LAYERS = {"l1": Layer.RULES, "l2": Layer.FACTS, "l3": Layer.SOP, "adr": Layer.ADR}
 _LONGEST_RULE = 200
 
 
@@ -50,6 +51,7 @@ class _Wording(NamedTuple):
     is_one_of_several: bool
     ids: list[str]  # of the sources
     mark: str
+    number: int | None = None  # of the note's statement
 
     def citation(self, most: int) -> str:
         return f"{long_term.citation(self.ids[:most])} {self.mark}".rstrip()
@@ -63,7 +65,7 @@ def promote(
     `rule` picks one of a note's rules, from 1, or 0 for its conclusion. Without it, the one that recurs most
     and is not promoted yet is taken.
     """
-    layer = _LAYERS[inputs.one_of("to", to, _LAYERS)]
+    layer = LAYERS[inputs.one_of("to", to, LAYERS)]
     text = tidy(text)
     screen({"text": text})
     with files.write_lock(workspace.root):
@@ -86,6 +88,9 @@ def promote(
         with workspace.index.open([each.name for each in kinds.FORMATS if each.layer == layer]) as catalog:
             chain = catalog.chain(catalog.find(source.id))
     made = [entry for entry in chain if entry.path == changes[0].path]
+    # GenericAgent prunes its own memory, which is no loss.
+    if made and workspace.layout.git_dir and (layer == Layer.ADR or not is_generic_agent(workspace.root)):
+        promoted.keep(workspace, made[-1], source, wording.number, text)
     return Promoted(source, changes, made[-1] if made else None)
 
 
@@ -139,7 +144,8 @@ def _wording(
     _refuse_repeat(source, chosen.copies, layer)
     ids = list(dict.fromkeys(entry.id for entry in [source, *chosen.alike[::-1]]))
     mark = candidates.rule_mark(chosen.number) if text and chosen.number and len(rules) > 1 else ""
-    return _Wording(text, chosen.text if chosen.number else "", bool(chosen.number and rules[1:]), ids, mark)
+    own_words, has_others = chosen.text if chosen.number else "", bool(chosen.number and rules[1:])
+    return _Wording(text, own_words, has_others, ids, mark, chosen.number)
 
 
 def _copies(catalog: Catalog, source: Entry) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from whyso.base import files, git, git_state
@@ -21,12 +21,23 @@ class Holder(NamedTuple):
 
 
 class Search:
-    """Takes ids out of `missing` as it finds them. `paths` gives, by id, the files that may have each."""
+    """Takes ids out of `missing` as it finds them. `paths` gives, by id, the files that may have each.
 
-    def __init__(self, layout: Layout, paths: Mapping[str, Sequence[str]]) -> None:
+    `blobs` has the ids in each blob that was looked at, of those `wanted`. Pass it as `known` the next time.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        paths: Mapping[str, Sequence[str]],
+        wanted: Collection[str] = (),
+        known: Mapping[str, set[str]] | None = None,
+    ) -> None:
         self.missing = set(paths)
         self.holders: list[Holder] = []
+        self.blobs: dict[str, set[str]] = {}
         self._layout, self._paths = layout, paths
+        self._wanted, self._known = {*paths, *wanted}, known or {}
 
     def in_worktrees(self) -> None:
         where = self._layout
@@ -38,9 +49,8 @@ class Search:
                     signs = files.signs([os.path.join(root, path)])
                     self._note(_ids_in(files.readable_bytes(root, path)), signs)
 
-    def in_git(self, known: Mapping[str, set[str]], wanted: set[str]) -> dict[str, set[str]]:
-        """Search the index, the branches and the stashes. Gives the ids in each blob that was read, of those
-        `wanted`; pass that as `known` the next time."""
+    def in_git(self) -> None:
+        """Search HEAD, the index, the branches and the stashes."""
         git_dir = self._layout.git_dir
         common = git_state.common_dir(git_dir)
         # A branch stops counting once HEAD has merged it, so every answer lasts only until HEAD moves.
@@ -49,30 +59,38 @@ class Search:
         revisions = {"HEAD": f"{common}/refs/heads/{git_state.branch(git_dir)}", "": f"{git_dir}/index"}
         revisions |= {name: f"{common}/{name}" for name in self.branches()} | self._stashes(common)
         signs = {name: files.signs([*shared, file]) for name, file in revisions.items()}
-        return self.in_revisions(signs, known, wanted)
+        self.in_revisions(signs)
 
-    def in_revisions(
-        self, signs: Mapping[str, dict[str, int]], known: Mapping[str, set[str]], wanted: set[str]
-    ) -> dict[str, set[str]]:
+    def in_revisions(self, signs: Mapping[str, dict[str, int]]) -> None:
+        """HEAD and the index come first. What they lack of HEAD's own history was taken out, as by
+        `git revert`, and a branch that left HEAD before then would not bring it back."""
+        taken_out: set[str] = set()
+        for revision, ids in self._ids_at(signs):
+            if ids & self.missing - taken_out and revision not in ("HEAD", ""):
+                forks = git.lines(self._layout.root, "merge-base", "HEAD", revision)
+                taken_out.update(*(had for _, had in self._ids_at(list(forks))))
+            self._note(ids - taken_out, signs[revision])
+            if self.missing <= taken_out:
+                break
+
+    def _ids_at(self, revisions: Iterable[str]) -> Iterator[tuple[str, set[str]]]:
+        """The ids in each distinct blob, with the first revision that has it."""
         root, paths = self._layout.root, self._likely_paths(self._layout.root)
-        places = [(revision, path) for revision in signs for path in paths]
-        blobs: dict[str, str] = {}
+        places = [(revision, path) for revision in revisions for path in paths]
+        first: dict[str, str] = {}
         for (revision, _), blob in zip(places, git.blobs(root, map(":".join, places)), strict=True):
             if blob:
-                blobs.setdefault(blob, revision)
-        ids = {blob: known[blob] for blob in blobs if blob in known}
-        for blob, found in ids.items():
-            self._note(found, signs[blobs[blob]])
-        unread = [blob for blob in blobs if blob not in known]
-        while unread and self.missing:
-            batch, unread = unread[:_BLOBS_AT_ONCE], unread[_BLOBS_AT_ONCE:]
-            for blob, data in zip(batch, git.contents(root, batch), strict=True):
-                ids[blob] = _ids_in(data) & wanted
-                self._note(ids[blob], signs[blobs[blob]])
-        return ids
+                first.setdefault(blob, revision)
+        self.blobs |= {blob: self._known[blob] for blob in first if blob in self._known}
+        for blob, revision in first.items():
+            if blob not in self.blobs:
+                batch = [each for each in first if each not in self.blobs][:_BLOBS_AT_ONCE]
+                found = (_ids_in(data) & self._wanted for data in git.contents(root, batch))
+                self.blobs |= zip(batch, found, strict=True)
+            yield revision, self.blobs[blob]
 
     def branches(self) -> list[str]:
-        """Newest first. What only a branch behind HEAD has was taken out since, as by `git revert`."""
+        """Those that HEAD has not merged, newest first."""
         listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname)")
         root, refs = self._layout.root, ("refs/heads", "refs/remotes")
         try:
@@ -83,8 +101,7 @@ class Search:
     def _stashes(self, common: str) -> dict[str, str]:
         """Each stash's trees (the work tree, the index and untracked files), with the file that lists it."""
         root, git_dir = self._layout.root, self._layout.git_dir
-        listed = git.lines(root, "rev-list", "--walk-reflogs", "refs/stash", "--")
-        commits = dict.fromkeys(listed, f"{common}/logs/refs/stash")
+        commits = dict.fromkeys(git.stashes(root), f"{common}/logs/refs/stash")
         for path in (f"{git_dir}/{name}" for name in _AUTOSTASHES):
             if (commit := files.readable_bytes(*os.path.split(path)).strip()).isalnum():
                 commits[commit.decode()] = path

@@ -61,9 +61,7 @@ def keep_session(layout: Layout, absolute: str) -> None:
     store, path = Copies(layout, SESSIONS), _from_main_root(layout, absolute)
     with suppress(OSError, WhysoError):
         store.write(session_name(path), path, files.read(layout.main_root, path))
-        if len(names := store.names()) > _SESSION_FILES_KEPT:
-            for name in sorted(names, key=store.written_at)[:-_SESSION_FILES_KEPT]:
-                store.remove(name)
+        store.keep_newest(_SESSION_FILES_KEPT)
 
 
 def kept_session(layout: Layout, absolute: str) -> str:
@@ -100,7 +98,7 @@ def _prune(workspace: Workspace, store: Copies, names: set[str]) -> None:
     paths = {identity: store.likely_paths(identity) for identity in older}
     search = Search(workspace.layout, paths)
     if workspace.layout.git_dir:
-        search.in_revisions({name: {} for name in ("HEAD", *search.branches())}, {}, set(paths))
+        search.in_revisions({name: {} for name in ("HEAD", *search.branches())})
     else:
         search.in_worktrees()
     for identity in paths.keys() - search.missing:

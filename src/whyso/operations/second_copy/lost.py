@@ -8,15 +8,17 @@ import os
 import time
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 
 from whyso.base import files, secrets
 from whyso.base.entries import SUPERSEDES, Entry
 from whyso.base.errors import WhysoError
+from whyso.base.messages import tr
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import kinds
 from whyso.index.catalog import Catalog, Filter
 from whyso.index.queries import second_copy as queries
-from whyso.operations.second_copy.store import ENTRIES, PENDING, SESSIONS, Copies, session_path
+from whyso.operations.second_copy.store import ENTRIES, PENDING, PROMOTIONS, SESSIONS, Copies, session_path
 from whyso.operations.workspace import Workspace
 
 _CACHE = "second-copy"
@@ -41,6 +43,7 @@ def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
     names = _settled(store, catalog)
     absent = queries.absent(catalog, names)
     missing = _held_nowhere(workspace, store, absent, names) if absent else set()
+    missing |= queries.cut_short(catalog) & names
     entries = [entry for name in sorted(missing, key=store.written_at) for entry in _parsed(store, name)]
     entries = _without_repeats(catalog, entries) if entries else entries
     replaced = queries.superseded(catalog, missing) if missing else set()
@@ -51,14 +54,26 @@ def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
         if link.kind == SUPERSEDES and entry.by_person and entry.layer != Layer.ANNOTATION
     }
     entries = [each._replace(state=State.SUPERSEDED) if each.id in replaced else each for each in entries]
+    entries = [_titled(catalog, each, entries) if "Annotates" in each.fields else each for each in entries]
+    if promotions := Copies(workspace.layout, PROMOTIONS).names():
+        from whyso.operations.second_copy import promoted
+
+        entries += promoted.lost(workspace, catalog, promotions, missing)
     return entries + _lost_sessions(workspace)
+
+
+def _titled(catalog: Catalog, annotation: Entry, lost: list[Entry]) -> Entry:
+    """An annotation's heading has only the id of its entry."""
+    name = annotation.fields["Annotates"]
+    target = next(chain(catalog.named(name), (each for each in lost if each.id == name)), None)
+    return annotation._replace(title=tr("Annotation of {entry}", entry=target.title if target else name))
 
 
 def _settled(store: Copies, catalog: Catalog) -> set[str]:
     """The ids that have copies. A killed writer's pending copy counts if its entry was written."""
     names = store.names()
     pending = {name.removesuffix(PENDING) for name in names if name.endswith(PENDING)}
-    unwritten = queries.absent(catalog, pending)
+    unwritten = queries.absent(catalog, pending) | queries.cut_short(catalog) if pending else set()
     for identity in pending:
         names.remove(name := identity + PENDING)
         if identity not in unwritten:
@@ -76,15 +91,16 @@ def _held_nowhere(workspace: Workspace, store: Copies, absent: set[str], names: 
         return set()
     from whyso.operations.second_copy.holders import Search
 
-    search = Search(workspace.layout, {name: store.likely_paths(name) for name in unexplained})
     blobs = cached[1]
+    search = Search(workspace.layout, {name: store.likely_paths(name) for name in unexplained}, names, blobs)
     # Look first where they were last: reading the work trees means scanning their journals.
     were_in_git = unexplained <= set().union(*blobs.values())
     if not were_in_git:
         search.in_worktrees()
     if search.missing and workspace.layout.git_dir:
         with suppress(WhysoError):  # without git, doubt reads as a loss
-            blobs = search.in_git(blobs, names)
+            search.in_git()
+            blobs = search.blobs
     if were_in_git:
         search.in_worktrees()
     holders += [(holder.ids, holder.signs) for holder in search.holders]
@@ -104,7 +120,7 @@ def _without_repeats(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
         substance, question = _substance(entry), entry.fields.get("Question")
         others = catalog.with_question(question) if question else of_day(entry.date)
         return latest[substance] is not entry or substance in (
-            _substance(e) for e in others if e.title == entry.title
+            _substance(e) for e in others if e.title == entry.title and e.id != entry.id
         )
 
     return [entry for entry in entries if entry.id in cited or not is_repeated(entry)]

@@ -12,24 +12,24 @@ from whyso.base import files, git_state, limits
 from whyso.base.errors import RefusedError
 from whyso.base.layout import DAILY_LOGS, Layout, names_in
 
-ENTRIES, SESSIONS = "entries", "sessions"
+ENTRIES, SESSIONS, PROMOTIONS = "entries", "sessions", "promotions"
 PENDING = ".pending"  # ends the name of a copy whose entry may not have been written
 # An entry's id, as whyso writes it and as any formatter leaves it. A citation of the id does not match.
 OWN_ID = r"d:(?<=[\W_][Ii]d:)[*_\s]{1,6}(\d[a-z][0-9a-z]{6})\b"
 
 
 class Copies:
-    """One shelf of copies, which all of a repository's worktrees share. A copy is a path and a text."""
+    """One kind of copies, which all of a repository's worktrees share. A copy is a path and a text."""
 
-    def __init__(self, layout: Layout, shelf: str) -> None:
+    def __init__(self, layout: Layout, kind: str) -> None:
         if layout.git_dir:
             home = os.path.join(git_state.common_dir(layout.git_dir), "whyso")
         else:
             home = os.path.join(layout.root, ".whyso", "state", "copies")
         self._git_dir = layout.git_dir
-        self._main = os.path.join(home, shelf)
+        self._main = os.path.join(home, kind)
         self._temporary = _temporary_folder()
-        self._spare = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{shelf}")
+        self._spare = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{kind}")
 
     def names(self) -> set[str]:
         """Also moves in what a sandbox left in the temporary folder."""
@@ -92,6 +92,11 @@ class Copies:
                     folder=folder,
                     cause=error.strerror,
                 ) from error
+
+    def keep_newest(self, count: int) -> None:
+        if len(names := self.names()) > count:
+            for name in sorted(names, key=self.written_at)[:-count]:
+                self.remove(name)
 
     def _holding(self, name: str) -> list[str]:
         folders = (self._main, self._spare)
