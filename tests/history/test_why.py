@@ -274,3 +274,15 @@ def test_a_decision_whose_other_file_is_gone_is_marked_stale(repository):
     repository.git("rm", "-q", "src/gone.py")
     (found,) = why(Workspace(repository.root), "src/kept.py")
     assert "src/gone.py" in found.fields["Stale"]
+
+
+def test_a_renamed_folder_keeps_its_decision_and_the_later_one_is_named(repository):
+    repository.write("src/db/pool.py", CODE)
+    first, later = decide(repository, "pool", refs=["src/db/"]), decide(repository, "queue")
+    repository.run("annotate", later.id, "--supersedes", first.id)
+    repository.commit()
+    repository.git("mv", "src/db", "src/store")
+    repository.commit()
+    (found,) = why(Workspace(repository.root), "src/store/pool.py")
+    assert found.id == first.id
+    assert later.id in repository.run("why", "src/store/pool.py").stdout

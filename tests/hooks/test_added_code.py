@@ -116,3 +116,13 @@ def test_check_reads_code_however_it_was_saved(repository, cache, encoding, newl
 )
 def test_an_option_is_seen_inside_a_package_or_class_name(host, cache, code, is_told):
     assert ("Ruled out" in said(host, "app.py", code)) == is_told
+
+
+def test_a_forbidden_name_stays_forbidden_in_a_renamed_folder(host, repository, cache):
+    repository.write("src/db/pool.py", "size = 4\n")
+    repository.run("annotate", cache.id, "--forbid", "redis", "--ref", "src/db/", "--by", "human")
+    repository.commit()
+    repository.git("mv", "src/db", "src/store")
+    repository.commit()
+    assert "forbidden" in host.denial(**host.tool_call("src/store/pool.py", "size = 4", "import redis"))
+    assert host.denial(**host.tool_call("src/other.py", "", "import redis")) == ""

@@ -17,6 +17,7 @@ from whyso.operations.history.git_dates import dated
 from whyso.operations.history.links import LINKED_BY, Link, Linker, commits_cited, in_force
 from whyso.operations.stale.hits import marked
 from whyso.operations.workspace import Workspace
+from whyso.search.later_links import with_later
 
 _MOST_COMMITS = 3
 _MOST_READ = 100_000
@@ -37,8 +38,9 @@ def why(workspace: Workspace, target: str) -> list[Entry]:
         )
         named = linker.by_name(path, earlier_names)
         against = (entry for entry, match in catalog.ruling_out(code) if match.is_listed)
-        links = [*(by_commit + named if lines else named + by_commit), *linker.by_scope(path)]
-        found = in_force(catalog, links + [(e, tr("the code names what it ruled out")) for e in against])
+        links = [*(by_commit + named if lines else named + by_commit), *linker.by_scope(path, earlier_names)]
+        links += [(entry, tr("the code names what it ruled out")) for entry in against]
+        found = [with_later(catalog, entry) for entry in in_force(catalog, links)]
     if not found and not brought and not os.path.lexists(os.path.join(workspace.root, path)):
         raise RefusedError("There is no {path}, and no decision names it. Check the path.", path=path)
     if not found and lines:

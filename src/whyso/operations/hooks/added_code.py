@@ -126,8 +126,13 @@ def _ruled_out_in(catalog: Catalog, governing: list[Entry], text: str) -> list[t
 def deny_forbidden(workspace: Workspace, conversation: Conversation, event: Event) -> Answer | None:
     """It never lets go: other code is always possible, and `check` would fail this."""
     entries = query_if_ready(workspace, lambda catalog: catalog.forbidding(), JOURNALS)
-    for change in _changes(workspace, event) if entries else ():
-        for use in forbidden_names.uses(entries or [], change.path, change.old, change.new):
+    if not entries:
+        return None
+    from whyso.operations.stale import renames
+
+    entries = renames.followed(workspace, entries)
+    for change in _changes(workspace, event):
+        for use in forbidden_names.uses(entries, change.path, change.old, change.new):
             reason = tr(
                 "A person has forbidden `{name}` in new code here. Do it without, or escalate with"
                 " `{whyso} record ... --supersedes {id}`.",

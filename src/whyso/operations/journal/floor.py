@@ -87,8 +87,6 @@ def _points(action: known.Action, clause: str, nearby: str, question: str) -> in
     is_elliptic = len(clause.strip().encode()) <= 12 or _has(said, _POINTS_BACK)
     about = said + asked if is_elliptic else said
     is_live = _has(_padded(nearby) + asked, known.LIVE)
-    if action.risk == "breaks-others" and re.search(known.COMPATIBLE, nearby):
-        return 0
     if action.admission and re.search(action.admission, f"{question} {nearby}" if is_elliptic else nearby):
         points, about = 3, said
     elif _has(about, action.signs) or (is_live and _has(about, action.targets)):
@@ -99,6 +97,7 @@ def _points(action: known.Action, clause: str, nearby: str, question: str) -> in
         (1, _has(said, known.AT_ONCE)),
         (-2, _has(about, known.DISPOSABLE) and not _has(about, known.LIVE)),
         (-2, re.search(known.DESIGN, clause)),
+        (-3, action.risk == "breaks-others" and re.search(known.COMPATIBLE, nearby)),
         (-2, re.search(known.DESIGN_QUESTION, question) and not is_live),
         (-1, _has(asked, known.CODE) and not is_live),
     )
