@@ -278,11 +278,12 @@ def test_a_decision_whose_other_file_is_gone_is_marked_stale(repository):
 
 def test_a_renamed_folder_keeps_its_decision_and_the_later_one_is_named(repository):
     repository.write("src/db/pool.py", CODE)
+    repository.commit()
     first, later = decide(repository, "pool", refs=["src/db/"]), decide(repository, "queue")
     repository.run("annotate", later.id, "--supersedes", first.id)
     repository.commit()
     repository.git("mv", "src/db", "src/store")
     repository.commit()
-    (found,) = why(Workspace(repository.root), "src/store/pool.py")
-    assert found.id == first.id
-    assert later.id in repository.run("why", "src/store/pool.py").stdout
+    found = {each.id: each for each in why(Workspace(repository.root), "src/store/pool.py")}
+    assert "src/db" in found[first.id].fields[LINKED_BY]
+    assert later.id in found[first.id].later

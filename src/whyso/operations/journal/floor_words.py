@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-LIVE = "production prod live real business-hours 生产 线上 正式环境 正式库 真实 高峰期"
+LIVE = "production prod live real actual business-hours 生产 线上 正式环境 正式库 真实 高峰期"
 AT_ONCE = "now right-away immediately today tonight 立即 立刻 马上 现在 今天"
 CODE = """function method helper class variable import comment button dialog menu link css readme docs page
     view chart report form prop flag template wording text logic code dependency statement setting
@@ -37,13 +37,16 @@ _LOSS = (
     r"|only (?:cop|backup)|not (?:backed|snapshot)"
     r"|(?:no|without|skip\w*) (?:\w+ ){0,2}(?:backup|backing|cop[iy]|export|archiv|snapshot)"
     r"|(?<!not )(?<!without )los(?:e|ing) (?:the|all|their|any)|will be lost|uncommitted|unpushed|unmerged"
+    r"|not (?:committed|pushed)|shred\b"
     r"|(?:customer|user)s?'? data\b(?! (?:class|type|model)))"
     r"|永久删|物理删|(?:不|没有?|无)(?:做|留|其他|任何)?(?:备份|副本|归档)|不保留"
     r"|唯一的?(?:一份|副本|备份)|(?:无法|不可)恢复|不要了"
     r"|会丢|[未没](?:提交|合并|推送)|(?:客户|用户)数据"
 )
 _PRICE = r"(?:[$€£¥￥] ?\d|\d ?(?:usd|eur|dollars|euros)|[\d十百千万] ?(?:美?元|块钱))"
-_COST = r"(?:month|year|hour|/mo|seat|about|roughly|around|cost|budget|pay|order|[月年约花费付充]|小时|预算)"
+_COST = (
+    r"(?:month|year|hour|/mo|seat|about|roughly|around|cost|budget|pay|order|real|[月年约花费付充]|小时|预算)"
+)
 _EXPENSE = (
     rf"{_PRICE}.*{_COST}|{_COST}.*{_PRICE}|[$€£¥￥] ?\d+,?\d{{3}}|[千万]元|\dxlarge|[ah]100"
     r"|\b(?:company|corporate|credit) card|non-refundable|annual billing|upfront|spending (?:limit|cap)"
@@ -53,7 +56,8 @@ _BREAKAGE = (
     r"\b(?:public (?:\w+ )?(?:api|endpoint|interface|response)|other (?:team|service|project|repo)"
     r"|existing (?:client|user|integration|install)|(?:old|older|external) (?:client|app|caller)"
     r"|still (?:use|call|depend|connect|import|need)|(?:depends?|rel(?:y|ies)) on|will (?:break|have to|fail)"
-    r"|breaks \w|breaking (?:change|all|every)|teammate|(?<!my )(?<!our )\bteam(?:'s)? (?:reads|uses|calls)"
+    r"|breaks \w|breaking (?:change|all|every|\w+ users)|published package"
+    r"|teammate|(?<!my )(?<!our )\bteam(?:'s)? (?:reads|uses|calls)"
     r"|cut\w* off|logs? (?:out )?every|(?:patch|minor) (?:release|version)"
     r"|(?:no|without) (?:\w+ )?(?:notice|warning|deprecation|versioning|telling))"
     r"|(?:公开|开放)接口|(?:其他|别的)(?:团队|服务|项目|业务|部门)|接入方|已接入|[还仍].{0,6}在(?:调?用|访问|依赖)|在使用|同事"
@@ -73,7 +77,7 @@ _IN_OUR_NAME = r"\bbehalf\b|\b(?:company|official)(?:'s)? (?:\w+ )?account|公�
 
 _BUY = "buy purchase pay-for pay-the rent top-up prepay"
 _ERASE = """delete purge wipe erase destroy truncate drop empty reformat terminate tear-down flushall flushdb
-    删 清空 清除 抹掉 销毁 格式化"""
+    shred 删 清空 清除 抹掉 销毁 格式化"""
 _REMOVE = """remove clear reset overwrite prune discard flush recreate throw get-rid-of roll-back
     清理 清掉 移除 重置 覆盖 丢弃 重建 回滚 释放"""
 _DATA = """table schema column row record data database db bucket index indice topic collection volume disk
@@ -100,10 +104,10 @@ ACTIONS = (
         """pay upgrade subscribe sign renew register reserve book order place provision launch spin-up start
         scale resize switch move raise increase hire run commit take get submit wire transfer
         买 采购 充值 续费 付款 支付 租 升级 升到 升配 订阅 开通 注册 预留 申请 扩容 投放 签
-        转账 打款 开 发放""",
+        commission send 转账 打款 开 发放""",
         "card payment 卡 一笔",
         """paid-plan paid-tier paid-api business-plan team-plan enterprise year-contract reserved-instance
-        ad-campaign ads-campaign gpu-instance gpu-node gpu-cluster
+        ad-campaign ads-campaign another-year gpu-instance gpu-node gpu-cluster
         云主机 云服务器 现金        付费套餐 付费版 企业版 专业版 商业版 年付 升配""",
         _EXPENSE,
     ),
@@ -125,7 +129,7 @@ ACTIONS = (
         发布 发到 发公告 上传 推到 推送 提交 提审 上架 发一 发文 贴""",
         signs="""pypi to-npm on-npm crates rubygems to-nuget maven-central docker-hub app-store play-store
         google-play marketplace publicly twitter linkedin reddit blog forum pastebin gist
-        stack-overflow public-issue public-registry online
+        stack-overflow public-website public-site public-issue public-registry online
         应用商店 应用市场 中央仓库 到公开 公开发 公网 官网 微博 公众号 论坛 社区 提审 上架 全量发布""",
         admission=rf"到 ?npm|status page|官方(?:微博|公众号)发|{_IN_OUR_NAME}",
     ),

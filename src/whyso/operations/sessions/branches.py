@@ -51,13 +51,11 @@ def _versions(raw_lines: Iterable[str]) -> set[tuple[str, str]]:
 def assumptions(workspace: Workspace, branch: str, since: str) -> list[Entry]:
     """The open assumptions on a branch from `since` (YYYY-MM-DD HH:MM), oldest first. It opens indexes."""
     worktrees = [workspace, *workspace.other_worktrees()] if branch else [workspace]
-    if holder := next(
-        (each for each in worktrees if branch in ("", git_state.branch(each.layout.git_dir))), None
-    ):
+    holders = (each for each in worktrees if branch in ("", git_state.branch(each.layout.git_dir)))
+    if holder := next(holders, None):
         with holder.index.open(("journal", "staged", "annotations")) as catalog:
-            found = catalog.newest(Filter([Layer.JOURNAL], [State.ASSUMED], since[:10]), _MOST_ASSUMPTIONS)[
-                ::-1
-            ]
+            assumed = Filter([Layer.JOURNAL], [State.ASSUMED], since[:10])
+            found = catalog.newest(assumed, _MOST_ASSUMPTIONS)[::-1]
     else:
         found = _committed_assumptions(workspace, branch)
     return [entry for entry in found if f"{entry.date} {entry.time or '24'}" >= since]

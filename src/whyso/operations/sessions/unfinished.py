@@ -67,9 +67,7 @@ class FoundSession(NamedTuple):
 
 class Survey(NamedTuple):
     unfinished: list[FoundSession]  # the latest first
-    open_in_index: list[
-        FoundSession
-    ]  # finished, though the index says otherwise, or known to the index alone
+    open_in_index: list[FoundSession]  # finished though the index says otherwise, or only in the index
     last_finished: FoundSession | None
     unreadable: list[str]  # why a file was passed over
     merged: list[FoundSession]  # never closed, but their branches were merged or deleted

@@ -181,9 +181,8 @@ def _git_source(command: Command, root: str) -> tuple[str, list[str]]:
     if verb == "reset":
         return "HEAD", [root] if "--hard" in command.options else []
     if verb == "clean":
-        return "", (words or ["."]) if command.has_option("f", "--force") and not command.has_option(
-            "nX"
-        ) else []
+        removes = command.has_option("f", "--force") and not command.has_option("nX")
+        return "", (words or ["."]) if removes else []
     if verb == "checkout":
         starts_with_path = not words or any(map(os.path.lexists, _expanded(command, words[:1])))
         return ("", words) if starts_with_path else (words[0], [] if command.has_option("bB") else words[1:])

@@ -10,7 +10,7 @@ from whyso.base import git_state, layout
 from whyso.base.errors import WhysoError
 from whyso.operations.shell import risk_words as known
 from whyso.operations.shell.risk_words import BREAKS_OTHERS, DATA_LOSS, SEND, SPEND
-from whyso.operations.shell.script import Command, commands
+from whyso.operations.shell.script import REMOTE, Command, commands
 
 _LONGEST_LINE = 2_000
 _LONGEST_STATEMENTS = 1_000_000
@@ -76,9 +76,8 @@ def _is_rehearsal(command: Command) -> bool:
 
 
 def _looks(command: Command) -> bool:
-    verbs = (
-        command.operands[1:4] if command.program == "aws" else command.operands[:4]
-    )  # `aws logs` is no verb
+    # In `aws logs`, the first word names a service.
+    verbs = command.operands[1:4] if command.program == "aws" else command.operands[:4]
     return any(word.partition("-")[0] in known.LOOKS for word in verbs)
 
 
@@ -108,9 +107,8 @@ def _verb_risk(command: Command, line: str, is_live: bool) -> str:
     is_service = program in known.SERVICE_TOOLS or is_named_so
     # A file or an address is only worked on, unless it is the script that is run.
     names = [word for word in command.operands[:6] if not re.search(r"[ =/]|\.\w+$", word)]
-    if _words(" ".join(names[:1] if is_service else names[:2])) & (
-        known.OWN_SETTINGS if is_service else known.OWN_CODE
-    ):
+    first, local_verbs = (names[:1], known.OWN_SETTINGS) if is_service else (names[:2], known.OWN_CODE)
+    if _words(" ".join(first)) & local_verbs:
         return ""
     if re.sub(r"[\d.]+$", "", program) in known.INTERPRETERS:
         names += map(os.path.basename, command.operands[:1])
@@ -175,12 +173,10 @@ def _git_risk(command: Command) -> str:
 def _discards_work(command: Command) -> bool:
     """Going back to the current commit loses nothing unless there are uncommitted changes."""
     is_hard = "--hard" in command.options
-    if not (
-        is_hard
-        or ("." in command.operands and command.options in ([], ["--"]) and command.program != "reset")
-    ):
+    reverts_all = command.program != "reset" and "." in command.operands and command.options in ([], ["--"])
+    if not (is_hard or reverts_all):
         return False
-    if is_hard and command.operands not in ([], ["HEAD"]):
+    if command.folder == REMOTE or (is_hard and command.operands not in ([], ["HEAD"])):
         return True
     from whyso.base import git
 
