@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from whyso.base.secrets import labels, values
 from whyso.base.secrets.triggers import CLOSES_ITS_PHRASE, LABELS
 
-_REACH = 1500
+_REACH, _REACH_BACK = 1500, 300
+_NAMES_IT = r"(?i)(?:[\w-]+ ){0,3}(?:(password|passphrase)|api key|token|secret)(?! ?[a-z-])"
 _NO_SUBJECT = ("pw", "pin", "mnemonic", "phrase", "bearer", "助记词", "助記詞")
 # Has a digit or a mark, and so is no plain word.
 _VALUE = r"(?<![\w!#$%&*+./=@^~-])\*{0,2}+((?=[A-Za-z_./-]*+[0-9!#$%&@^])[\w!#$%&*+./=@^~-]{6,300}+)"
@@ -27,6 +28,8 @@ def spans(text: str, found: Iterable[tuple[int, str]]) -> Iterator[tuple[int, in
     searched: dict[str, int] = {}
     for position, word in found:
         end = position + len(word)
+        if word in (" is the ", " is our "):
+            yield from _referred_to(text, position, end)
         if not _is_subject(text, position, word):
             continue
         kind = LABELS[word]
@@ -43,6 +46,17 @@ def spans(text: str, found: Iterable[tuple[int, str]]) -> Iterator[tuple[int, in
         for run in re.compile(_VALUE, re.ASCII).finditer(text, max(end, searched.get(kind, 0)), stop):
             yield from ((*span, kind) for span in _judged(text, run, kind, is_asked=is_asked))
         searched[kind] = stop
+
+
+def _referred_to(text: str, position: int, end: int) -> Iterator[tuple[int, int, str]]:
+    """The value that comes before "That is the staging password"."""
+    start = max(0, position - _REACH_BACK)
+    start = max(start, text.rfind("\n## ", start, position))
+    label = re.compile(_NAMES_IT).match(text, end)
+    if label and re.search(r"(?i)\b(?:that|this|it|which)$", text[max(start, position - 6) : position]):
+        kind = "password" if label[1] else "secret"
+        for run in re.compile(_VALUE, re.ASCII).finditer(text, start, position):
+            yield from ((*span, kind) for span in _judged(text, run, kind, is_asked=False))
 
 
 def _is_subject(text: str, position: int, word: str) -> bool:
