@@ -322,3 +322,12 @@ def test_promoted_text_may_be_reworded_and_once_committed_deleted(started, promo
     path.unlink()
     started.commit()
     assert lost(started) == []
+
+
+def test_a_rebase_of_a_detached_head_loses_nothing_half_way(started):
+    started.git("switch", "-q", "--detach")
+    for topic in ("paint", "rope"):
+        decide(started, topic)
+        started.commit()
+    started.git("rebase", "--force-rebase", "--exec", "false", "main", check=False)
+    assert "rope" not in started.read("DECISIONS.md") and lost(started) == []

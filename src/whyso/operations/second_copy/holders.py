@@ -10,7 +10,11 @@ from whyso.base.layout import ANNOTATIONS, STAGED_JOURNAL, TEAM_STAGING, Layout,
 from whyso.operations.second_copy.store import OWN_ID
 
 _BLOBS_AT_ONCE = 8
-_AUTOSTASHES = ("MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash")
+# Files that name a commit which git has set aside until a merge or a rebase ends.
+_SET_ASIDE = (
+    "MERGE_AUTOSTASH",
+    *(f"rebase-{kind}/{name}" for kind in ("merge", "apply") for name in ("autostash", "orig-head")),
+)
 
 
 class Holder(NamedTuple):
@@ -102,7 +106,7 @@ class Search:
         """Each stash's trees (the work tree, the index and untracked files), with the file that lists it."""
         root, git_dir = self._layout.root, self._layout.git_dir
         commits = dict.fromkeys(git.stashes(root), f"{common}/logs/refs/stash")
-        for path in (f"{git_dir}/{name}" for name in _AUTOSTASHES):
+        for path in (f"{git_dir}/{name}" for name in _SET_ASIDE):
             if (commit := files.readable_bytes(*os.path.split(path)).strip()).isalnum():
                 commits[commit.decode()] = path
         return {commit + part: path for commit, path in commits.items() for part in ("", "^2", "^3")}
