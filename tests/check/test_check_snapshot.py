@@ -89,3 +89,27 @@ def test_a_secret_in_a_files_name_fails_and_is_not_printed(repository):
     repository.write(f"docs/adr/0001-{TOKEN}.md", "# Use X\n\n## Decision\n\nUse zebra.\n")
     said = repository.run("check", status=1)
     assert "name holds a secret" in said.stdout and TOKEN not in said.stdout + said.stderr
+
+
+@pytest.mark.parametrize("team", [False, True])
+def test_an_escalation_outside_a_sparse_checkout_still_waits(repository, team):
+    if team:
+        join_team(repository)
+    repository.git("switch", "-qc", "feature")
+    waiting = decide(repository, "paint", reversible=False)
+    repository.commit()
+    repository.git("sparse-checkout", "set", "--no-cone", "/src")
+    assert not (repository.root / waiting.path).exists()
+    assert [each["id"] for each in repository.json("review")["entries"]] == [waiting.id]
+    assert repository.git("status", "--porcelain") == ""
+
+
+def test_a_forbidden_name_follows_a_renamed_folder(repository):
+    repository.write("src/db/a.py", "import sqlite3\n")
+    ruling = decide(repository, "driver")
+    repository.run("annotate", ruling.id, "--forbid", "psycopg2", "--ref", "src/db/", "--by", "human")
+    repository.commit()
+    repository.git("mv", "src/db", "src/store")
+    repository.commit()
+    repository.write("src/store/x.py", "import psycopg2\n")
+    assert "[forbidden]" in repository.run("check", status=1).stdout

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from whyso.base import limits, sparse
+from whyso.base import layout, limits, sparse
 from whyso.base.errors import RefusedError, UnreadableError
 from whyso.base.git_state import wait_for_git
 from whyso.base.layout import inside, state_file
@@ -19,6 +19,7 @@ from whyso.base.locks import TIMEOUT_SECONDS, Lock
 from whyso.base.messages import translatable
 
 _APPEND_TRIES = 5
+_CHECK_OUT_SECONDS = 2  # a reader may hold another worktree's write lock
 
 
 @contextmanager
@@ -165,8 +166,22 @@ def _check_out(root: str, relative: str) -> bool:
             replace(inside(root, relative), data)
         except OSError as error:
             raise _unwritable(relative, error) from error
-        sparse.reveal(root, relative)
+        sparse.reveal(root, [relative])
     return bool(data)
+
+
+def check_out_records(root: str) -> None:
+    """The same for all of whyso's own records, or readers would miss what waits and what was ruled."""
+    from whyso.base import git
+
+    own = [f":(icase){layout.JOURNAL}", layout.STAGED_JOURNAL, layout.TEAM_STAGING, layout.ANNOTATIONS]
+    own += [layout.DAILY_LOGS, layout.RULES, layout.FACTS]
+    if blobs := {path: blob for path, blob in sparse.left_out(root, own).items() if blob}:
+        with write_lock(root, _CHECK_OUT_SECONDS):
+            for path, data in zip(blobs, git.contents(root, [*blobs.values()]), strict=True):
+                if not os.path.lexists(absolute := inside(root, path)):
+                    replace(absolute, data, sync=False)
+            sparse.reveal(root, blobs)
 
 
 def _append_once(path: str, header: str, text: str) -> tuple[int, int]:

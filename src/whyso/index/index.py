@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-from whyso.base import files, layout, limits
+from whyso.base import files, git_state, layout, limits, sparse
 from whyso.base.errors import BusyError, DamagedError, UnreadableError, WhysoError
 from whyso.base.locks import Lock
 from whyso.base.messages import tr
@@ -49,6 +49,7 @@ class Index:
         self._timeout = timeout
         self._threads = RLock()
         self._is_open = False
+        self._checked_out_at = 0  # the fingerprint of git's index
         self._sealed: Sealed | None = None
         self._catalog: Catalog | None = None
         self._sources = Sources({}, {})
@@ -63,6 +64,7 @@ class Index:
             if not self._is_open:
                 self._is_open = True
                 held.callback(setattr, self, "_is_open", False)
+                self._check_out_records()
                 self._lock_first_writable_folder(held)
                 self._bring_up_to_date(kinds)
             try:
@@ -135,6 +137,14 @@ class Index:
         self.generation, self._full_text = "", None
         for name in ("catalog", "search") if self.folder else ():
             Sealed(self.folder, name).discard()
+
+    def _check_out_records(self) -> None:
+        git_dir = self.layout.git_dir
+        status = git_state.index_status(git_dir) if sparse.is_sparse(git_dir) else None
+        if status and files.fingerprint(status) != self._checked_out_at:
+            with suppress(OSError, WhysoError):  # as in a folder that is read-only
+                files.check_out_records(self.layout.root)
+                self._checked_out_at = files.fingerprint(status)
 
     def _bring_up_to_date(self, kinds: Collection[str]) -> None:
         try:

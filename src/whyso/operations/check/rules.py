@@ -17,6 +17,7 @@ from whyso.operations.check.snapshot import Records
 from whyso.operations.history.git_dates import dated
 from whyso.operations.second_copy.lost import lost_entries
 from whyso.operations.stale import decisions as stale
+from whyso.operations.stale import renames
 from whyso.operations.workspace import Workspace
 
 _FATAL = ("unreadable", "conflict-marker")
@@ -65,7 +66,9 @@ def _problems(records: Records, commits: Sequence[str], *, staged: bool, is_name
     shared = file_rules.shared_files(workspace, readable)
     problems += file_rules.problems(readable, shared, masked, base.baselines[0])
     if workspace.layout.git_dir:
-        problems += forbidden.problems(root, forbidding, commits[0], staged=staged)
+        problems += forbidden.problems(
+            root, renames.followed(workspace, forbidding), commits[0], staged=staged
+        )
     for each in stale.find(workspace, commits[0] if is_named else ""):
         problems.append(Problem(each.rule, "warning", each.entry.path, each.entry.line, each.message))
     return problems
