@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from whyso import Project, RefusedError
+from whyso.base.errors import SecretError
 
 LOG = """\
 # Decisions
@@ -224,3 +225,17 @@ def test_an_annotation_gives_no_weight_to_options_that_the_entry_lists_itself(lo
     project.annotate(entry.id, pin=True)
     assert project.recall("memcached")[0].score == before
     assert entry.id in logged.run("annotate").stdout
+
+
+def test_an_entry_with_only_options_still_lacks_cues(logged):
+    logged.run("annotate", COVERAGE, "--ruled-out", "Codecov")
+    logged.run("annotate", SESSIONS, "--ruled-out", "Redis", "--cue", "logged out")
+    assert logged.json("annotate")["remaining"] == 2
+
+
+def test_a_bare_secret_under_a_title_that_asks_for_one_is_refused(logged):
+    logged.write(
+        "docs/decisions.md", "## 2026-02-08 — What is the staging password?\n\nIt is in the vault.\n"
+    )
+    with pytest.raises(SecretError):
+        Project(logged.root).annotate("docs/decisions.md:1", ruled_out=["Xk9U9224xf2MvQyG"])

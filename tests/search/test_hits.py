@@ -218,3 +218,9 @@ def test_a_retracted_entry_is_no_answer_unless_it_is_asked_for(project):
     hits = project.recall("is the queue kafka?")
     assert [hit.id for hit in hits] == [kept.id, wrong.entry.id] and hits[1].weak
     assert not project.recall("kafka", states=["retracted"])[0].weak
+
+
+def test_a_promoted_copy_is_not_among_what_a_hit_replaced(project):
+    entry = coverage(project)
+    project.promote(entry.id, to="adr")
+    assert [(hit.id, hit.history) for hit in project.recall("coverage")] == [(entry.id, ())]

@@ -2,6 +2,7 @@
 
 import pytest
 from support.hook_host import Host
+from support.teamwork import decide, worktree
 from support.transcript_hosts import say
 
 from whyso.search.topicless import wish_in
@@ -99,3 +100,14 @@ def test_the_session_answers_without_the_question_itself(scratch, project, monke
 def test_the_pinned_decisions_answer(project, recorded, question):
     project.annotate("docs/decisions.md:1", pin=True)
     assert [hit.title for hit in project.recall(question)] == ["Oak piers"]
+
+
+def test_the_queue_and_show_cover_other_worktrees(repository):
+    shared = decide(repository, "cache")
+    repository.commit()
+    apart = decide(worktree(repository, "feature"), "queue")
+    repository.run("confirm", shared.id)
+    assert [hit["id"] for hit in repository.json("recall", "what is waiting for me?")["entries"]] == [
+        apart.id
+    ]
+    assert repository.json("show", apart.id)["title"] == "Which queue?"

@@ -175,3 +175,13 @@ def test_a_folder_that_is_merged_into_a_larger_one_does_not_take_it_over(cached,
     cached.commit()
     shutil.rmtree(cached.root / "src/cache", ignore_errors=True)
     assert followed(Workspace(cached.root), project.list())[0].fields["Ref"] == "src/cache/, src/page.py"
+
+
+def test_review_off_a_terminal_does_not_say_that_nothing_waits(cached):
+    decide(cached, "ttl", refs=["src/main.py"], evidence=["https://example.com/spec"])
+    cached.commit()
+    assert "Nothing waits" in cached.run("review").stdout
+    cached.git("rm", "-q", "src/main.py")
+    cached.commit()
+    said = cached.run("review").stdout
+    assert "Stale: gone from the project: src/main.py" in said and "Nothing waits" not in said

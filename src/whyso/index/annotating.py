@@ -119,7 +119,8 @@ def store_cues(catalog: Catalog, entries: Mapping[int, Entry], computed: dict[in
         # What an annotation rules out is in no text, so words would never find it.
         written = entries[row].fields.get("Ruled out", "").splitlines()
         options = [option for option in remarks.get("Ruled out", "").splitlines() if option not in written]
-        cues = "\n".join(filter(None, (own_cues(entries[row]), remarks.pop("Cues", ""), *options)))
+        given = "\n".join(filter(None, (own_cues(entries[row]), remarks.pop("Cues", ""))))
+        cues = "\n".join([given, *options])  # with no cues given, the first line is empty
         if cues != stored[row]:
             catalog.database.execute("UPDATE bodies SET cues = ? WHERE row = ?", (cues, row))
             catalog.database.execute("INSERT INTO removed (row) VALUES (?)", (row,))  # to be indexed again

@@ -285,7 +285,9 @@ class Catalog:
         return self._load(query, ())
 
     def history(self, head: int) -> tuple[str, ...]:
-        query = f"SELECT id FROM entries WHERE head = ? AND listed AND NOT is_copy {_OLDEST_FIRST}"
+        promoted = "EXISTS (SELECT 1 FROM links WHERE links.row = entries.row AND kind = 'restates')"
+        query = f"""SELECT id FROM entries WHERE head = ? AND listed AND NOT is_copy
+                    AND (state = 'superseded' OR NOT {promoted}) {_OLDEST_FIRST}"""
         return tuple(identity for (identity,) in self.database.execute(query, (head,)))
 
     def linked_rows(

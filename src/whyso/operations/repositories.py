@@ -28,6 +28,14 @@ def gathered(workspace: Workspace, read: Callable[[Workspace], list[Entry]]) -> 
     return [read(workspace), *elsewhere]
 
 
+def only_in_worktrees(workspace: Workspace, read: Callable[[Workspace], list[Entry]]) -> list[Entry]:
+    """What `read` gives in the other local worktrees, less the entries that this one has too."""
+    trees = workspace.other_worktrees() if workspace.layout.git_dir else []
+    found = {entry.id: seen_from(workspace, tree, entry) for tree in trees for entry in read(tree)}
+    with workspace.index.open() as catalog:
+        return [entry for entry in found.values() if not catalog.named(entry.id)]
+
+
 def seen_from(workspace: Workspace, other: Workspace, entry: Entry) -> Entry:
     """An entry of another repository, with its name, and with a path that leads there from here."""
     path = entry.path

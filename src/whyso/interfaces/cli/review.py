@@ -34,13 +34,24 @@ def run(workspace: Workspace, options: Options) -> Reply:
             queued = walk(workspace, waiting)
         else:
             closing = tr("Close these with `whyso confirm`, `whyso revise` or `whyso answer`.")
-            queued = f"{display.cards(entries)}\n{closing}" if entries else ""
+            queued = f"{display.cards(entries)}\n{closing}" if entries else _stale(workspace)
         if told := "\n\n".join(filter(None, (queued, _lost(lost)))):
             return told
         is_in_doubt = status(workspace, git_state.branch(workspace.layout.git_dir)).notices
         return tr("The queue may be incomplete") if is_in_doubt else tr("Nothing waits for review.")
 
     return Reply({"entries": [e.to_json() for e in entries], "lost": [e.to_json() for e in lost]}, text)
+
+
+def _stale(workspace: Workspace) -> str:
+    from whyso.operations.review import stale
+
+    outdated = [each.entry for each in stale.waiting(workspace)]
+    closing = tr(
+        "These decisions are out of date. Keep each with `whyso outcome`, or use `whyso revise` or"
+        " `whyso retract`."
+    )
+    return f"{display.cards(outdated)}\n{closing}" if outdated else ""
 
 
 def _lost(entries: Sequence[Entry]) -> str:

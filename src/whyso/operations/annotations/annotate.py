@@ -91,8 +91,8 @@ def _news(
 ) -> tuple[Entry, dict[str, str]]:
     """The entry, and the fields that its annotations do not have yet."""
     values = {name: [*map(one_line, inputs.several(getattr(given, name)))] for name in (*_FIELDS, *_LINKS)}
-    screen(values)
     target = _annotatable(catalog, given.entry)
+    screen({"entry": target.title, **values})  # a bare value is a secret if the title asks for one
     values["refs"] = [workspace.from_root(ref) for ref in values["refs"]]
     for name in _LINKS:
         values[name] = [_annotatable(catalog, earlier).id for earlier in values[name]]

@@ -1,13 +1,13 @@
 """Looking through entries without a question: `list` and `show`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from whyso.base.entries import Entry
+from whyso.base.entries import Entry, is_id
 from whyso.base.errors import UsageError
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
 from whyso.index.catalog import Catalog, Filter, unknown
@@ -76,10 +76,17 @@ def _newest_in(workspace: Workspace, wanted: Filter, n: int, offset: int, pinned
 @again_if_damaged
 def show(workspace: Workspace, id: str) -> Shown:
     """One entry, by id or label, with its chain."""
-    for find in (_with_chain, _unlisted):
-        for entry, in_force, *linked in filter(None, repositories.gathered(workspace, partial(find, id=id))):
-            return Shown(entry, linked, in_force)
+    for entry, in_force, *linked in filter(None, _look_ups(workspace, id)):
+        return Shown(entry, linked, in_force)
     raise unknown(id)
+
+
+def _look_ups(workspace: Workspace, id: str) -> Iterator[list[Entry]]:
+    """The cheapest first. `review` and `record` give the ids of other worktrees' entries too."""
+    yield from repositories.gathered(workspace, partial(_with_chain, id=id))
+    for tree in workspace.other_worktrees() if workspace.layout.git_dir and is_id(id) else ():
+        yield [repositories.seen_from(workspace, tree, entry) for entry in _with_chain(tree, id)]
+    yield from repositories.gathered(workspace, partial(_unlisted, id=id))
 
 
 def _with_chain(workspace: Workspace, id: str) -> list[Entry]:

@@ -6,6 +6,7 @@ from functools import partial
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 from whyso.index.catalog import Filter
+from whyso.operations import repositories
 from whyso.operations.lookup import browse
 from whyso.operations.workspace import Workspace
 from whyso.search.periods import Period
@@ -20,8 +21,10 @@ def wished_for(workspace: Workspace, wish: Wish, n: int, wanted: Filter) -> list
     # What was decided on a day is history, whatever became of it.
     states = wanted.states or wish.states or (() if wish.period or wanted.layers else _NOT_REPLACED)
     for since, until in _spans(wish.period, wanted) if layers else ():
-        newest = partial(browse.newest, workspace, Filter(layers, states, since, until), n)
-        found = (wish.is_pinned and newest(pinned=True)) or newest()
+        newest = partial(browse.newest, wanted=Filter(layers, states, since, until), n=n)
+        found = (wish.is_pinned and newest(workspace, pinned=True)) or newest(workspace)
+        if wish.states:  # the queue covers every worktree
+            found += repositories.only_in_worktrees(workspace, newest)
         if (wish.is_about_work or not (found or wish.states)) and not (wanted.layers or wanted.states):
             found = _last_session(workspace, since, until) + found
         if found:

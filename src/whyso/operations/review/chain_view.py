@@ -24,19 +24,14 @@ class Story(NamedTuple):
     links: list[Edge]  # by position in `chain`: the later word, its kind, and what it is about
     left_out: int
     neighbours: Neighbours
-    suggested: Mapping[
-        str, str
-    ] = {}  # the kind of each link that an agent suggested, by the other entry's id
+    suggested: Mapping[str, str] = {}  # the kind of each suggested link, by the other entry's id
 
     @property
     def outcomes(self) -> list[Entry]:
         """The results that were reported of this entry, or of one that it confirms."""
         observed = self.entry.fields.get("Observed", "")
-        return [
-            e
-            for e in self.chain
-            if "Follows" in e.fields and e.fields.get("Result", "") in observed and observed
-        ]
+        reports = [each for each in self.chain if "Follows" in each.fields] if observed else []
+        return [each for each in reports if each.fields.get("Result", "") in observed]
 
 
 def story(workspace: Workspace, id: str) -> Story:
