@@ -1,9 +1,10 @@
 """`check`: the gate for CI and pre-commit. A fault of form that the base already had is only a warning."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from operator import attrgetter
 
-from whyso.base import git, secrets, settings
+from whyso.base import git, messages, secrets, settings
 from whyso.base.errors import Parameter, RefusedError, WhysoError
 from whyso.base.layout import SETTINGS
 from whyso.base.vocabulary import State
@@ -34,7 +35,10 @@ def check(workspace: Workspace, base: str = "", *, staged: bool = False) -> list
             "{flag} needs a git repository, and this project is not in one.", flag=Parameter("staged")
         )
     commits = merge_bases(workspace, base) if base else [git.commit_of(root, "HEAD") if in_git else ""]
-    with snapshot.judged(workspace, commits[0], staged=staged, is_named=bool(base)) as records:
+    with (
+        snapshot.judged(workspace, commits[0], staged=staged, is_named=bool(base)) as records,
+        messages.spoken(cache(messages.language.get())),  # a fresh clone would look for it at each message
+    ):
         problems = _problems(records, commits, staged=staged, is_named=bool(base))
     # In a file that is unreadable or half merged, other findings would be artefacts, and their advice wrong.
     broken = {each.path for each in problems if each.rule in _FATAL and each.severity == "error"}

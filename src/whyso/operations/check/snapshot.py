@@ -95,7 +95,8 @@ def _thinned(workspace: Workspace, base: str) -> dict[str, bytes]:
     path = os.path.join(root, journal)
     if not (os.path.isfile(path) and os.path.getsize(path) > _THINNED_FROM_BYTES and _is_first_use(root)):
         return {}
-    if git.paths(root, "diff", "--name-only", "--no-renames", "--diff-filter=D", base, "--", ":!.whyso"):
+    elsewhere = (":!.whyso", f":!{journal}")  # in a fresh clone, git would read the journal to compare it
+    if git.paths(root, "diff", "--name-only", "--no-renames", "--diff-filter=D", base, "--", *elsewhere):
         return {}  # any entry may rest on a file that the branch removed
     from whyso.operations.check.thinning import thinned
 
