@@ -185,3 +185,12 @@ def test_review_off_a_terminal_does_not_say_that_nothing_waits(cached):
     cached.commit()
     said = cached.run("review").stdout
     assert "Stale: gone from the project: src/main.py" in said and "Nothing waits" not in said
+
+
+def test_a_pruned_log_of_an_agent_tool_makes_nothing_stale(cached):
+    cached.write(".squad/log/triage.md", "We met.\n")
+    decide(cached, "release", why="The details are in .squad/log/triage.md.")
+    cached.commit()
+    cached.git("rm", "-q", ".squad/log/triage.md")
+    cached.commit()
+    assert gone(cached) == {}

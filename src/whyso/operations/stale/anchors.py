@@ -11,6 +11,7 @@ from whyso.base.vocabulary import REVIEWED_LAYERS, Layer, State
 # A word that prose would not hold: it has an underscore or an inner capital.
 _CODE_NAME = r"\b[A-Za-z_]\w{0,80}?(?:[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d])\w{0,80}"
 _PATH = r"[^\s,;，；、。`:#<>\"'()（）]{2,300}"
+_TOOLS_NOTE = r"\.\w+/.*\.md\b"  # such as a session log that an agent tool prunes
 _REMOVAL = (
     r"(?i)(?:\b(?:delet|remov|drop|replac|retir|deprecat|renam|instead of|rather than|not\b)"
     r"|删|移除|去掉|替换|取代|废弃|弃用|不用|不再)(?:[^.;,?。；，？]|\.\w){0,60}?"
@@ -29,7 +30,8 @@ def missing_paths(root: str, entry: Entry) -> list[str]:
     named = [*re.findall(_PATH, refs), *(each.strip("` ") for each in refs.split(",") if "/" in each)]
     named += [word for word in re.findall(_PATH, entry.fields.get("Evidence", "")) if {*word} & {*"./"}]
     is_prose = not refs and entry.layer != Layer.DAILY and "/" in entry.text
-    mentioned = [word for word in re.findall(_PATH, entry.text[:20_000]) if "/" in word] if is_prose else []
+    words = re.findall(_PATH, entry.text[:20_000]) if is_prose else []
+    mentioned = [word for word in words if "/" in word and not re.match(_TOOLS_NOTE, word)]
     absent = {word: path for word in {*named, *mentioned} if not _exists(root, path := _as_path(word))}
     named += mentioned if all(word in absent for word in mentioned) else []
     return list(dict.fromkeys(absent[word] for word in named if word in absent))
