@@ -224,3 +224,10 @@ def test_a_promoted_copy_is_not_among_what_a_hit_replaced(project):
     entry = coverage(project)
     project.promote(entry.id, to="adr")
     assert [(hit.id, hit.history) for hit in project.recall("coverage")] == [(entry.id, ())]
+
+
+def test_a_notes_text_line_is_the_field_that_matched_and_never_its_template(project):
+    project.note("Fonts", conclusion="Host them.", background="Schools block the CDN.", cues=["slow page"])
+    assert project.recall("blocked in schools")[0].fields["Excerpt"] == "Schools block the CDN."
+    for question in ("fonts", "slow page"):
+        assert "Text:" not in agent_text.brief(project.recall(question)[0])

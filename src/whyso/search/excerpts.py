@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from whyso.base.entries import Entry
 from whyso.base.text import one_line
+from whyso.base.vocabulary import OWN_LAYERS
 from whyso.formats.agent_text import NAMED_OPTIONS
 from whyso.formats.escaping import decode
 from whyso.formats.kinds import searchable_text
@@ -35,11 +36,14 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     is_stated = bool(hit.choice or hit.reason)
     # What the title, choice and reason leave unexplained.
     wanted = {each: weight for each, weight in needles.items() if not (is_stated and each in shown)}
-    has_reason = bool(hit.reason or re.search(_REASON, hit.choice[:_ROOM]))
+    # whyso's own formats have a field for the reason, so their other text holds none.
+    has_reason = (
+        hit.reason or (hit.choice and hit.layer in OWN_LAYERS) or re.search(_REASON, hit.choice[:_ROOM])
+    )
     if has_reason and _worths([hit.text[:_LONGEST_READ]], wanted)[0] < _WORTH_SHOWING:
         return hit
-    text = decode(prose_of(re.sub(_STATUS_SECTION, "", searchable_text(hit.layer, hit.text[:_LONGEST_READ]))))
-    sentences = [each for each in _sentences(re.sub(_NO_PROSE, "", text)) if one_line(each)[-30:] not in said]
+    text = _matching_field(hit, wanted) or _prose(hit)
+    sentences = [each for each in _sentences(text) if one_line(each)[-30:] not in said]
     worths = _worths(sentences, wanted)
     best = worths.index(max(worths)) if sentences else 0
     # A choice with no reason is followed by the nearest text, where the reason usually is.
@@ -48,6 +52,19 @@ def with_excerpt(hit: Entry, needles: Mapping[str, float]) -> Entry:
     if not has_reason and (reason := _reason(sentences, best)) and reason[:40] not in fields["Excerpt"]:
         fields["Reason given"] = reason
     return hit._replace(fields=hit.fields | fields)
+
+
+def _matching_field(hit: Entry, wanted: Mapping[str, float]) -> str:
+    """In whyso's own formats, a passage that ran on into the next field would make no sense."""
+    fields = hit.fields if hit.layer in OWN_LAYERS and hit.choice else {}
+    values = [value[:_LONGEST_READ] for name, value in fields.items() if name != "Cues"]
+    worth, value = max(zip(_worths(values, wanted), values, strict=True), default=(0, ""))
+    return value if worth >= _WORTH_SHOWING else ""
+
+
+def _prose(hit: Entry) -> str:
+    text = re.sub(_STATUS_SECTION, "", searchable_text(hit.layer, hit.text[:_LONGEST_READ]))
+    return re.sub(_NO_PROSE, "", decode(prose_of(text)))
 
 
 def _plain(text: str, needles: Iterable[str]) -> str:
