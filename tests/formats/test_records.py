@@ -26,15 +26,15 @@ TWO_DECISIONS = {
         "# R\n## Background\nx\n## 1. Water\n- **Decision**: a\n- **Rationale**: Dry\n## 2. Reuse\n### Decision\nb\n## 3. Findings\nc\n## Summary of decisions\n| Decision | Why |\n|-|-|\n| a | b |\n",
     ),
     "openspec": (
-        "openspec/changes/add-tests/design.md",
+        "openspec/changes/archive/add-tests/design.md",
         "## Context\nx\n## Decisions\n### Decision: Water\n**Why:** Dry\n### Decision: Reuse\ny\n## Open Questions\n- z\n",
     ),
     "openspec-bullets": (
-        "openspec/changes/a/design.md",
+        "openspec/changes/archive/a/design.md",
         "## Decisions\n- Decision: Water\n- Rationale: Dry\n- Decision: Reuse\n## Risks\n- z\n",
     ),
     "openspec-bold": (
-        "openspec/changes/a/design.md",
+        "openspec/changes/archive/a/design.md",
         "## Decisions\n\n**Water.**\n\n**Why:** Dry\n\n**Reuse**\nx\n",
     ),
     "instructions": (
@@ -50,7 +50,7 @@ TWO_DECISIONS = {
         "# Decision Log\n## Decision\n-\n## Rationale\n-\n## Implementation Details\n\n**[2026-01-02] - Decision: Water**\n- **Decision:** a\n- **Rationale:** Dry\n\n**[2026-01-03] - Reuse**\n",
     ),
     "numbered-then-fields": (
-        "openspec/changes/a/design.md",
+        "openspec/changes/archive/a/design.md",
         "## Decisions\n\n1. Water\n- Rationale: Dry\n\n2. **Reuse**\n- Rationale: Cheap\n",
     ),
     "chapters": (
@@ -90,6 +90,39 @@ TWO_DECISIONS = {
         "docs/decisions.md",
         "# Log\n## Format\n~~~\n- a\n- b\n| Decision | Why |\n|-|-|\n| a | b |\n~~~\n## D-XXX: Title\n**Why:** x\n## [Date] - [Title]\nx\n## D-1: Water\nWhy: Dry\n<!--\nStatus: rejected\n-->\n## D-2: Reuse\n## Last updated: 2026-01-02\n",
     ),
+    "timestamps-over-fields": (
+        "memory-bank/decisionLog.md",
+        "# Log\n[2026-01-02 10:00] - **Water**\n## Decision\nx\n## Rationale\nDry\n## Beds covered\ny\n[2026-01-03 10:00] - Reuse\n**Decision:** z\n",
+    ),
+    "lists-side-by-side": (
+        "memory-bank/decisionLog.md",
+        "# Decision Log\n## Decision\n* Water\n* Reuse\n## Rationale\n* Dry\n* Cheap\n## Implementation Details\n* x\n",
+    ),
+    "several-in-a-day": (
+        "docs/decisions.md",
+        "## 2026-01-02\n- **Decision:** Water\n- **Why:** Dry\n- **Decision:** Reuse\n- **Cost:** x\n",
+    ),
+    "reason-in-the-line": ("docs/decisions.md", "- 2026-01-02: Water. Reason: Dry\n- 2026-01-03: Reuse\n"),
+    "options-turned-down": (
+        "specs/1-a/research.md",
+        "## Beds\n### Decision: Water\n**Why:** Dry\n## Trays\n### Decision: Reuse\nx\n## Other approaches considered\n### Moat\n**Decision:** No room\n## Fence\n**Decision:** Rejected, too dear\n",
+    ),
+    "findings-beside-fields": (
+        "specs/1-a/research.md",
+        "## Water\n### Findings\nx\n### Decision\ny\n### Rationale\nDry\n## Reuse\n### Findings\nx\n### Decision\ny\n",
+    ),
+    "pasted-under-fields": (
+        ".squad/decisions.md",
+        "# Log\n### 2026-01-02: Water\n**What:** x\n**Why:** Dry\n## Layout\ny\n## Pumps\n### Small\nz\n## Second week\n### Reuse\n**Date:** 2026-01-09\n\n**1. Wash**\n\n**2. Stack**\n",
+    ),
+    "sample-and-summary": (
+        "docs/decisions.md",
+        "# Log\n## How to use this log\n- **Decision:** what was chosen\n## 1. Water\nWhy: Dry\n## 2. Reuse\nx\n## Future work\n### Moat\ny\n## At a glance\n| Decision | Why |\n|-|-|\n| Water | a |\n| Reuse | b |\n",
+    ),
+    "asciidoc-table": (
+        "docs/09_architecture_decisions.adoc",
+        '== Decisions\nifdef::arc42help[]\n=== Motivation\nx\nendif::arc42help[]\n[cols="1,2"]\n|===\n|Decision\n|Why\n\n|*Water*\n|Dry\n\na|Reuse | Cheap\nand quick\n|===\n',
+    ),
     "rst": (
         "docs/decisions.rst",
         "Log\n===\n\nD1: Water\n---------\n\n:Rationale: Dry\n\nD2: Reuse\n---------\n\n::\n\n  Status: rejected\n",
@@ -116,6 +149,9 @@ def test_each_decision_stays_whole(path, text):
         ("Status: Not accepted", "rejected"),
         ("Status: Awaiting approval", "proposed"),
         ("Status: Mothballed", "proposed"),
+        ("Status: accepted | rejected | superseded", "proposed"),
+        ("**Decision:** Rejected, as it floods", "rejected"),
+        ("**Decision:** Rejected trays are washed", "applied"),
         ("Date: 2026-01-02 Status: Draft", "proposed"),
         ("**Статус:** Отклонено", "rejected"),
         ("상태: 제안됨", "proposed"),
@@ -248,6 +284,15 @@ def test_a_promoted_adr_has_the_projects_folder_naming_and_markup(scratch, proje
 def test_the_decisions_of_a_draft_are_not_in_force(path):
     text = "# Design decisions\n\n**Status:** Draft\n\n## Decisions\n\n### D1: Water\nx\n### D2: Reuse\ny\n"
     assert [entry.state for entry in read(path, text)] == ["proposed", "proposed"]
+
+
+def test_an_openspec_change_is_a_proposal_until_it_is_archived():
+    text = "## Decisions\n### Water\nx\n## Trays\n**Decision:** Reuse\n"
+    assert [entry.state for entry in read("openspec/changes/beds/design.md", text)] == ["proposed"] * 2
+
+
+def test_a_title_may_be_a_section():
+    assert adr("# Title\n\nWater at night\n\n## Context\nx\n").title == "Water at night"
 
 
 def test_a_promoted_adr_cites_its_source_in_any_language():

@@ -60,8 +60,7 @@ def is_record(text: str) -> bool:
     found = {*fields_of(body), *map(names.field_of, front)}
     is_called_one = re.search(r"(?m)^(?:# |title: )\W*(?:ADR\b|Decision(?: Record)?:)", text[:1000])
     labelled = re.findall(r"(?m)^[#*_ -]{2,8}([^\n:：*]{2,30})", markdown.without_samples(body))
-    decisions = [name for name in map(names.bare, labelled) if names.field_of(name) == "Decision"]
-    says_decision = 0 < len([name for name in decisions if name not in ("what", "方案", "结论", "选择")]) < 4
+    says_decision = 0 < sum(map(names.says_decision, labelled)) < 4
     has_parts = (
         "Status" in found or len(found & {"Context", "Consequences", "Rationale", "Options considered"}) > 1
     )
@@ -135,6 +134,8 @@ def _is_status_folder(name: str) -> bool:
 
 
 def _title(body: str, headings: list[str]) -> str:
+    if labelled := re.match(r"(?i)\s*#+ *title(?::|\n)\s*([^#\s].*)", body[:500]):
+        return decode(labelled[1])
     if underlined := re.match(r"\s*(\S.*)\n={3,}\s*\n", body[:500]):
         return underlined[1]
     if not headings and len(first := body.strip().partition("\n")[0]) < 120 and labels.marks(first).label:

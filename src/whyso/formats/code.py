@@ -107,5 +107,5 @@ def identifiers(code: str) -> set[str]:
 
 def quoted_identifiers(markdown: str) -> set[str]:
     """Those in code spans, each with a backtick in front to tell it from the name of a file."""
-    spans = re.findall(r"(?<!`)`([^`\n]+)`", markdown) if "`" in markdown else ()
+    spans = re.findall(r"`(?<!``)([^`\n]++)`", markdown) if "`" in markdown else ()
     return {f"`{name}" for name in identifiers(" ".join(spans))} if spans else set()

@@ -151,12 +151,9 @@ def split_at_lost_headings(section: markdown.Section) -> list[markdown.Section]:
             starts.append(at if "Recorded:" in visible[above] else above)
             may_open = False
         may_open = may_open or "Recorded:" in line
-    lines = re.split("(?<=\n)", section.text)
-    pieces = [section._replace(text="".join(lines[: starts[0] if starts else None]))]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        title = "" if lines[start].startswith(("**", "__")) else lines[start].strip("\\# \n")
-        pieces.append(markdown.Section(2, title, "".join(lines[start:end]), section.line + start))
-    return [piece for piece in pieces if piece.text]
+    lines = section.text.split("\n")
+    titles = {at: "" if lines[at].startswith(("**", "__")) else lines[at].strip("\\# ") for at in starts}
+    return markdown.cut_at_lines(section, titles)
 
 
 def is_torn_opening(section: markdown.Section) -> bool:

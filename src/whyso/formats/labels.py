@@ -44,7 +44,8 @@ class Marks(NamedTuple):
 
 def marks(heading: str, *, as_written: bool = False) -> Marks:
     """Split a heading into its marks and its title, less `Decision:` and bold. A date may also close it."""
-    heading = rest = heading[:_LONGEST].replace("\xa0", " ")
+    heading = heading[:_LONGEST].replace("\xa0", " ")
+    rest = heading if as_written else _without_bold(heading)
     label = date = time = ""
     for _ in range(2):
         bare = rest.lstrip(_ORNAMENTS)
@@ -64,9 +65,12 @@ def marks(heading: str, *, as_written: bool = False) -> Marks:
     ):
         date = found[0] if found[2] >= len(heading[-24:].rstrip(")）*")) else ""
     if not as_written:
-        rest = _compiled(_ANNOUNCEMENT).sub("", rest)
-        rest = rest[2:-2] if rest[:2] in ("**", "__") and rest.find(rest[:2], 2) == len(rest) - 2 else rest
+        rest = _without_bold(_compiled(_ANNOUNCEMENT).sub("", rest))
     return Marks(label, date, time, rest)
+
+
+def _without_bold(text: str) -> str:
+    return text[2:-2] if text[:2] in ("**", "__") and text.find(text[:2], 2) == len(text) - 2 else text
 
 
 def _after_mark(rest: str) -> str:

@@ -39,6 +39,15 @@ def underlined_sections(text: str, first_line: int) -> list[Section]:
     return _cut(text, first_line, headings)
 
 
+def cut_at_lines(section: Section, titles: dict[int, str]) -> list[Section]:
+    """The section, cut as if these of its lines, counted from 0, were second-level headings."""
+    lines, starts = re.split("(?<=\n)", section.text), list(titles)
+    pieces = [section._replace(text="".join(lines[: starts[0] if starts else None]))]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        pieces.append(Section(2, titles[start], "".join(lines[start:end]), section.line + start))
+    return [piece for piece in pieces if piece.text]
+
+
 def _cut(text: str, line: int, headings: Iterable[tuple[int, int, str]]) -> list[Section]:
     """Each heading is its offset, level and title."""
     found = []

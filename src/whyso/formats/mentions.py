@@ -8,7 +8,7 @@ from whyso.base.entries import Entry
 _ENDING = re.compile(r"\.[A-Za-z][\w.@+/-]{0,300}", re.ASCII)
 _AFTER_A_SLASH = re.compile(r"/[\w.@+/-]{1,300}", re.ASCII)
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+/-"
-_REF_SEPARATORS = str.maketrans(",;，；、`:#\\", " " * 8 + "/")
+_REF_WORD = re.compile(r"[^\s,;，；、`:#]+")
 _COMMIT = re.compile(r"(?<![\da-zA-Z])([\da-f]{7})[\da-f]{0,33}(?![\da-zA-Z])")
 
 
@@ -17,7 +17,8 @@ def paths_named(entry: Entry) -> set[str]:
 
     A commit that is cited is given as its first seven digits.
     """
-    text, fields, named = entry.text.replace("\\_", "_"), entry.fields, []
+    text, fields, named = entry.text, entry.fields, []
+    text = text.replace("\\_", "_") if "_" in text else text
     for found in (*_ENDING.finditer(text), *_AFTER_A_SLASH.finditer(text)):
         start = found.start()
         before = text[start - 200 if start > 200 else 0 : start]
@@ -25,13 +26,13 @@ def paths_named(entry: Entry) -> set[str]:
         word = before[len(lead) :] + found[0]
         if word[:2] != "//" and lead[-1:] not in ("]", ")"):  # the tail of a URL, or of a longer name
             named.append(word.rstrip("./"))
-    if "Ref" in fields:
+    if ref := fields.get("Ref"):
         # Brackets may be part of a path, as in `app/[id]/page.tsx`.
-        words = fields["Ref"].replace("](", " ").translate(_REF_SEPARATORS).split()
-        named += [*words, *(word.strip("()[]") for word in words), *_COMMIT.findall(fields["Ref"])]
-        named += [
-            each.strip("` ").partition(":")[0] for each in fields["Ref"].split(",") if " " in each.strip()
-        ]
+        for word in _REF_WORD.findall(ref.replace("](", " ").replace("\\", "/")):
+            named += [word, word.strip("()[]")]
+        named += _COMMIT.findall(ref)
+        if " " in ref:
+            named += [each.strip("` ").partition(":")[0] for each in ref.split(",") if " " in each.strip()]
     if "Evidence" in fields:
         named += _COMMIT.findall(fields["Evidence"])
     return {name.lower().removeprefix("./").strip("/") for name in named if len(name) > 2}

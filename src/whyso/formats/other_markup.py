@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from whyso.base.text import one_line
+
 if TYPE_CHECKING:
     from docutils import nodes
 
+_ASCIIDOC_BLOCK = r"(?P<delimiter>-{4,}|\.{4,}|/{4,}|\|={3,})|(?P<fence>```)\w*|ifdef::\w*help\[\]"
 # In order. The reader needs only headings, lists, samples, links and the attributes that hold facts.
 _ASCIIDOC = (
     (r"^(={1,6}) ", lambda found: "#" * len(found[1]) + " "),
@@ -14,6 +17,8 @@ _ASCIIDOC = (
     (r"^:(?:rev(?=date))?(status|date|supersedes|superseded-by): +", r"**\1:** "),
     (r"^(?::[\w!-]+:.*|//.*|\[[^\]]*\]+|={4,}|\*{4,}|(?:if|ifn|end)(?:def|if)::.*)$", ""),
     (r"^([^\W\d][\w ]{1,30}):: *", r"**\1:** "),
+    (r"^\.([^\W\d].{0,80})$", r"**\1**"),
+    (r"^(- )?\*([^*\s][^*]{0,200})\*(?![*\w])", r"\1**\2**"),
     (r"(?:link:|xref:|(?=https?://))([^\s\[]{1,300})\[([^\]]{0,300})\]", r"[\2](\1)"),
     (r"<<([^,#<>]{1,300}+)#?[^,<>]{0,100}+,? ?([^<>]{0,300})>>", r"[\2](\1)"),
 )
@@ -22,28 +27,56 @@ _ASCIIDOC = (
 def as_markdown(text: str, path: str) -> str:
     if path.lower().endswith(".rst"):
         return _from_restructured_text(text)
-    return (
-        "\n".join(_from_asciidoc(text.split("\n"))) if path.lower().endswith((".adoc", ".asciidoc")) else text
-    )
+    return _from_asciidoc(text) if path.lower().endswith((".adoc", ".asciidoc")) else text
 
 
-def _from_asciidoc(lines: list[str]) -> Iterator[str]:
-    delimiter, has_header = "", False
-    for line in lines:
-        if line.rstrip() == delimiter != "" or (
-            not delimiter and re.fullmatch(r"(-{4,}|\.{4,}|/{4,}|```\w*) *", line)
-        ):
-            delimiter = "" if delimiter else line.rstrip()[: 3 if line[0] == "`" else None]
-            yield "```"
-        elif delimiter:
-            yield line
-        elif line.startswith("|==="):
-            yield "" if has_header else "| | |\n|---|---|"
-            has_header = not has_header
-        else:
-            for pattern, replacement in _ASCIIDOC:
-                line = re.sub(pattern, replacement, line)
-            yield line
+def _from_asciidoc(text: str) -> str:
+    """Every heading stays on its line."""
+    lines = text.split("\n")
+    converted: list[str] = []
+    while (at := len(converted)) < len(lines):
+        line = lines[at].rstrip()
+        if not (block := re.fullmatch(_ASCIIDOC_BLOCK, line)):
+            converted.append(_asciidoc_line(lines[at]))
+            continue
+        closer = block["delimiter"] or block["fence"] or "endif::"
+        closing = (each for each in range(at + 1, len(lines)) if _closes(lines[each], closer))
+        inner = lines[at + 1 : next(closing, len(lines))]
+        if closer[0] == "|":
+            converted += _asciidoc_table(inner, lines[at - 1] if at else "")
+        else:  # a sample, a comment, or text that is shown only on request, as arc42's help is
+            converted += ["```", *inner, "```"]
+    return "\n".join(converted)
+
+
+def _closes(line: str, closer: str) -> bool:
+    return line.rstrip() == closer or (closer == "endif::" and line.startswith(closer))
+
+
+def _asciidoc_line(line: str) -> str:
+    for pattern, replacement in _ASCIIDOC:
+        line = re.sub(pattern, replacement, line)
+    return line
+
+
+def _asciidoc_table(lines: list[str], attributes: str) -> list[str]:
+    """A cell may take any number of lines, so rows are counted off by the number of columns."""
+    cells: list[tuple[int, list[str]]] = []
+    for at, line in enumerate(lines):
+        before, *opened = re.split(r"(?:(?<!\S)[\d.+*<>^]{0,6}[ahms]?|(?<!\\))\|", line)
+        if cells:
+            cells[-1][1].append(before)
+        cells += [(at, [cell]) for cell in opened]
+    width = sum(at == cells[0][0] for at, _ in cells)
+    if columns := re.search(r'cols="?([^"\]]+)', attributes):
+        counts = (re.match(r"\s*(\d{1,2})\*", each) for each in re.split("[,;]", columns[1]))
+        width = max(width, sum(int(count[1]) if count else 1 for count in counts))
+    rows: list[str] = []
+    for start in range(0, len(cells), width or 1):
+        row = (one_line(" ".join(map(_asciidoc_line, parts))) for _, parts in cells[start : start + width])
+        rows += [""] * (cells[start][0] + 1 - len(rows)) if rows else []
+        rows += [f"| {' | '.join(row)} |", *([] if rows else ["|---" * width + "|"])]
+    return [*rows, *[""] * (len(lines) + 2)][: len(lines) + 2]
 
 
 def _from_restructured_text(text: str) -> str:

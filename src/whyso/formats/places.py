@@ -24,24 +24,27 @@ FOREIGN_FOLDERS = {
     "__pycache__",
     "dist",
     "target",
+    "versioned_docs",
 }
 # A folder of samples has one of these as the last word of its name.
 _SAMPLE_WORDS = set(
     "fixture fixtures testdata test tests example examples samples template templates skills".split()
 )
+_ARTICLE_FOLDERS = {"blog", "blogs", "posts", "_posts", "_drafts", "articles", "news"}
 # "Decisions", or a log of them.
 DECISIONS = (
-    r"(?<![a-z])(?:d[eé]cisions|d[eé]cision[-_ ]?(?:logs?|records?|register|journal)|adrs|decisiones"
+    r"(?:(?<![a-z])|(?<=architecture)|(?<=design))"
+    r"(?:d[eé]cisions|d[eé]cision[-_ ]?(?:logs?|records?|register|journal)|adrs|decisiones"
     r"|decis[oõ]es|decisioni|beslissingen|besluiten|beslut(?:ninger)?|decyzje|kararlar|keputusan|решени[яй])"
     r"(?![a-z])|entscheidung(?:en|s(?:log|protokoll))"
     r"|[决決]策|[决決]定(?:记录|記録|事項|ログ)|意思決定|의사결정|결정.?(?:기록|사항|로그)"
 )
-_NUMBERED = r"(?:[a-z]{1,10}[-_]){0,3}[a-z]{0,3}\d{2,}(?![a-z\d])|\d+[-_. ]"
+_NUMBERED = r"(?:[a-z]{1,10}[-_]){0,3}[a-z]{0,3}\d{2,}(?![a-z\d])|\d+[-_. ]|0\d\d"
 _CALLED_AN_ADR = r"(?:^|[-_ ])(?:adr|decision)[-_ ]?(?:[a-z]+-)?\d|^dr[-_]\d{3}"
 _TEMPLATE = r"(?:^|[-_. ])(?:template|tmpl|plantilla|vorlage|modele|模板|テンプレート)"
 _PLACEHOLDER_NUMBER = r"(?:[a-z]+[-_]){0,2}[-_0xyndm]*(?:adr|madr|decision)?[-_0xn.]*"
 _NO_ADR = (
-    r"[-_0]*(?:adr[-_])?(?:index|readme|toc|summary|agents|claude|contributing|skill|process|changelog)"
+    r"[-_0]*(?:adr[-_])?(?:index|readme|toc|overview|example|sample|summary|agents|claude|contributing|skill|process|changelog)"
     r"(?:\.[-a-z]+)?"
 )
 
@@ -93,7 +96,13 @@ def is_sop(place: Place) -> bool:
 
 
 def is_log(place: Place) -> bool:
-    return not place.is_foreign and (_is_log_name(place.name) or (_is_inbox(place) and _may_be_record(place)))
+    if place.is_foreign:
+        return False
+    if _is_log_name(place.name):  # an article may be about decisions
+        return _ARTICLE_FOLDERS.isdisjoint(place.folder.split("/")[-2:]) or place.name.startswith(
+            "decisions."
+        )
+    return _is_inbox(place) and _may_be_record(place)
 
 
 def is_adr(place: Place) -> bool:
@@ -136,7 +145,7 @@ def may_be_adr(place: Place) -> bool:
 def may_be_unnumbered_adr(place: Place) -> bool:
     """Any other document in a folder. It counts only if most of those beside it are decisions too."""
     return (
-        place.folder[:1] not in ("", ".")
+        not place.folder.startswith(".")
         and not place.is_foreign
         and (is_folder_page(place.name) or _may_be_record(place))
     )

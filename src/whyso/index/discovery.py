@@ -138,15 +138,19 @@ class _Finder:
     ) -> Iterator[str]:
         """Both hold documents by their folder."""
         for folder, paths in numbered.items():
-            adrs = self._adrs_among(sorted(paths))
-            # Agent tools number their plans and logs, which may have a section on a decision.
-            yield from filter(self._has_status, adrs) if folder.startswith(".") else adrs
+            if not folder.startswith("."):
+                yield from self._adrs_among(sorted(paths))
+            elif self._share(sorted(paths)) > 0.6:
+                # Agent tools number their plans and logs, which may have a section on a decision.
+                yield from filter(self._has_status, paths)
         sets = sorted(
-            (folder.count("/"), sorted(paths)) for folder, paths in unnumbered.items() if len(paths) > 2
+            (folder.count("/"), sorted(paths))
+            for folder, paths in unnumbered.items()
+            if len(paths) > (2 if folder else 7)  # most projects have a few documents at the top
         )
         for _, paths in sets[:_MOST_UNNUMBERED_FOLDERS]:
             if self._share(paths) > 0.7:
-                yield from filter(self._has_status, paths)
+                yield from (path for path in paths if self._is_adr(path) or self._has_status(path))
 
     def _share(self, paths: list[str]) -> float:
         samples = paths[:: -max(1, len(paths) // _SAMPLES)][:_SAMPLES]

@@ -1,5 +1,7 @@
 """The decisions in a document that is mostly about something else, such as `AGENTS.md` or a design."""
 
+import re
+
 from whyso.base.entries import Entry, derived_id
 from whyso.base.vocabulary import State
 from whyso.formats import labels, markdown, places
@@ -14,6 +16,9 @@ def parse(text: str, path: str, first_line: int) -> list[Entry]:
     found = markdown.sections(text, first_line)
     titles = (Heading(each, is_first=True) for each in found[:2] if each.level == 1)
     state = next((title.state_of_group for title in titles), None)  # a draft's decisions are drafts
+    # OpenSpec archives a change once it has been made.
+    if re.search(r"(?:^|/)openspec/changes/(?!archive/)", folder):
+        state = state or State.PROPOSED
     group = sections.Group(labels.date_in(folder), state or State.APPLIED)
     entries: list[Entry] = []
     rest: list[markdown.Section] = []
@@ -32,7 +37,9 @@ def parse(text: str, path: str, first_line: int) -> list[Entry]:
         at = end
     is_instructions = name.lower() in places.INSTRUCTION_FILES
     if not is_instructions:
-        stated = [each for each in sections.parse(rest, path, group) if "Decision" in each.fields]
+        # A rejected option or an open question may have that field too.
+        others = sections.parse(rest, path, group._replace(state=State.APPLIED))
+        stated = [each._replace(state=state or each.state) for each in others if _is_stated(each)]
         # A closing table only sums up the sections above it.
         has_headed = any(each.listed and each.text.startswith("#") for each in stated + entries)
         entries = [each for each in stated + entries if not (has_headed and "Columns" in each.fields)]
@@ -40,3 +47,8 @@ def parse(text: str, path: str, first_line: int) -> list[Entry]:
     if is_instructions:  # projects keep a copy for each agent, and one id makes them one entry
         return [each._replace(id=derived_id(folder, id_text(each.title), each.date)) for each in entries]
     return entries
+
+
+def _is_stated(entry: Entry) -> bool:
+    says_so = "Decision" in entry.fields or re.match(r"#+ \W*(?:Decision|[决決]策)[ \d.]*[:：]", entry.text)
+    return bool(says_so) and (entry.state.is_in_force or "Status" in entry.fields)

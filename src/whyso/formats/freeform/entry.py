@@ -6,8 +6,12 @@ from whyso.base.entries import Entry, derived_id
 from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels
-from whyso.formats.escaping import id_text
+from whyso.formats.escaping import decode, id_text
 from whyso.formats.freeform import fields, supersession
+
+_REASON_IN_A_SENTENCE = (
+    r"(?:[.;,] |[。；，]| [—–-] )[*_]*(?:Rationale|Reason|Why|理由|原因)[*_]*[:：][*_]*(.+(?:\n +\S.*)*)"
+)
 
 
 def entry_of(
@@ -19,6 +23,10 @@ def entry_of(
         first = re.split(r"\n\s*(?:\n|[-*+] )", given["Decision"].lstrip("-*+ "), maxsplit=1)[0]
         _, said_date, said_time, title = labels.marks(one_line(first).replace("**", ""))
         date, time = date or said_date, time or said_time
+    if text[:1] != "|" and not given and (reason := re.search(_REASON_IN_A_SENTENCE, text[:1000])):
+        given = {"Rationale": decode(reason[1].strip())}
+    if "Rationale" in given:
+        title = re.sub(_REASON_IN_A_SENTENCE, "", title[:1000]) or title
     opening = [each for each in text[:300].split("\n", 4)[1:4] if each][:2]
     date = (
         date

@@ -6,7 +6,7 @@ from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import State
 from whyso.formats import labels, markdown, statuses
 from whyso.formats.escaping import decode
-from whyso.formats.freeform.names import bare, field_of
+from whyso.formats.freeform.names import bare, field_of, says_decision
 
 _BOLD = r"([^*_:：]{2,40}+)(?:(?:[:：]|(?<=[.。]))(?:\*\*|__)|(?:\*\*|__) ?[:：])"
 _LABEL = re.compile(
@@ -22,6 +22,11 @@ _IN_A_ROW = (
 )
 _END_OF_VALUE = re.compile(r"\n(?:#|\*\*[^*\n]{2,40}(?:[:：]\*\*|\*\*[:：])|\n(?!\s*[-*+] |\s*\d+[.)] ))")
 _REMARK = r"^\[([^\]]+)\] |[(（\[]([^()（\[]+)[)）\]]$| [—–-] ([A-Z]{4,})$"
+# `Decision: Rejected, as it costs more`, unlike `Decision: Reject empty input`.
+_VERDICT = (
+    r"(?i)\W*(rejected|declined|deferred|pending|undecided|tbd|待定|否决|已否决)"
+    r"[*_]*(?:$|\s*[—–,.;:：，。(（]| - )"
+)
 _LISTS = ("Options considered", "Ruled out")
 _FACTS = ("Status", "Date")
 
@@ -55,12 +60,19 @@ def fields_of(text: str) -> dict[str, str]:
     return {name: decode(value) for name, value in fields.items() if value}
 
 
+def count_decisions(text: str) -> int:
+    labelled = _LABEL.finditer("\n" + markdown.without_samples(text))
+    return sum(says_decision(label[label.lastindex or 0]) for label in labelled)
+
+
 def _value(text: str, label: re.Match[str]) -> str:
     """Up to the end of the paragraph, or of the list or paragraph that it introduces."""
     if "\n" not in (line := text.strip()):
         return "" if line.startswith("##") else line.rstrip(" ·•|\\")
-    if label[0][1:3] in ("- ", "* ", "+ "):
-        text = re.split(r"\n[-*+] ", text, maxsplit=1)[0]  # the next bullet is another fact
+    if bullet := re.match(r"\n( *)[-*+] ", label[0]):
+        text = re.split(rf"\n {{0,{len(bullet[1])}}}[-*+] ", text, maxsplit=1)[
+            0
+        ]  # the next bullet is another fact
     if nested := re.match(r"\s*(\n +)", text):
         text = text.replace(nested[1], "\n")
     text = text.strip()
@@ -142,6 +154,10 @@ def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -
             return waiting
     if status := fields.get("Status", "").strip("—- "):
         return statuses.state_of(status) or State.PROPOSED
+    if verdict := re.match(_VERDICT, fields.get("Decision", "")):
+        said = statuses.state_of(verdict[1])
+        if said in (State.REJECTED, State.PROPOSED):
+            return said
     if title.startswith("~~"):
         return State.SUPERSEDED
     remark = (title[:1] == "[" or title[-1:] in ")）]" or title[-4:].isupper()) and re.search(_REMARK, title)
@@ -149,5 +165,5 @@ def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -
         return usual
     state = statuses.state_of(words.split()[0])
     # "(open source)" and "(no cache)" are no statuses.
-    is_status = len(words.split()) == 1 or (state == State.SUPERSEDED and re.search(r"\d| by |被", words))
+    is_status = words.isalpha() or (state == State.SUPERSEDED and re.search(r"\d| by |被", words))
     return statuses.state_of(words) or usual if state and is_status else usual

@@ -10,7 +10,7 @@ from whyso.formats.freeform import fields, names
 
 _DECISION_LABEL = r"(?i)adr|de?c?[-_ ]?\d|d[a-z]?-|decisi|[决決]"
 _AMENDMENT = r"(?i)\W*(?:update|amend|addend|revis|follow|correct|更新|修订|补充)"
-_ONLY_METADATA = r"(?:\s*\*\*[^*\n]{2,20}\*\*[^\n]{0,120}\n)+[\s-]*"
+_OPENING_FIELDS = ("Status", "Date", "Context", "Decision")
 
 
 class Heading:
@@ -37,6 +37,13 @@ class Heading:
         return fields.fields_of(self.section.text)
 
     @property
+    def lists_decisions(self) -> bool:
+        """Whether its own text has a `Decision:` for each of several."""
+        return (
+            not self.is_marked and "Decision" in self.fields and fields.count_decisions(self.section.body) > 1
+        )
+
+    @property
     def is_plain_field(self) -> bool:
         return bool(self.field) and not self.announces
 
@@ -47,7 +54,7 @@ class Heading:
     @property
     def stands_alone(self) -> bool:
         """Whether it is a record even inside another, as after a pasted document."""
-        if self.field or re.match(_AMENDMENT, self.marks.title):
+        if self.field or self.is_aside or re.match(_AMENDMENT, self.marks.title):
             return False
         is_dated = self.opens_with_date and bool(self.marks.title)
         return is_dated or self.marks.label.startswith("ADR") or "Date" in self.fields
@@ -58,22 +65,24 @@ class Heading:
         state = names.state_under(self.title) or statuses.state_of(self.fields.get("Status", ""))
         return state if state and not state.is_in_force else None
 
-    def takes(self, later: "Heading", floor: int) -> bool:
+    def takes(self, later: "Heading", following: "Heading | None", floor: int) -> bool:
         """Whether a heading that is no deeper than this one, or follows one such, is part of its record."""
         if later.stands_alone or (self.is_plain_field and later.field == self.field):
             return False
+        fields_start_again = following and following.field in _OPENING_FIELDS
+        is_group = names.state_under(later.title) or names.mentions_decisions(later.title)
+        is_title = later.is_marked or later.fields or is_group
         if floor:
             is_part = later.is_plain_field or later.is_aside or floor < self.section.level
+            is_part = is_part or not (is_title or fields_start_again)
             return later.level > floor or (later.level == floor and is_part)
         if later.level > self.section.level:
             return False
-        if not later.is_plain_field:  # a document pasted under a dated line of introduction
-            is_introduction = self.opens_with_date and re.fullmatch(_ONLY_METADATA, self.section.body)
-            return (
-                bool(is_introduction)
-                and 1 < later.level < self.section.level
-                and not (later.is_aside or self.fields.keys() - {"Date", "Status"})
-            )
+        if not later.is_plain_field:  # a document pasted under a dated entry
+            is_entry = following and (following.is_marked or following.fields.keys() & _OPENING_FIELDS)
+            is_chapter = is_entry and not later.section.body.strip()
+            is_pasted = self.stands_alone and 1 < later.level < self.section.level
+            return is_pasted and not (is_title or is_chapter or later.is_aside)
         is_missing = later.field in ("Decision", "Status") and "Decision" not in self.fields
         is_beside = self.is_marked and later.level == self.section.level and later.field in names.CORE_FIELDS
         return later.field == "Context" or is_missing or is_beside or self.is_plain_field
@@ -90,9 +99,10 @@ def nest_fields(headings: list[Heading]) -> None:
     """Put a record's fields under its title where they are no deeper than it, as in a pasted document."""
     title: Heading | None = None
     floor = 0  # the level at which the title's fields are written, once one has been met
-    for heading in headings:
+    topic = 7  # the level of an open heading that may be a record's title
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
         level = heading.level
-        if title and title.takes(heading, floor):
+        if title and title.takes(heading, following, floor):
             floor = floor or level
             heading.level = title.level + 1 + level - floor
         elif heading.field == "Decision" and title and title.is_plain_field:
@@ -101,16 +111,23 @@ def nest_fields(headings: list[Heading]) -> None:
             is_title = level > 1 and (
                 heading.is_marked or heading.field or not names.mentions_decisions(heading.title)
             )
+            if is_title and level > topic and not (heading.is_marked or heading.field or heading.fields):
+                continue  # such as `Findings`, beside that title's fields
             title, floor = heading if is_title else None, 0
+            topic = level if is_title else 7
 
 
 def is_record(title: Heading, parts: list[Heading], below: list[Heading]) -> bool:
     """Whether a heading is one record's, and no group's. `parts` are those `below` it that it would hold."""
-    if not title.level or (title.is_aside and "Decision" not in title.fields):
+    if not title.level or (
+        title.is_aside and ("Decision" not in title.fields or names.shows_form(title.title))
+    ):
         return False
     if title.is_plain_field:  # a log of `Decision`, `Rationale`, `Decision`… has no titles
         has_fields = bool(parts and parts[0].field) or not (parts or names.is_collection(title.title))
         return title.field == "Decision" and has_fields and any(map(str.isalnum, title.section.body))
+    if title.lists_decisions:
+        return False
     if not title.is_marked and names.mentions_decisions(title.title):
         return (
             title.level > 1 and not below and ("Date" in title.fields or not names.is_collection(title.title))

@@ -84,12 +84,6 @@ def _row(at: int, line: str, values: dict[str, str], title_column: str, columns:
     return Item(at, line, marks, dict(reversed(given.items())) | {"Columns": " | ".join(columns)})
 
 
-def appended(text: str) -> list[Item]:
-    """Only the paragraphs that open with a date or label, as agents add them to the end of a log."""
-    openings = _openings(markdown.without_samples(text).split("\n"))["mark"]
-    return _cut(text.split("\n"), openings) if len(openings) > 1 else []
-
-
 def _listed(lines: list[str], visible: list[str], lists_decisions: bool) -> list[Item]:
     """Of the ways in which a block may open, the surest that the text has marks its entries."""
     by = _openings(visible)

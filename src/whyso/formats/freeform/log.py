@@ -68,6 +68,7 @@ class _FreeForm:
         parts = markdown.sections(text, gathered[0].line)
         if len(parts) == 1 and parts[0].level < 2:
             parts = max(parts, markdown.underlined_sections(text, gathered[0].line), key=len)
+        parts = [piece for part in parts for piece in sections.cut_at_timestamps(part)]
         following = 2 if dated_entries_follow and not _is_dated(parts[0].title) else 0
         entries = sections.parse(parts, self.path, sections.Group(state=self.state), following)
         for part in parts:

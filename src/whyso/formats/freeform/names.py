@@ -8,7 +8,7 @@ from whyso.formats import places, statuses
 
 # Lower case, with no accents on Latin letters.
 _FIELDS = {
-    "Decision": """decision, decision outcome, the decision, decision made, decision summary,
+    "Decision": """decision, decision outcome, the decision, decision summary,
         final decision, decided, what, choice, chosen, chosen option, entscheidung, besluit, decisao,
         decisione, решение, рішення, decyzja, 决定, 决策, 決策, 決定, 决策内容, 決定事項, 結論, 结论,
         方案, 选择, 결정""",
@@ -21,17 +21,15 @@ _FIELDS = {
     "Status": """status, state, decision status, statut, etat, estado, estatus, stato, situacao, статус,
         stav, durum, trang thai, 状态, 狀態, 状態, ステータス, 상태""",
     "Outcome": "outcome",
-    "Date": """date, when, decision date, date decided, decided on, date accepted, created, datum, fecha,
+    "Date": """date, when, decision date, date recorded, decided on, created, datum, fecha,
         data, дата, tarih, 日期, 时间, 日付, 決定日, 날짜, 일자""",
     "Changelog": "changelog, change log, history, revision history, 变更记录, 変更履歴",
-    "Options considered": """options, considered options, options considered, other options, alternative,
-        alternatives, alternative considered, alternatives considered, considered alternatives,
-        considered, other options considered, alternativen, optionen, alternativa, alternativas,
-        alternativas consideradas, opciones, opciones consideradas, opcoes, options envisagees,
-        альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案, 考虑过的方案,
-        考虑的方案, 其他方案, 代替案, 選択肢, 検討した選択肢, 대안""",
+    "Options considered": """options, considered options, alternative, alternatives,
+        considered alternatives, considered, alternativen, optionen, alternativa, alternativas,
+        opciones, opcoes, альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案,
+        考虑过的方案, 考虑的方案, 其他方案, 代替案, 選択肢, 検討した選択肢, 대안""",
     "Ruled out": """ruled out, rejected, rejected alternative, rejected alternatives,
-        discarded alternatives, discarded options,
+        discarded alternatives, discarded options, rejected approaches,
         alternatives rejected, alternative rejected, rejected options, options rejected, not chosen,
         forecloses, non goals, verworfen, verworfene alternativen, descartado, alternativa descartada,
         alternativas descartadas, 否决, 否决方案, 否决的方案, 被否决的方案, 已否决方案, 放弃的方案,
@@ -49,20 +47,25 @@ _FIELDS = {
 CORE_FIELDS = {"Decision", "Rationale", "Context", "Status", "Date", "Options considered", "Consequences"}
 # Headings that are about a log, or are a minor part of a record.
 _ASIDE = (
-    r"how to|como usar|last updated|updated?(?:$|:)"
-    r"|(?:(?:decision|entry|adr) )?(?:template|format|index|indice)(?:$| (?:for|of|de|to)\b)"
+    r"how to|como usar|last updated|updated?(?:$|:)|future (?!proof)\w+$|lessons|appendix"
+    r"|what i.*differently"
+    r"|(?:(?:decision|entry|adr) )?(?:template|format|index|indice|modelo(?= adr)|plantilla|formato)"
+    r"(?:$| (?:for|of|de|to|para|adr)\b)"
     r"|(?:(?:table of )?contents|overview|summary|introduction|purpose|about|governance|legend|notes?"
     r"|references|see also|links|related|next (?:steps|actions)|risks|implementation(?: details| notes)?"
-    r"|glossary|plantilla|formato|vorlage|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
+    r"|glossary|conclusions?|contacto?|approvals?|sign off|vorlage"
+    r"|목차|目次|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
 )
 _IN_COLLECTION_NAMES = {
-    *"questions items issues ideas options proposals topics and or still key log the".split(),
-    *"decision architecture architectural technical design product records record".split(),
+    *"questions items issues ideas alternatives approaches options proposals topics".split(),
+    *"and or still key log the decision architecture architectural technical design product records record".split(),
 }
 _STILL_OPEN = (
     r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|future|upcoming|needed|required|undecided"
     r"|unresolved|pend[ei]\w+|por tomar|offene?)\b"
 )
+_OPTIONS = r"(?:alternative|other) (?:approaches|designs|options|solutions)|approaches(?= considered)"
+_PARTICIPLE = r" (?:made|taken|decided|accepted|considered|evaluated|considerad[ao]s?|envisagees)$"
 _ACCENTS = str.maketrans("áàâãäçéèêëíîïóôõöúùûüñ-_", "aaaaaceeeeiiioooouuuun  ")
 _NAMES = {each.strip(): field for field, names in _FIELDS.items() for each in names.split(",")}
 
@@ -77,14 +80,26 @@ def bare(heading: str) -> str:
 @lru_cache(maxsize=4096)
 def field_of(label: str) -> str:
     """The field that a label, heading or column stands for; empty if none. `背景 / Context` counts."""
-    name = bare(label)
+    name = re.sub(_PARTICIPLE, "", re.sub(_OPTIONS, "options", bare(label)))
     return _NAMES.get(name) or _NAMES.get(
         re.split(r"\s*/| & | and |(?<=[^\0-\u2e80]) (?=[a-z])", name)[0], ""
     )
 
 
+def says_decision(label: str) -> bool:
+    """Unlike `What` or 方案, which name that field only inside a record."""
+    return field_of(label) == "Decision" and bare(label) not in ("what", "方案", "结论", "选择")
+
+
 def is_aside(heading: str) -> bool:
     return bool(re.match(_ASIDE, bare(heading)))
+
+
+def shows_form(heading: str) -> bool:
+    """Whether the fields under an aside are a sample."""
+    return bool(
+        re.search(r"^how to .*(?:this|log|decision|entr)|template|(?:entry|adr) format", bare(heading))
+    )
 
 
 def mentions_decisions(heading: str) -> bool:

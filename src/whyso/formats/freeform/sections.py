@@ -17,6 +17,8 @@ from whyso.formats.freeform.headings import Heading, is_record, nest_fields
 # An index's line points at the decision, which is elsewhere.
 _POINTER = r"[-*+|\d. ]{0,8}(?:[^|\[\n]{0,80}\| *)?\**\[[^\]\n]{1,300}\]\((?:#|[^)\s:]{1,300}(?:\.md|/\)))"
 _LONG_ESSAY = 400
+_LONGEST_SUMMARY = 200  # rows
+_TIMESTAMP = r"(?:\*\*)?\\?\[\d{4}-\d\d-\d\d[^\]]{0,30}\](?!\(|:? *$|: \S+$)"
 
 
 class Group(NamedTuple):
@@ -34,13 +36,45 @@ class Found(NamedTuple):
 def parse(
     found: list[markdown.Section], path: str, group: Group, marked_entries_after: int = 0
 ) -> list[Entry]:
-    """Among marked entries an unmarked one is an aside, and so is a row with a heading's label."""
+    """Among marked entries an unmarked one is an aside, and so is a row that repeats a section."""
     headings = [Heading(section, is_first=at < 2) for at, section in enumerate(found)]
     nest_fields(headings)
     read = _Reader(headings, path).entries(0, len(found), group)
     entries = [each.entry for each in _without_asides(read, marked_entries_after)]
-    headed = {each.label for each in entries if each.label[:1].isalpha() and each.text.startswith("#")}
-    return [aside(each) if each.label in headed and _is_short_item(each) else each for each in entries]
+    headed = [each for each in entries if each.listed and each.text.startswith("#")]
+    headed_labels = {each.label for each in headed if each.label[:1].isalpha()}
+    rows = [each for each in entries if each.listed and "Columns" in each.fields]
+    summary = {row.line for row in rows} if _sums_up(rows, headed) else ()
+    return [
+        aside(each)
+        if each.line in summary or (each.label in headed_labels and _is_short_item(each))
+        else each
+        for each in entries
+    ]
+
+
+def _sums_up(rows: list[Entry], headed: list[Entry]) -> bool:
+    """Whether most rows have their words from one section or another."""
+    if not 0 < len(rows) <= min(2 * len(headed), _LONGEST_SUMMARY):
+        return False
+    said = [_words(f"{each.title} {each.choice[:300]}") for each in headed[:_LONGEST_SUMMARY]]
+    titles = (_words(row.title) for row in rows)
+    return sum(any(len(words & each) > len(words) / 2 for each in said) for words in titles) >= len(rows) / 2
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{3,}|[^\W\d_a-z]", text.lower()))
+
+
+def cut_at_timestamps(section: markdown.Section) -> list[markdown.Section]:
+    """Agents append under a line such as `[2026-01-02 10:00] - Title`, which stands for a heading."""
+    if "[20" not in section.text:
+        return [section]
+    lines, visible = section.text.split("\n"), markdown.without_samples(section.text).split("\n")
+    starts = [at for at, line in enumerate(visible) if re.match(_TIMESTAMP, line)]
+    if starts and names.field_of(section.title) and not any(visible[1 : starts[0]]):
+        del starts[0]  # the value of the field above it
+    return markdown.cut_at_lines(section, {at: lines[at].strip() for at in starts})
 
 
 def parse_diary(text: str, path: str, first_line: int) -> list[Entry]:
@@ -57,7 +91,7 @@ def parse_diary(text: str, path: str, first_line: int) -> list[Entry]:
 
 
 def _is_short_item(entry: Entry) -> bool:
-    return entry.text[:1] in "|-*" and len(" ".join(entry.text.split())) < 400
+    return entry.text[:1] in "|-*123456789" and len(" ".join(entry.text.split())) < 400
 
 
 def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
@@ -70,11 +104,13 @@ def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
     sure = [each.entry for each in listed if each.is_certain and each.entry.line not in doubtful]
     if certain + len(sure) < max(2, len(listed) - len(sure)):
         return found
-    openings = {each.text.partition(" ")[0] for each in sure}
+    lines: dict[str, list[int]] = {}  # by the way in which entries open
+    for entry in sure:
+        lines.setdefault(entry.text.partition(" ")[0], []).append(entry.line)
 
     def stays(each: Entry) -> bool:
-        is_among = sure and sure[0].line < each.line and (certain or each.line < sure[-1].line)
-        return bool(is_among) and each.text.partition(" ")[0] in openings
+        alike = lines.get(each.text.partition(" ")[0])
+        return bool(alike and alike[0] < each.line and (certain or each.line < alike[-1]))
 
     return [
         each
@@ -87,6 +123,7 @@ def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
 class _Reader:
     def __init__(self, headings: list[Heading], path: str) -> None:
         self.headings, self.path = headings, path
+        self.has_one_list = sum(each.field == "Decision" for each in headings) == 1
 
     def entries(self, at: int, end: int, group: Group) -> list[Found]:
         found: list[Found] = []
@@ -113,24 +150,26 @@ class _Reader:
             return [Found(in_journal_form, True)]
         given = title.fields if last == at + 1 else fields.fields_of(text)
         group = Group(group.date, names.state_under(title.title) or group.state)
-        if not (title.is_marked or "Decision" in given):
+        if not (title.is_marked or title.stands_alone or "Decision" in given):
             if parts := items.find(text, lists_decisions=False):
                 return self._items(section, title, group, parts)
-        elif (title.is_plain_field or title.is_aside) and (parts := items.appended(text)):
-            rest, *found = self._items(section, title, group, parts)
-            given = fields.fields_of(rest.entry.text)
-            if title.is_plain_field and any(map(str.isalnum, given.get("Decision", ""))):
-                rest = Found(
-                    entry_of(rest.entry.text, self.path, section.line, title.marks._replace(title=""), given),
-                    True,
-                )
-            return [rest, *found]
+        elif title.is_plain_field and len(parts := self._side_by_side(title, given)) > 1:
+            return self._items(section, title, group, parts)
         marks = title.marks._replace(title="") if title.is_plain_field else title.marks
         entry = entry_of(text, self.path, section.line, marks, given, group.state)
         if labels.is_placeholder(title.title):
             return [Found(aside(entry), False)]
         is_certain = title.is_marked or bool(marks.date) or not names.CORE_FIELDS.isdisjoint(given)
         return [Found(entry if entry.date or not group.date else entry._replace(date=group.date), is_certain)]
+
+    def _side_by_side(self, title: Heading, given: dict[str, str]) -> list[items.Item]:
+        """A log may keep one list under `Decision`, and the reasons in the same order under `Rationale`."""
+        found = items.find(title.section.text, lists_decisions=self.has_one_list)
+        reasons = journal.items_of(given.get("Rationale", ""))
+        if len(reasons) != len(found):
+            return found
+        pairs = zip(found, reasons, strict=True)
+        return [item._replace(fields={"Rationale": reason} | item.fields) for item, reason in pairs]
 
     def _group(self, at: int, end: int, outer: Group) -> list[Found]:
         title = self.headings[at]
@@ -140,7 +179,7 @@ class _Reader:
         is_day = title.opens_with_date and not title.marks.title
         is_whole_file = not is_chapter and is_leaf and end == len(self.headings) <= 2
         is_collection = names.is_collection(title.title) and (is_chapter or is_leaf) and not title.is_aside
-        lists_decisions = is_day or is_whole_file or (is_collection and not state)
+        lists_decisions = is_day or is_whole_file or title.lists_decisions or (is_collection and not state)
         group = Group((date if is_chapter or is_day else "") or outer.date, state or outer.state)
         parts = items.find(title.section.text, lists_decisions=lists_decisions)
         body = title.section.body.strip()
@@ -150,7 +189,9 @@ class _Reader:
             return [Found(entry_of(text, self.path, title.section.line, marks, title.fields), is_day)]
         own = self._items(title.section, title, group, parts)
         inner = self.entries(at + 1, end, group)
-        if title.is_aside:
+        if title.field == "Options considered" and is_chapter:
+            return [Found(aside(each.entry), False) for each in own + inner]
+        if title.is_aside or (title.is_plain_field and title.field in ("Context", "Consequences")):
             return own + [each if each.is_certain else Found(aside(each.entry), False) for each in inner]
         if is_chapter and (state or date or names.mentions_decisions(title.title)):
             return [Found(each.entry, True) for each in own + inner]
