@@ -119,6 +119,14 @@ TWO_DECISIONS = {
         "docs/decisions.md",
         "# Log\n## How to use this log\n- **Decision:** what was chosen\n## 1. Water\nWhy: Dry\n## 2. Reuse\nx\n## Future work\n### Moat\ny\n## At a glance\n| Decision | Why |\n|-|-|\n| Water | a |\n| Reuse | b |\n",
     ),
+    "decisions-of-a-session": (
+        "docs/decisions.md",
+        "# Log\n## 2026-01-02 - First session\n### Beds\n#### Decision: Water\nWhy: Dry\n### Trays\n#### Decision: Reuse\nx\n## Open questions\n- y\n",
+    ),
+    "labelled-rows": (
+        "docs/decisions.md",
+        "# Log\n### D1: Water\nDate: 2026-01-02\nWhy: Dry\n## Done long ago\n| ID | Summary |\n|-|-|\n| D2 | Reuse |\n\n| ID | Summary |\n|-|-|\n| T1 | A task |\n",
+    ),
     "asciidoc-table": (
         "docs/09_architecture_decisions.adoc",
         '== Decisions\nifdef::arc42help[]\n=== Motivation\nx\nendif::arc42help[]\n[cols="1,2"]\n|===\n|Decision\n|Why\n\n|*Water*\n|Dry\n\na|Reuse | Cheap\nand quick\n|===\n',
@@ -149,6 +157,23 @@ def test_each_decision_stays_whole(path, text):
         ("Status: Not accepted", "rejected"),
         ("Status: Awaiting approval", "proposed"),
         ("Status: Mothballed", "proposed"),
+        ("**Status: Draft**", "proposed"),
+        ("## Current status - Draft", "proposed"),
+        ("Status\n------\nRejected", "rejected"),
+        ("<table><tr><th>Status</th><td>Draft</td></tr></table>", "proposed"),
+        ("![](https://example.com/badge/status-rejected-red)", "rejected"),
+        ("## 基本信息\n- 当前状态：草稿", "proposed"),
+        ("> **DRAFT** — do not build on it", "proposed"),
+        ("> **Note:** This ADR is deprecated.\n\nStatus: Accepted", "superseded"),
+        ("Draft orders are kept. A bed with status pending is dry.", "applied"),
+        ("```\nStatus - Draft\n```", "applied"),
+        ("Status: Working draft", "proposed"),
+        ("Status: Accepted (2020), later deprecated", "superseded"),
+        ("Status: Accepted, pending the first frost", "applied"),
+        (
+            "## Status\n| Date | Status |\n|-|-|\n| 2026-01-02 | Accepted |\n| 2026-02-03 | Withdrawn |",
+            "rejected",
+        ),
         ("Status: accepted | rejected | superseded", "proposed"),
         ("**Decision:** Rejected, as it floods", "rejected"),
         ("**Decision:** Rejected trays are washed", "applied"),
@@ -177,6 +202,21 @@ def test_each_decision_stays_whole(path, text):
 )
 def test_an_adrs_status(status, state):
     assert adr(f"# Water\n\n{status}\n").state == state
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "state"),
+    [
+        ("0001-a.md", "DRAFT: Water", "proposed"),
+        ("0001-a.md", "Water (under discussion)", "proposed"),
+        ("0001-a.md", "Water - Rejected", "rejected"),
+        ("0001-REJECTED-a.md", "Water", "rejected"),
+        ("withdrawn/0001-a.md", "Water", "rejected"),
+        ("0001-draft-orders.md", "Draft orders (review #3)", "applied"),
+    ],
+)
+def test_a_status_in_the_title_or_name(name, title, state):
+    assert adr(f"# {title}\n", name).state == state
 
 
 def test_an_unknown_status_is_kept_as_written_and_does_not_bind():

@@ -10,7 +10,9 @@ from whyso.formats.freeform import log, names
 from whyso.formats.freeform.entry import aside, entry_of
 from whyso.formats.freeform.fields import fields_of
 
-_STATUS_FOLDERS = "superseded deprecated rejected proposed proposals accepted approved draft drafts".split()
+_STATUS_FOLDERS = """accepted approved draft drafts pending proposed proposals rejected declined withdrawn
+    abandoned superseded deprecated obsolete retired""".split()
+_STATUS_IN_NAME = r"(?i:^draft(?=[-_])|(?<=\.)draft$)|(?<![A-Z])(?:DRAFT|WIP|REJECTED|SUPERSEDED)(?![A-Z])"
 _DATED_NAME = r"((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)"
 _NUMBERED_NAME = (
     r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
@@ -40,6 +42,8 @@ def parse(text: str, path: str) -> list[Entry]:
     if front.get("draft") == "true" or (folders and _is_status_folder(folders[-1])):
         said = "draft" if front.get("draft") == "true" else folders[-1].lstrip("_")
         fields["Status"] = fields.get("Status", said) if said.lower() in ("accepted", "approved") else said
+    if "Status" not in fields and (marked := re.search(_STATUS_IN_NAME, stem)):
+        fields["Status"] = marked[0]
     heading = front.get("title") or _title(body, headings) or stem.replace("-", " ")
     entry = entry_of(text.rstrip(), path, 1, _marks(stem, heading, fields), fields)
     identity = derived_id(path.rpartition("/")[2], id_text(entry.title), entry.date)

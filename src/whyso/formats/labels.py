@@ -86,6 +86,11 @@ def _stands_alone(label: re.Match[str]) -> bool:
     return is_spelled_out or (label[0][0] in "DQ" and label[0][1].isdigit() and not rest[0].islower())
 
 
+def is_of_a_decision(label: str) -> bool:
+    """Unlike the label of a task, a risk or a chapter."""
+    return bool(re.match(r"(?i)\W*(?:adr|de?c?[-_ ]?\d|d[a-z]?-|decisi|[决決])", label))
+
+
 def is_placeholder(heading: str) -> bool:
     """Whether a heading only shows the form of one, as `YYYY-MM-DD — <title>` does."""
     return bool(_compiled(_PLACEHOLDER).match(heading))

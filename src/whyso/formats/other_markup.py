@@ -14,7 +14,7 @@ _ASCIIDOC_BLOCK = r"(?P<delimiter>-{4,}|\.{4,}|/{4,}|\|={3,})|(?P<fence>```)\w*|
 _ASCIIDOC = (
     (r"^(={1,6}) ", lambda found: "#" * len(found[1]) + " "),
     (r"^(\*{2,5}|\.{1,5}) ", lambda found: "  " * (len(found[1]) - 1) + "- "),
-    (r"^:(?:rev(?=date))?(status|date|supersedes|superseded-by): +", r"**\1:** "),
+    (r"^:(?:rev(?=date)|adr-|page-)?(status|date|supersedes|superseded-by): +", r"**\1:** "),
     (r"^(?::[\w!-]+:.*|//.*|\[[^\]]*\]+|={4,}|\*{4,}|(?:if|ifn|end)(?:def|if)::.*)$", ""),
     (r"^([^\W\d][\w ]{1,30}):: *", r"**\1:** "),
     (r"^\.([^\W\d].{0,80})$", r"**\1**"),

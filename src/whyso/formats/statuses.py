@@ -8,7 +8,7 @@ from whyso.base.vocabulary import State
 # How the words begin; `_` is a space or the end of the word. English first, then Europe's, then Asia's.
 _WORDS = {
     State.APPLIED: """accepte accept_ approve adopt agreed activ applied decided done implemented
-        implementing provisional documented captured passing working ongoing extended complete confirmed
+        implementing implementable provisional documented captured passing working ongoing extended complete confirmed
         final lock ship resolved settled current stable live_ merged ratified enacted effective valid_
         validated yes_ ok_ landed delivered released closed enforced standing stands chosen answered
         recorded revised updated clarified binding established fixed verified executed deployed in_force
@@ -26,7 +26,7 @@ _WORDS = {
         sustitu substitu superad sostitu deprecad depreciad descontinuad замен устарел отмен zastąp 取代
         替代 代替 废 廢 推翻 撤销 弃用 棄用 过时 失效 置換 置き換 廃止 非推奨 대체 폐기""",
     State.REJECTED: """reject declin withdrawn abandon cancel dropped denied discard dismiss refus retract
-        void won_t wont abgelehnt verworfen zurückgezogen afgewezen rejet rechaz rejeit descart rifiut
+        void won_t wont decided_against abgelehnt verworfen zurückgezogen afgewezen rejet rechaz rejeit descart rifiut
         respint отклон отверг відхил odrzuc 拒绝 拒絕 否决 否決 放弃 放棄 撤回 驳回 取消 却下 棄却 거부
         거절 기각 반려""",
     State.PROPOSED: """propose proposal proposé propost draft final_draft revised_draft revised_proposal
@@ -43,6 +43,11 @@ _STEMS = {
 }
 _SIGNS = {**dict.fromkeys("✅✓✔🟢", State.APPLIED), "❌": State.REJECTED, "no": State.REJECTED}
 _NEGATION = r"(?: (?:not|no|never|non|nicht|não|не)(?: yet| be| been)?|[未不][予被]?)$"
+# `Working draft`; `Accepted in 2020, later deprecated`.
+_THEN = (
+    r" \w+(?: (draft|proposal)|(?: \d+| in| on| and| later| then| now)*+"
+    r" (deprecated|superseded|obsolete|rejected|withdrawn|reverted|retired)(?: \d+| in| on)*+) "
+)
 IN_PART = (
     r"(?i)partial|partly|\bparts?\b|in[-_]?part|mostly|largely|\bonly\b|except|portion|\bsections?\b|§"
     r"|teilweise|parcial|partiel|parzial|en partie|[ei][mn] parte|deels|частичн|częściow"
@@ -62,6 +67,8 @@ def state_of(status: str) -> State | None:
     start, _, state = min(found)
     if len({each[2] for each in found}) > 2 and re.match(r"\W*\w+\W*[|/]\W*\w+\W*[|/]", said):
         return None  # a template's choices, of which none was picked
+    if state == State.APPLIED and len(found) > 1 and (later := re.fullmatch(_THEN, words[start:])):
+        return state_of(later[1] or later[2])
     if re.search(_NEGATION, words[:start]):
         return State.PROPOSED if re.search("yet|未", words[:start]) else State.REJECTED
     is_partial = state == State.SUPERSEDED and re.search(IN_PART, re.sub(r"\[[^\]]*\]?", "", said))

@@ -7,7 +7,7 @@ from whyso.base.text import one_line, shorten
 from whyso.base.vocabulary import Layer, State
 from whyso.formats import labels
 from whyso.formats.escaping import decode, id_text
-from whyso.formats.freeform import fields, supersession
+from whyso.formats.freeform import status, supersession
 
 _REASON_IN_A_SENTENCE = (
     r"(?:[.;,] |[。；，]| [—–-] )[*_]*(?:Rationale|Reason|Why|理由|原因)[*_]*[:：][*_]*(.+(?:\n +\S.*)*)"
@@ -34,7 +34,8 @@ def entry_of(
         or next(filter(None, map(labels.lone_date, opening)), "")
     )
     title = shorten((title or "".join(opening[:1]).strip("#* ") or label or date)[:1000], 200)
-    state = fields.state_of(given, title, usual)
+    given = status.with_status(given, text)
+    state = status.state_of(given, title, usual)
     if state == State.SUPERSEDED and supersession.replaces_only_a_part(given.get("Status", "")):
         state = State.AMENDED
     links = supersession.links_of(text, label, given, state)

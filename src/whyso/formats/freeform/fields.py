@@ -3,7 +3,6 @@
 import re
 
 from whyso.base.text import one_line, shorten
-from whyso.base.vocabulary import State
 from whyso.formats import labels, markdown, statuses
 from whyso.formats.escaping import decode
 from whyso.formats.freeform.names import bare, field_of, says_decision
@@ -11,7 +10,8 @@ from whyso.formats.freeform.names import bare, field_of, says_decision
 _BOLD = r"([^*_:：]{2,40}+)(?:(?:[:：]|(?<=[.。]))(?:\*\*|__)|(?:\*\*|__) ?[:：])"
 _LABEL = re.compile(
     r"\n(?!\n)(?:(#{1,6}+) +([^\n:：]*)[:：]?"
-    rf"|(?: {{0,3}}+| *+[-*+>] ++)(?:(?:\*\*|__){_BOLD}|[_*]?([^\W\d_][\w -]{{1,30}}+)\*? ?(?::[_*]?\s|：)"
+    rf"|(?: {{0,3}}+| *+[-*+>] ++)(?:(?:\*\*|__){_BOLD}"
+    r"|[_*]{0,2}([^\W\d_][\w -]{1,30}+)\*? ?(?::[_*]?\s|：|\n[-=]{3,}(?=\n))"
     r"|(?:\*\*|__)([^*_\n]{2,30})(?:\*\*|__)\n))"
     rf"|\*\*(?<=[ ·|]\*\*){_BOLD}|__(?<=[ ·|]__){_BOLD}"
 )
@@ -21,12 +21,6 @@ _IN_A_ROW = (
     r"([^\W\d_]{2,10}+)[*_]{0,2} ?(?::(?=\s)|：)(?=\s?([^\n|·•]{1,200}))"
 )
 _END_OF_VALUE = re.compile(r"\n(?:#|\*\*[^*\n]{2,40}(?:[:：]\*\*|\*\*[:：])|\n(?!\s*[-*+] |\s*\d+[.)] ))")
-_REMARK = r"^\[([^\]]+)\] |[(（\[]([^()（\[]+)[)）\]]$| [—–-] ([A-Z]{4,})$"
-# `Decision: Rejected, as it costs more`, unlike `Decision: Reject empty input`.
-_VERDICT = (
-    r"(?i)\W*(rejected|declined|deferred|pending|undecided|tbd|待定|否决|已否决)"
-    r"[*_]*(?:$|\s*[—–,.;:：，。(（]| - )"
-)
 _LISTS = ("Options considered", "Ruled out")
 _FACTS = ("Status", "Date")
 
@@ -67,6 +61,8 @@ def count_decisions(text: str) -> int:
 
 def _value(text: str, label: re.Match[str]) -> str:
     """Up to the end of the paragraph, or of the list or paragraph that it introduces."""
+    if label[0].count("**") == 1:  # `**Status: Draft**`
+        text = text.replace("**", "", 1)
     if "\n" not in (line := text.strip()):
         return "" if line.startswith("##") else line.rstrip(" ·•|\\")
     if bullet := re.match(r"\n( *)[-*+] ", label[0]):
@@ -89,6 +85,7 @@ def _latest_status(value: str) -> str:
     lines = value.split("\n")
     if re.match(r"[-*+] \[[ xX]\]", value):
         return next((line[6:] for line in reversed(lines) if line[3:4] in ("x", "X")), lines[0][:5])
+    lines = lines[2:] if len(lines) > 2 and markdown.is_table_rule(lines[1]) else lines
     dated = [line for line in lines if labels.date_in(line) and statuses.state_of(line)]
     if len(dated) == len(lines):
         return max(reversed(dated), key=labels.date_in)
@@ -145,25 +142,3 @@ def _is_fact(name: str, value: str) -> bool:
     return bool(
         labels.date_in(value[:30]) if field == "Date" else field == "Status" and statuses.state_of(value)
     )
-
-
-def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -> State:
-    """By the status, a remark on the title, or a journal's outcome. An unknown status is not in force."""
-    for waiting in (State.ASSUMED, State.ESCALATED):
-        if fields.get("Outcome", "").lower().startswith(waiting):
-            return waiting
-    if status := fields.get("Status", "").strip("—- "):
-        return statuses.state_of(status) or State.PROPOSED
-    if verdict := re.match(_VERDICT, fields.get("Decision", "")):
-        said = statuses.state_of(verdict[1])
-        if said in (State.REJECTED, State.PROPOSED):
-            return said
-    if title.startswith("~~"):
-        return State.SUPERSEDED
-    remark = (title[:1] == "[" or title[-1:] in ")）]" or title[-4:].isupper()) and re.search(_REMARK, title)
-    if not remark or not (words := remark[remark.lastindex or 0].strip()):
-        return usual
-    state = statuses.state_of(words.split()[0])
-    # "(open source)" and "(no cache)" are no statuses.
-    is_status = words.isalpha() or (state == State.SUPERSEDED and re.search(r"\d| by |被", words))
-    return statuses.state_of(words) or usual if state and is_status else usual

@@ -8,7 +8,6 @@ from whyso.formats import labels, markdown, statuses
 from whyso.formats.escaping import decode
 from whyso.formats.freeform import fields, names
 
-_DECISION_LABEL = r"(?i)adr|de?c?[-_ ]?\d|d[a-z]?-|decisi|[决決]"
 _AMENDMENT = r"(?i)\W*(?:update|amend|addend|revis|follow|correct|更新|修订|补充)"
 _OPENING_FIELDS = ("Status", "Date", "Context", "Decision")
 
@@ -49,7 +48,7 @@ class Heading:
 
     @property
     def has_decision_label(self) -> bool:
-        return bool(re.match(_DECISION_LABEL, self.marks.label))
+        return labels.is_of_a_decision(self.marks.label)
 
     @property
     def stands_alone(self) -> bool:
@@ -71,7 +70,7 @@ class Heading:
             return False
         fields_start_again = following and following.field in _OPENING_FIELDS
         is_group = names.state_under(later.title) or names.mentions_decisions(later.title)
-        is_title = later.is_marked or later.fields or is_group
+        is_title = later.is_marked or later.fields.keys() & {"Decision", "Date"} or is_group
         if floor:
             is_part = later.is_plain_field or later.is_aside or floor < self.section.level
             is_part = is_part or not (is_title or fields_start_again)
@@ -81,7 +80,7 @@ class Heading:
         if not later.is_plain_field:  # a document pasted under a dated entry
             is_entry = following and (following.is_marked or following.fields.keys() & _OPENING_FIELDS)
             is_chapter = is_entry and not later.section.body.strip()
-            is_pasted = self.stands_alone and 1 < later.level < self.section.level
+            is_pasted = self.stands_alone and not self.marks.label and 1 < later.level < self.section.level
             return is_pasted and not (is_title or is_chapter or later.is_aside)
         is_missing = later.field in ("Decision", "Status") and "Decision" not in self.fields
         is_beside = self.is_marked and later.level == self.section.level and later.field in names.CORE_FIELDS
@@ -126,7 +125,7 @@ def is_record(title: Heading, parts: list[Heading], below: list[Heading]) -> boo
     if title.is_plain_field:  # a log of `Decision`, `Rationale`, `Decision`… has no titles
         has_fields = bool(parts and parts[0].field) or not (parts or names.is_collection(title.title))
         return title.field == "Decision" and has_fields and any(map(str.isalnum, title.section.body))
-    if title.lists_decisions:
+    if title.lists_decisions or (not title.is_marked and not title.fields and names.state_under(title.title)):
         return False
     if not title.is_marked and names.mentions_decisions(title.title):
         return (
@@ -134,7 +133,9 @@ def is_record(title: Heading, parts: list[Heading], below: list[Heading]) -> boo
         )
     level = min((each.level for each in below), default=0)
     children = [each for each in below if each.level == level]
-    has_records = any(each.looks_like_a_record for each in children)
+    has_records = (
+        any(each.looks_like_a_record for each in children) or sum(each.announces for each in below) > 1
+    )
     own_fields = {
         *title.fields,
         *(each.field for each in parts if each.is_plain_field and each.level == level),

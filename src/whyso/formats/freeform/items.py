@@ -26,6 +26,7 @@ _LABEL_COLUMNS = {
 }
 _TITLE_COLUMNS = (
     "decision 决策 決策 决定 title título titel titre 标题 what question topic 主题 结论 choice".split()
+    + "summary description".split()
 )
 _NO_TITLE = ("date", "maker", "owner", " by", " on", "status", "point", "type", "人", "者", "日期", "时间")
 _ITEM = r"(?:[-*+]|(\d{1,4})[.)]) +"
@@ -50,13 +51,13 @@ def _rows(lines: list[str]) -> Iterator[Item]:
     title = ""
     for at, columns, cells in markdown.table_rows(lines):
         if columns is not header:
-            header, title = columns, _title_column(columns)
+            header, title = columns, _title_column(columns, has_labels=labels.is_of_a_decision(cells[0]))
         values = {column: decode(cell) for column, cell in zip(columns, cells, strict=False) if cell}
         if title and (len(cells) != len(columns) or any(map(str.isalnum, values.get(title, "")))):
             yield _row(at, lines[at].strip(), values, title, columns)
 
 
-def _title_column(columns: list[str]) -> str:
+def _title_column(columns: list[str], *, has_labels: bool) -> str:
     given = {each.lower(): each for each in columns if each.lower() not in _LABEL_COLUMNS}
     exact = [given[word] for word in _TITLE_COLUMNS if word in given]
     translated = [each for each in given.values() if names.field_of(each) == "Decision"]
@@ -67,8 +68,8 @@ def _title_column(columns: list[str]) -> str:
         if name.startswith(word) and not name.endswith(_NO_TITLE)
     ]
     title = next(iter(exact + near + translated), "")
-    # A table of "What" or 方案 is one of decisions only beside a reason or a date.
-    is_vague = title.lower().startswith(("what", "方案"))
+    # A table of "What" or 方案 is one of decisions only beside their labels, reasons or dates.
+    is_vague = title.lower().startswith(("what", "方案", "summary", "description")) and not has_labels
     return "" if is_vague and {"Rationale", "Date"}.isdisjoint(map(names.field_of, columns)) else title
 
 

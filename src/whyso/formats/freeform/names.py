@@ -18,12 +18,12 @@ _FIELDS = {
     "Context": """context, background, problem, problem statement, context and problem statement, kontext,
         hintergrund, contexto, contexte, contesto, problema, контекст, проблема, 背景, 问题, 上下文,
         コンテキスト, 배경, 맥락""",
-    "Status": """status, state, decision status, statut, etat, estado, estatus, stato, situacao, статус,
-        stav, durum, trang thai, 状态, 狀態, 状態, ステータス, 상태""",
+    "Status": """status, state, statut, etat, estado, estatus, stato, situacao, zustand, stan, tila,
+        статус, stav, durum, trang thai, 状态, 狀態, 状態, ステータス, 상태""",
     "Outcome": "outcome",
     "Date": """date, when, decision date, date recorded, decided on, created, datum, fecha,
         data, дата, tarih, 日期, 时间, 日付, 決定日, 날짜, 일자""",
-    "Changelog": "changelog, change log, history, revision history, 变更记录, 変更履歴",
+    "Changelog": "changelog, change log, history, revision, 变更记录, 変更履歴",
     "Options considered": """options, considered options, alternative, alternatives,
         considered alternatives, considered, alternativen, optionen, alternativa, alternativas,
         opciones, opcoes, альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案,
@@ -58,14 +58,19 @@ _ASIDE = (
 )
 _IN_COLLECTION_NAMES = {
     *"questions items issues ideas alternatives approaches options proposals topics".split(),
-    *"and or still key log the decision architecture architectural technical design product records record".split(),
+    *"and or still under key log the decision records record".split(),
+    *"architecture architectural technical design product".split(),
 }
 _STILL_OPEN = (
     r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|future|upcoming|needed|required|undecided"
     r"|unresolved|pend[ei]\w+|por tomar|offene?)\b"
 )
 _OPTIONS = r"(?:alternative|other) (?:approaches|designs|options|solutions)|approaches(?= considered)"
-_PARTICIPLE = r" (?:made|taken|decided|accepted|considered|evaluated|considerad[ao]s?|envisagees)$"
+_WHOSE = r"(?:current|adr|decision|document|approval|review)[ _-]|当前|决策|文档"
+_PARTICIPLE = (
+    r" (?:made|taken|decided|accepted|considered|evaluated|history|actual|considerad[ao]s?|envisagees)$"
+)
+STATUS_LABEL = rf"(?:{_WHOSE})?(?:{'|'.join(map(str.strip, _FIELDS['Status'].split(',')))})"
 _ACCENTS = str.maketrans("áàâãäçéèêëíîïóôõöúùûüñ-_", "aaaaaceeeeiiioooouuuun  ")
 _NAMES = {each.strip(): field for field, names in _FIELDS.items() for each in names.split(",")}
 
@@ -81,9 +86,10 @@ def bare(heading: str) -> str:
 def field_of(label: str) -> str:
     """The field that a label, heading or column stands for; empty if none. `背景 / Context` counts."""
     name = re.sub(_PARTICIPLE, "", re.sub(_OPTIONS, "options", bare(label)))
-    return _NAMES.get(name) or _NAMES.get(
-        re.split(r"\s*/| & | and |(?<=[^\0-\u2e80]) (?=[a-z])", name)[0], ""
-    )
+    if re.fullmatch(STATUS_LABEL, name):
+        return "Status"
+    first = re.split(r"\s*/| & | and |(?<=[^\0-\u2e80]) (?=[a-z])", name)[0]
+    return _NAMES.get(name) or _NAMES.get(first, "")
 
 
 def says_decision(label: str) -> bool:
