@@ -53,6 +53,7 @@ def test_records_are_found_under_any_folder(scratch, found):
         "architectureDecisionRecords/0000Example.md": ADR,
         "blog/2026-01-02/hard-decisions.md": LOG,
         "site/versioned_docs/version-1/adr/0001-water.md": ADR,
+        "notes/决策树.md": LOG,
         "docs/decision-trees/gini.md": "# Gini\n",
         "docs/guide/01-start.md": "# Start\n\n## Context\n\nx\n",
         ".planning/phases/01-plan.md": "# Plan\n## Context\nx\n## Decision\ny\n## Rationale\nz\n",

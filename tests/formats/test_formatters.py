@@ -40,6 +40,9 @@ BLOCKS = [
     "\n## x",
     "\n```sh\nls *\n```",
     "\n---",
+    "\n$$\nx",
+    "\n- > quoted\n- + plus\n- # x",
+    "\n\nSee www.example.com",
 ]
 
 
@@ -153,6 +156,23 @@ def test_a_formatter_changes_no_entry(tmp_path, command):
 )
 def test_other_words_are_not_another_layout(one, other):
     assert canonical(one) != canonical(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("### Why\n2024. A dry year", "### Why\n\n2024. A dry year"), ("[a](b 'c')", '[a](b "c")')],
+)
+def test_two_layouts_are_alike(one, other):
+    assert canonical(one) == canonical(other)
+
+
+def test_tildes_open_no_fence():
+    assert encode("a\n~~~\n- ~~~") == "a\n\\~\\~\\~\n- \\~\\~\\~"
+
+
+def test_a_wrapped_ref_is_one_line():
+    text = "## A\n\n**Question:** a\n**Chosen:** b\n**Ref:** src/a.py,\n*.toml\n"
+    assert kinds.JOURNAL.parse(text, "DECISIONS.md", 1)[0].fields["Ref"] == "src/a.py, *.toml"
 
 
 @given(st.lists(st.sampled_from(WORDS + BLOCKS) | awkward_text, max_size=6).map("".join), st.booleans())

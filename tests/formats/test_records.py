@@ -127,6 +127,14 @@ TWO_DECISIONS = {
         "docs/decisions.md",
         "# Log\n### D1: Water\nDate: 2026-01-02\nWhy: Dry\n## Done long ago\n| ID | Summary |\n|-|-|\n| D2 | Reuse |\n\n| ID | Summary |\n|-|-|\n| T1 | A task |\n",
     ),
+    "dates-first": (
+        "docs/decisions.md",
+        "# Decisions\n## Format\n- date: when\n  decision: what\n## Decisions\n- date: 2026-01-02\n  decision: Water\n  reason: Dry\n- date: 2026-01-03\n  decision: Reuse\n",
+    ),
+    "sections-on-deciding": (
+        "CLAUDE.md",
+        "## Making decisions\n- Ask first\n## 决策流程\n- 先问\n## Architecture Decision Records\n- Keep them in docs/adr\n## Key decisions\n- Water\n  - Why: Dry\n- Reuse\n",
+    ),
     "asciidoc-table": (
         "docs/09_architecture_decisions.adoc",
         '== Decisions\nifdef::arc42help[]\n=== Motivation\nx\nendif::arc42help[]\n[cols="1,2"]\n|===\n|Decision\n|Why\n\n|*Water*\n|Dry\n\na|Reuse | Cheap\nand quick\n|===\n',
@@ -329,6 +337,33 @@ def test_the_decisions_of_a_draft_are_not_in_force(path):
 def test_an_openspec_change_is_a_proposal_until_it_is_archived():
     text = "## Decisions\n### Water\nx\n## Trays\n**Decision:** Reuse\n"
     assert [entry.state for entry in read("openspec/changes/beds/design.md", text)] == ["proposed"] * 2
+
+
+def test_a_date_above_a_decision_is_its_own():
+    text = "# Decisions\n\n**Date:** 2026-01-02\n**Decision:** Water\n\n**Date:** 2026-01-03\n**Decision:** Reuse\n"
+    found = [(entry.title, entry.date) for entry in read("docs/decisions.md", text)]
+    assert found == [("Water", "2026-01-02"), ("Reuse", "2026-01-03")]
+
+
+def test_a_file_in_the_inbox_is_one_decision():
+    text = "# Watering plan\n## Beds\n### North\nx\n## Trays\n**Decision:** y\n"
+    assert [entry.title for entry in read(".squad/decisions/inbox/a.md", text)] == ["Watering plan"]
+
+
+def test_a_hash_in_a_file_name_is_no_number():
+    assert adr("# Water\n", "dec_019f68b6b2cb-water.md").label == ""
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "### Why at night\nDry",
+        "**Why not by day:** x\n\n**Reason for this:** Dry",
+        "## Why us\nx\n## Rationale\nDry",
+    ],
+)
+def test_a_reason_under_a_longer_label(written):
+    assert adr(f"# Water\n\n## Decision\n\nAt night.\n\n{written}\n").reason == "Dry"
 
 
 def test_a_title_may_be_a_section():

@@ -15,7 +15,8 @@ _STATUS_FOLDERS = """accepted approved draft drafts pending proposed proposals r
 _STATUS_IN_NAME = r"(?i:^draft(?=[-_])|(?<=\.)draft$)|(?<![A-Z])(?:DRAFT|WIP|REJECTED|SUPERSEDED)(?![A-Z])"
 _DATED_NAME = r"((?:19|20)\d\d)[-_]?(\d\d)[-_]?(\d\d)"
 _NUMBERED_NAME = (
-    r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?(\d{1,6})(?!\d)"
+    r"(?i)(?:(?:adr|dr|dec|decision|d)[-_ ]?|((?:[a-z]+-)?(?:adr(?:-[a-z]+)?|rfc|rfd))[-_]?)?"
+    r"(\d{1,6})(?!\d|[\da-f]{7})"
 )
 _SAYS_DECISION = r"ADR|ecisi|ecisã|écisi|ECISI|ntscheid|esluit|ecyzj|ешение|ішення|[决決결]"
 # The closing line of an ADR that `promote` wrote, in any language.

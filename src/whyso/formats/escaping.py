@@ -7,26 +7,28 @@ from whyso.base.text import folded, one_line
 
 _CODE_SPAN = r"`(?<!``)(?P<second_tick>`?)(?!`)[^\n]{1,1000}?`(?<!``)(?P=second_tick)(?!`)"
 # What would be read as emphasis, code, HTML, an entity or a reversed link.
-_MARKUP = r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=\))\["
+_MARKUP = r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~~+|\$\$+|(?<=\))\["
 # What opens a heading, quote, table, rule, definition or conflict marker.
 _BLOCK = r"[#<>|]|[-=][-= \t]*$|\[[^\n\]]*\]:"
+_ITEM = r"(?:[-+]|\d+[.)]) ++"
 _ESCAPE = r"\\(?:[-\\*_`\[\]<>&~#|=+!$\n]|(?<=\d\\)[.)])"
-_AUTOLINK = r"<(https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>"
+_AUTOLINK = r"<((?:https?://|www\.)[^\s<>]+|[\w.+-]+@[\w.-]+)>"
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"  # scripts that are wrapped with no space
 _LAYOUT = (
-    r"(?m)^[ \t>]*(?:[-*_=|: \t]{3,}$|(?:```+|~~~+)|#{1,6}[ \t]+(?P<heading>.*)|(?P<bullet>[-*+])(?=\s))?"
+    r"(?m)^[ \t>]*(?:[-*_=|: \t]{3,}$|(?:```+|~~~+)|#{1,6}[ \t]+(?P<heading>.*)"
+    r"|(?P<bullet>[-*+](?: +[-*+])*)(?=\s))?"
 )
 
 
 def encode(text: str, *, first_line: bool = False) -> str:
     """Markdown that shows as `text`, bar its code spans and lists. `first_line`: it starts a line."""
     escaped = re.sub(
-        f"{_CODE_SPAN}|({_MARKUP})", lambda found: f"\\{found[2]}" if found[2] else found[0], text
+        f"{_CODE_SPAN}|({_MARKUP})", lambda found: "\\".join(["", *found[2]]) if found[2] else found[0], text
     )
     if not first_line and "\n" not in text:
         return escaped
     start = r"(?:\A|\n)" if first_line else r"\n"
-    return re.sub(rf"(?m)({start}[ \t]*)(?={_BLOCK})", r"\1\\", escaped)
+    return re.sub(rf"(?m)({start}[ \t]*(?:{_ITEM}(?=[-+] )|(?:{_ITEM})?(?={_BLOCK})))", r"\1\\", escaped)
 
 
 def decode(written: str) -> str:
@@ -77,10 +79,13 @@ def canonical(markdown: str) -> str:
     if numbered := re.search(r"(?m)(?:^1|(?<=\n\n)\d+)[.)] ", text):
         text = text[: numbered.start()] + re.sub(r"(?m)^\d+[.)] ", "1. ", text[numbered.start() :])
     text = re.sub(r"\\+(?=\W|_|$)|(?<=`)`|(?<=\\)\\", "", text)
+    text = re.sub(r"""(\]\([^\s)]+\s+)'([^']{0,300})'\)""", r'\1"\2")', text)  # a link's title
     text = one_line(re.sub(_AUTOLINK, r"\1", html.unescape(text)).replace("_", "*"))
     # Formatters pad cells, tighten emphasis and code, and break Chinese anywhere.
     return re.sub(rf" (?=[*|`{_WIDE}])|(?<=[*|`{_WIDE}]) ", "", text)
 
 
 def _without_layout(found: re.Match[str]) -> str:
-    return "-" if found["bullet"] else (found["heading"] or "").rstrip(" #.,;:!。，；：！")
+    if found["heading"]:
+        return found["heading"].rstrip(" #.,;:!。，；：！") + "\n"
+    return "-" if found["bullet"] else ""

@@ -88,8 +88,9 @@ _IN_PART = r"(?i)[\s—–:：(（-]*(?:only|in\spart|partial|partly|仅|只|部
 def render(heading: str, fields: dict[str, str]) -> str:
     lines = []
     for name, *_ in FIELDS:
-        if value := encode(fields.get(name, "")):
-            lead = "\n\n" if value.startswith("- ") else " "
+        if given := fields.get(name):
+            is_list = given.startswith("- ")
+            value, lead = encode(given, first_line=is_list), "\n\n" if is_list else " "
             # Without a blank line, the next field would be part of a list that ends this value.
             lines.append(f"**{name}:**{lead}{value}" + ("\n" if "\n" in lead + value else ""))
     return f"## {markdown.heading_text(encode(one_line(heading)))}\n\n" + "\n".join(lines).rstrip() + "\n"
@@ -211,6 +212,8 @@ def _fields(text: str) -> dict[str, str]:
             name: text[start:end].strip().removesuffix(line_break) for name, (_, start, end) in spans.items()
         }
     decode_values(fields, text)
+    if "\n" in fields.get("Ref", ""):  # a formatter wrapped it
+        fields["Ref"] = re.sub(r",\n(?=\S)", ", ", fields["Ref"])
     return fields
 
 

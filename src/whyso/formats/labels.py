@@ -27,6 +27,7 @@ _LABEL = (
 _PLACEHOLDER = (
     r"(?i:[\W_]*(?:y{4}|a{4}|j{4})[-/.年]?mm)"
     r"|\W*(?:[A-Z]{1,5}[-_ ]?)?[\[<{]?(?:X{3,4}|N{3,4}|(?<=-)(?:XX|NN?))\b"
+    r"|(?i:(?:adr )?template$|(?:short )?title of the (?:adr|decision))"
     r"|(?i:.{0,20}[\[<{](?:short |decision )?(?:title|date|标题)\b(?!\]\())"
 )
 _SEPARATORS = " \t\u3000\xa0—–-:：.、|｜)）]"

@@ -22,7 +22,8 @@ _AFTER = (
 )
 _CLAUSE_END = r"[;；。，：!?|]|[.:,](?=\s|$|\*)|\n\s*(?:\n|[-*#] )|\s[—–-]\s"
 _NEXT_THOUGHT = (
-    r"\b(?:because|since|so|but|which|when|unless|until|if|in favou?r of|and (?:use|keep))\b|改[为用成]|并"
+    r"\b(?:because|since|so|but|which|when|unless|until|if|in favou?r of"
+    r"|and (?:use|keep|will|go|move|switch))\b|改[为用成]|并"
 )
 _REPLACEMENT = r"\b(?:with|by)\b"
 _LONGEST = 160

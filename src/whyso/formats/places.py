@@ -37,7 +37,8 @@ DECISIONS = (
     r"(?:d[eé]cisions|d[eé]cision[-_ ]?(?:logs?|records?|register|journal)|adrs|decisiones"
     r"|decis[oõ]es|decisioni|beslissingen|besluiten|beslut(?:ninger)?|decyzje|kararlar|keputusan|решени[яй])"
     r"(?![a-z])|entscheidung(?:en|s(?:log|protokoll))"
-    r"|[决決]策|[决決]定(?:记录|記録|事項|ログ)|意思決定|의사결정|결정.?(?:기록|사항|로그)"
+    r"|[决決]策(?:(?=[记記紀日清汇总總摘说列历档台文与與和及]|表$)|(?![一-鿿]))"  # not 决策树
+    r"|[决決]定(?:记录|記録|事項|ログ)|意思決定|의사결정|결정.?(?:기록|사항|로그)"
 )
 _NUMBERED = r"(?:[a-z]{1,10}[-_]){0,3}[a-z]{0,3}\d{2,}(?![a-z\d])|\d+[-_. ]|0\d\d"
 _CALLED_AN_ADR = r"(?:^|[-_ ])(?:adr|decision)[-_ ]?(?:[a-z]+-)?\d|^dr[-_]\d{3}"
@@ -102,7 +103,7 @@ def is_log(place: Place) -> bool:
         return _ARTICLE_FOLDERS.isdisjoint(place.folder.split("/")[-2:]) or place.name.startswith(
             "decisions."
         )
-    return _is_inbox(place) and _may_be_record(place)
+    return is_inbox(place) and _may_be_record(place)
 
 
 def is_adr(place: Place) -> bool:
@@ -117,7 +118,7 @@ def is_adr(place: Place) -> bool:
     # Other files in an ADR's own folder are its attachments.
     is_attachment = re.match(r"(?:adr.?)?\d{3}.*[a-z]", place.folder.rpartition("/")[2]) and "adr" not in name
     is_own = is_numbered(place) or not (is_attachment or _is_log_name(name))
-    return is_own and _may_be_record(place) and not _is_inbox(place)
+    return is_own and _may_be_record(place) and not is_inbox(place)
 
 
 def is_document_with_decisions(place: Place) -> bool:
@@ -187,7 +188,7 @@ def _may_be_record(place: Place) -> bool:
     return not re.fullmatch(_NO_ADR, stem)
 
 
-def _is_inbox(place: Place) -> bool:
+def is_inbox(place: Place) -> bool:
     """Agents leave entries here for a log. No person has accepted them as ADRs."""
     return place.folder.endswith("decisions/inbox") or f"{place.folder}/".startswith(
         (".squad/decisions/", ".ai-team/decisions/")

@@ -8,17 +8,17 @@ from whyso.base.vocabulary import State
 # How the words begin; `_` is a space or the end of the word. English first, then Europe's, then Asia's.
 _WORDS = {
     State.APPLIED: """accepte accept_ approve adopt agreed activ applied decided done implemented
-        implementing implementable provisional documented captured passing working ongoing extended complete confirmed
-        final lock ship resolved settled current stable live_ merged ratified enacted effective valid_
-        validated yes_ ok_ landed delivered released closed enforced standing stands chosen answered
-        recorded revised updated clarified binding established fixed verified executed deployed in_force
-        directive mandat in_effect in_use in_place in_production supersedes supercedes replaces amends
-        extends akzept angenommen beschlossen entschieden umgesetzt aktiv gültig genehmigt geaccept
-        aanvaard vastgesteld accepté acept aceit accett aprob aprov approuv approvat adot vigente ativ
-        actif validé décidé decidid implementad ampliad implémenté принят утвержд одобрен реализ действ
-        прийнят zaakcept przyję 采纳 採納 接受 通过 通過 批准 生效 确认 確認 确定 確定 已决 已定 決定 实施
-        實施 实现 完成 落地 采用 採用 有效 定案 应用 现行 执行 拍板 锁定 承認 採択 受理 合意 実装 승인
-        채택 수락 확정 적용""",
+        implementing implementable provisional documented captured passing working ongoing extended
+        complete confirmed final lock ship resolved settled current stable live_ merged ratified enacted
+        effective valid_ validated yes_ ok_ landed delivered released closed enforced standing stands
+        chosen answered recorded revised updated clarified binding established fixed verified executed
+        deployed in_force directive mandat in_effect in_use in_place in_production supersedes supercedes
+        replaces amends extends akzept angenommen beschlossen entschieden umgesetzt aktiv gültig genehmigt
+        geaccept aanvaard vastgesteld accepté acept aceit accett aprob aprov approuv approvat adot vigente
+        ativ actif validé décidé decidid implementad ampliad implémenté принят утвержд одобрен реализ
+        действ прийнят zaakcept przyję 采纳 採納 接受 通过 通過 批准 生效 确认 確認 确定 確定 已决 已定
+        決定 实施 實施 实现 完成 落地 采用 採用 有效 定案 应用 现行 执行 拍板 锁定 承認 採択 受理 合意
+        実装 승인 채택 수락 확정 적용""",
     State.AMENDED: "amended modified refined narrowed 修订 修正 修訂",
     State.SUPERSEDED: """superse superce deprecat obsole obsolè replaced retired reversed reverted
         overturn overrid overrul archived outdated removed sunset historical inactive no_longer
@@ -26,9 +26,9 @@ _WORDS = {
         sustitu substitu superad sostitu deprecad depreciad descontinuad замен устарел отмен zastąp 取代
         替代 代替 废 廢 推翻 撤销 弃用 棄用 过时 失效 置換 置き換 廃止 非推奨 대체 폐기""",
     State.REJECTED: """reject declin withdrawn abandon cancel dropped denied discard dismiss refus retract
-        void won_t wont decided_against abgelehnt verworfen zurückgezogen afgewezen rejet rechaz rejeit descart rifiut
-        respint отклон отверг відхил odrzuc 拒绝 拒絕 否决 否決 放弃 放棄 撤回 驳回 取消 却下 棄却 거부
-        거절 기각 반려""",
+        void won_t wont decided_against abgelehnt verworfen zurückgezogen afgewezen rejet rechaz rejeit
+        descart rifiut respint отклон отверг відхил odrzuc 拒绝 拒絕 否决 否決 放弃 放棄 撤回 驳回 取消
+        却下 棄却 거부 거절 기각 반려""",
     State.PROPOSED: """propose proposal proposé propost draft final_draft revised_draft revised_proposal
         pending open_ defer postpon planned on_hold tbd undecided unresolved wip_ review_ discuss await
         blocked needs tentative candidate to_be rfc_ in_progress consider vorgeschlagen vorschlag entwurf

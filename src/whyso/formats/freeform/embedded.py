@@ -31,7 +31,10 @@ def parse(text: str, path: str, first_line: int) -> list[Entry]:
             and not labels.marks(found[at].title).label[:1].isalpha()
         ):
             end = next((each for each in range(end, len(found)) if found[each].level <= level), len(found))
-            entries += sections.parse(found[at:end], path, group)
+            read = sections.parse(found[at:end], path, group)
+            # A section on ADRs says where they are kept and how to write one.
+            is_on_adrs = re.search(r"(?i)\badrs?\b|decision records", found[at].title)
+            entries += [each for each in read if not is_on_adrs or each.fields or each.label[:1].isalpha()]
         else:
             rest.append(found[at])
         at = end

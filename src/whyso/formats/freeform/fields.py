@@ -11,7 +11,7 @@ _BOLD = r"([^*_:：]{2,40}+)(?:(?:[:：]|(?<=[.。]))(?:\*\*|__)|(?:\*\*|__) ?[:
 _LABEL = re.compile(
     r"\n(?!\n)(?:(#{1,6}+) +([^\n:：]*)[:：]?"
     rf"|(?: {{0,3}}+| *+[-*+>] ++)(?:(?:\*\*|__){_BOLD}"
-    r"|[_*]{0,2}([^\W\d_][\w -]{1,30}+)\*? ?(?::[_*]?\s|：|\n[-=]{3,}(?=\n))"
+    r"|[_*]{0,2}([^\W\d_][\w -]{1,30}+)\*? ?(?::[_*]?\s|：|[–—] |\n[-=]{3,}(?=\n))"
     r"|(?:\*\*|__)([^*_\n]{2,30})(?:\*\*|__)\n))"
     rf"|\*\*(?<=[ ·|]\*\*){_BOLD}|__(?<=[ ·|]__){_BOLD}"
 )
@@ -21,6 +21,7 @@ _IN_A_ROW = (
     r"([^\W\d_]{2,10}+)[*_]{0,2} ?(?::(?=\s)|：)(?=\s?([^\n|·•]{1,200}))"
 )
 _END_OF_VALUE = re.compile(r"\n(?:#|\*\*[^*\n]{2,40}(?:[:：]\*\*|\*\*[:：])|\n(?!\s*[-*+] |\s*\d+[.)] ))")
+_WHY = r"Why (?!not)|Reasons? for|Rationale "  # as a log's heading, `Why Postgres` would be a title
 _LISTS = ("Options considered", "Ruled out")
 _FACTS = ("Status", "Date")
 
@@ -37,6 +38,8 @@ def fields_of(text: str) -> dict[str, str]:
             is_title = not found and text.find("\n#", 0, label.start()) < 0
             is_about_whole = is_title or field in (*_FACTS, "Decision") or "meta" in bare(label[2])
             field = "" if is_title and text[label.end() - 1] in ":：" else field
+        if not field and found and re.match(_WHY, label[label.lastindex or 0]):
+            field = "Why"
         if field and (is_about_whole or label[1] or field not in _FACTS):
             found.append((field, label))
     fields = _facts_in_rows(text[:1500])
@@ -51,6 +54,8 @@ def fields_of(text: str) -> dict[str, str]:
             end = found[at + 1][1].start() if at + 1 < len(found) else len(text)
             value = _value(text[label.end() : end], label)
             fields[field] = _latest_status(value) if field == "Status" and "\n" in value else value
+    if why := fields.pop("Why", ""):
+        fields.setdefault("Rationale", why)
     return {name: decode(value) for name, value in fields.items() if value}
 
 

@@ -96,7 +96,12 @@ def _listed(lines: list[str], visible: list[str], lists_decisions: bool) -> list
     if not lists_decisions:
         return []
     # What comes first is the outer level. Among a decision's fields, a plain bullet is one more.
-    ways = ["decision", "number", *(["bold"] if len(by["bold"]) > 1 else [])]
+    ways = [
+        "decision",
+        "number",
+        *(["date"] if len(by["date"]) > 1 else []),
+        *(["bold"] if len(by["bold"]) > 1 else []),
+    ]
     ways += [] if by["decision"] or by["field"] else ["bullet"]
     outer = min((way for way in ways if by[way]), key=lambda way: min(by[way]), default="")
     return _cut(lines, by[outer], to_paragraph=outer in ("number", "bullet"))
@@ -111,6 +116,8 @@ def _openings(lines: list[str]) -> dict[str, dict[int, labels.Marks]]:
         is_field = colon and not marks.label and not labels.date_in(name) and names.field_of(name)
         if is_field == "Decision":
             found["decision"][at] = marks._replace(title="")
+        elif is_field == "Date":
+            found["date"][at] = found["field"][at] = labels.Marks("", "", "", "")
         elif item:
             way = "field" if is_field else "number" if item[1] else "bullet"
             found[way][at] = marks._replace(label=marks.label or item[1] or "")

@@ -14,6 +14,7 @@ _FIELDS = {
         方案, 选择, 결정""",
     "Rationale": """rationale, why, reason, reasons, reasoning, justification, begrundung, grund, warum,
         motivo, motivos, razon, razones, por que, justificacion, justificativa, raison, pourquoi,
+        motivacion, motivacao, uzasadnienie,
         motivazione, обоснование, причина, 理由, 原因, 依据, 为什么, 根拠, 이유, 근거""",
     "Context": """context, background, problem, problem statement, context and problem statement, kontext,
         hintergrund, contexto, contexte, contesto, problema, контекст, проблема, 背景, 问题, 上下文,
@@ -26,7 +27,8 @@ _FIELDS = {
     "Changelog": "changelog, change log, history, revision, 变更记录, 変更履歴",
     "Options considered": """options, considered options, alternative, alternatives,
         considered alternatives, considered, alternativen, optionen, alternativa, alternativas,
-        opciones, opcoes, альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案,
+        opciones, opcoes, alternatywy, analysis of alternatives,
+        альтернативы, варианты, 备选, 备选方案, 備選方案, 替代方案, 选项, 候选方案,
         考虑过的方案, 考虑的方案, 其他方案, 代替案, 選択肢, 検討した選択肢, 대안""",
     "Ruled out": """ruled out, rejected, rejected alternative, rejected alternatives,
         discarded alternatives, discarded options, rejected approaches,
@@ -61,6 +63,7 @@ _IN_COLLECTION_NAMES = {
     *"and or still under key log the decision records record".split(),
     *"architecture architectural technical design product".split(),
 }
+_ABOUT_DECIDING = r"\b(?:how|when|before|making|make|documenting|recording|process|workflow)\b"
 _STILL_OPEN = (
     r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|future|upcoming|needed|required|undecided"
     r"|unresolved|pend[ei]\w+|por tomar|offene?)\b"
@@ -88,7 +91,7 @@ def field_of(label: str) -> str:
     name = re.sub(_PARTICIPLE, "", re.sub(_OPTIONS, "options", bare(label)))
     if re.fullmatch(STATUS_LABEL, name):
         return "Status"
-    first = re.split(r"\s*/| & | and |(?<=[^\0-\u2e80]) (?=[a-z])", name)[0]
+    first = re.split(r"\s*/| & | and |(?<=方案)[与及和]|(?<=[^\0-\u2e80]) (?=[a-z])", name)[0]
     return _NAMES.get(name) or _NAMES.get(first, "")
 
 
@@ -104,7 +107,7 @@ def is_aside(heading: str) -> bool:
 def shows_form(heading: str) -> bool:
     """Whether the fields under an aside are a sample."""
     return bool(
-        re.search(r"^how to .*(?:this|log|decision|entr)|template|(?:entry|adr) format", bare(heading))
+        re.search(r"^how to .*(?:this|log|decision|entr)|template|(?:^|entry |adr )format$", bare(heading))
     )
 
 
@@ -117,7 +120,7 @@ def is_collection(heading: str) -> bool:
     name = bare(heading)
     return (
         len(name.split()) <= 4 and len(name) < (50 if name.isascii() else 30) and mentions_decisions(heading)
-    )
+    ) and not re.search(_ABOUT_DECIDING, name)
 
 
 def state_under(heading: str) -> State | None:

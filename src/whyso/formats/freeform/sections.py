@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from whyso.base.entries import Entry
 from whyso.base.vocabulary import Layer, State
-from whyso.formats import journal, labels, markdown
+from whyso.formats import journal, labels, markdown, places
 from whyso.formats.freeform import fields, items, names
 from whyso.formats.freeform.entry import aside, entry_of
 from whyso.formats.freeform.headings import Heading, is_record, nest_fields
@@ -123,6 +123,9 @@ def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
 class _Reader:
     def __init__(self, headings: list[Heading], path: str) -> None:
         self.headings, self.path = headings, path
+        self.is_inbox = (
+            places.is_inbox(place := places.place_of(path.lower())) and "decisions" not in place.name
+        )
         self.has_one_list = sum(each.field == "Decision" for each in headings) == 1
 
     def entries(self, at: int, end: int, group: Group) -> list[Found]:
@@ -130,13 +133,24 @@ class _Reader:
         while at < end:
             below = self._end_of_subtree(at, end)
             last = next((each for each in range(at + 1, below) if self.headings[each].stands_alone), below)
-            if is_record(self.headings[at], self.headings[at + 1 : last], self.headings[at + 1 : below]):
+            if self._heads_a_note(self.headings[at]) or is_record(
+                self.headings[at], self.headings[at + 1 : last], self.headings[at + 1 : below]
+            ):
                 found += self._record(at, last, group)
                 at = last
             else:
                 found += self._group(at, below, group)
                 at = below
         return found
+
+    def _heads_a_note(self, title: Heading) -> bool:
+        """An agent leaves one file in the inbox for each decision, whatever its sections."""
+        return (
+            self.is_inbox
+            and title.is_first
+            and title.level > 0
+            and not (title.field or names.is_collection(title.title))
+        )
 
     def _end_of_subtree(self, at: int, end: int) -> int:
         level = self.headings[at].level or 7
@@ -150,7 +164,7 @@ class _Reader:
             return [Found(in_journal_form, True)]
         given = title.fields if last == at + 1 else fields.fields_of(text)
         group = Group(group.date, names.state_under(title.title) or group.state)
-        if not (title.is_marked or title.stands_alone or "Decision" in given):
+        if not (title.is_marked or title.stands_alone or "Decision" in given or self._heads_a_note(title)):
             if parts := items.find(text, lists_decisions=False):
                 return self._items(section, title, group, parts)
         elif title.is_plain_field and len(parts := self._side_by_side(title, given)) > 1:

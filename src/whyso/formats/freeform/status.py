@@ -7,16 +7,15 @@ from whyso.formats import markdown, statuses
 from whyso.formats.freeform import names
 
 _OPENING = 1_200  # characters
-_END_OF_OPENING = re.compile(
-    r"\n[#* -]*+(?i:context|decision|problem|rationale|option|alternative|背景|决策|决定)[*:：]*+[ \n](?!(?i:status))"
-)
 # What parts one fact from the next on a line: a cell's edge, a tag, or the address of a badge.
 _BETWEEN_FACTS = r"\||</?[a-z][^<>\n]{0,100}>|/badge/"
 _LABELLED = rf"(?i)\n[^\w\n]*+(?:\d\. )?(?:{names.STATUS_LABEL}) *+[^\w ][\W_]{{0,30}}+([^\n]{{2,80}})"
 _NOTICE = (
     r"\n[^\w\n]*+(?:(?i:note|warning|important)[^\w\n]++)?"
-    r"(?:This (?:ADR|decision|record|document|proposal) (?:is|was|has been) (?:an? |now |still )?([^\n.]{2,100})"
-    r"|((?i:draft|wip|rejected|withdrawn|deprecated|superseded|obsolete))[*_\"]*+(?= [—–-] |\.?(?:\n|$)))"
+    r"(?:This (?:ADR|decision|record|document|proposal) (?:is|was|has been) (?:an? |now |still )?"
+    r"([^\n.]{2,100})"
+    r"|(?<=[*_\"])((?i:draft|wip|rejected|withdrawn|deprecated|superseded|obsolete))"
+    r"[*_\"]*+(?= [—–-] |\.?(?:\n|$)))"
 )
 _BEFORE_A_TITLE = r"\[([^\]]+)\] |((?i:draft|wip|proposed|rejected))(?::| [—–-]) "
 _AFTER_A_TITLE = r"[(（\[—–-](?:(?<![—–-])([^()（\[]+)[)）\]]|(?<= .) ([A-Z]{4,}|Draft|Proposed|Rejected))$"
@@ -31,11 +30,9 @@ def with_status(fields: dict[str, str], text: str) -> dict[str, str]:
     """Add a status that the opening gives in any other markup, or in a notice such as `**Draft**`."""
     if "\n" not in text:
         return fields
-    opening = text[:_OPENING]
-    if end := _END_OF_OPENING.search(opening):
-        opening = opening[: end.start()]
+    opening = _opening(text)
     if "``" in opening or "~~~" in opening or "<!--" in opening:
-        opening = markdown.without_samples(text)[: len(opening)]
+        opening = _opening(markdown.without_samples(text))
     if "Status" not in fields:
         labelled = re.findall(_LABELLED, re.sub(_BETWEEN_FACTS, "\n", opening))
         if said := next(filter(_opens_with_status, labelled), ""):
@@ -45,6 +42,15 @@ def with_status(fields: dict[str, str], text: str) -> dict[str, str]:
         if state and not state.is_in_force and statuses.state_of(fields.get("Status", "ok")) == State.APPLIED:
             return fields | {"Status": notice.strip(" *_")}
     return fields
+
+
+def _opening(text: str) -> str:
+    """What precedes the first field such as Context, or a part of any section."""
+    for label in re.finditer(r"\n(?:##(#*)(.*)|(?:[-*] )?\*\*([^*\n]{2,30})\*\*)", text[:_OPENING]):
+        field = names.field_of(label[2] or label[3] or "")
+        if field not in ("Status", "Date") and (field or label[1]):
+            return text[: label.start()]
+    return text[:_OPENING]
 
 
 def _opens_with_status(value: str) -> State | None:
