@@ -57,7 +57,7 @@ def fingerprints(root: str, paths: Collection[str]) -> dict[str, int]:
     return found
 
 
-def signs(paths: Iterable[str]) -> dict[str, int]:
+def fingerprints_or_zero(paths: Iterable[str]) -> dict[str, int]:
     """The same for absolute paths, with 0 for a file that does not exist."""
     absent = dict.fromkeys(paths, 0)
     return absent | fingerprints("", absent)

@@ -39,7 +39,7 @@ def restore(workspace: Workspace, ids: Sequence[str] = (), *, forget: bool = Fal
         else:
             _append(workspace, entries)
             chosen = [_promote_again(workspace, each) if each in promotions else each for each in chosen]
-    _settle_sessions(workspace, {each.path for each in chosen if each.layer == Layer.SESSION}, forget=forget)
+    _restore_sessions(workspace, {each.path for each in chosen if each.layer == Layer.SESSION}, forget=forget)
     if forget:
         return chosen
     with workspace.index.open() as catalog:
@@ -94,8 +94,8 @@ def _promote_again(workspace: Workspace, lost: Entry) -> Entry:
     return made
 
 
-def _settle_sessions(workspace: Workspace, paths: set[str], *, forget: bool) -> None:
-    """Each agent's index of sessions shares the fate of its files."""
+def _restore_sessions(workspace: Workspace, paths: set[str], *, forget: bool) -> None:
+    """Each agent's index of sessions is restored or forgotten with its files."""
     where, store = workspace.layout, Copies(workspace.layout, SESSIONS)
     indexes = {path.rpartition("/tasks/")[0] + "/SUMMARY.md" for path in paths}
     for name in store.names():

@@ -118,7 +118,7 @@ def _is_in_marker(text: str, position: int) -> bool:
 
 
 def _merged(found: list[Finding]) -> list[Finding]:
-    """Overlapping findings as one, under the more telling kind."""
+    """Overlapping findings as one, under the more specific kind."""
     merged: list[Finding] = []
     for finding in sorted(found):
         if merged and finding.start < merged[-1].end:

@@ -106,7 +106,12 @@ def _judged(text: str, run: re.Match[str], kind: str, *, is_asked: bool) -> list
 
 
 def _is_answer(value: str, kind: str, *, is_asked: bool) -> bool:
-    if not value.isascii() or len(value) < 6 or labels.says_where(value) or values.is_named_thing(value):
+    if (
+        not value.isascii()
+        or len(value) < 6
+        or labels.is_placeholder_or_reference(value)
+        or values.is_named_thing(value)
+    ):
         return False
     if kind == "credential" and is_asked and values.is_strong_password(value) and values.is_random(value):
         return True

@@ -18,14 +18,14 @@ _REST_OF_LABEL = (
     r"""(?: ?[(（][^\n()（）]{1,40}[)）])?(?:\\?["'`*\]”」]|__){0,4}"""
 )
 _ASSIGNS = r"""[ \t]{0,20}+(?:(?:: ?\w+ )?(?:=>|:=|==?)|[:：＝]|(?<! )>|\|(?= ))"""
-_SAYS_IN_ENGLISH = (
+_ENGLISH_VERB = (
     r"(?ai)(?: (?:for|of|on|to|in|at|from|we|i|you|they|that)(?: [\w@./'`-]{1,40}+){1,5}?)??"
     r"(?:(?:(?: is| was| are|'s| has been| got| (?:will|should|must) be)?(?: now| still| just| currently)?"
     r" (?:(?:(?:re)?set|changed|updated|rotated|defaults|switched) )?to"
     r"|(?: is| was| are|'s| (?:will|should|must) be| becomes| became| remains| equals| reads)"
     r"(?: now| still| just| currently| simply| literally)?)(?=[ :]):?|[:=](?= )| (?:->|=|→|—|–|-)(?= ))"
 )
-_SAYS_IN_CHINESE = (
+_CHINESE_VERB = (
     r" ?(?:已经|已經|现在|現在|目前|暂时|暫時|临时|臨時|默认|預設|统一|統一|仍然|一律|"
     r"[我已被也都就还還仍先则]){0,3}"
     r"(?:(?:修改|更改|更新|更换|更換|设置|設置|設定|设定|"
@@ -60,7 +60,7 @@ _IS_ARGUMENT = r"""^["'], ?["']$| --\w+[ =]["']?$"""
 _USER = r"(?:admin|root|guest|demo|postgres|sa)[:/](?=\w)"
 _PLAIN_COOKIES = r"(?i)path|domain|expires|max-age|samesite|_ga\w*|lang\w*|locale|theme"
 # No word or name is this long, so such a value is taken for a secret unread, to its end.
-_ENDLESS = 290
+_LONGEST_JUDGED = 290
 
 
 class _Value(NamedTuple):
@@ -112,7 +112,7 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
         return None  # the rest of a name, as in token_v2_store
     value = candidate.value
     tie = link.strip() or ("--" if re.search(r"--[a-z-]*$", before[-30:]) else "")
-    if tie and len(value) > _ENDLESS and " " not in value and "://" not in value:
+    if tie and len(value) > _LONGEST_JUDGED and " " not in value and "://" not in value:
         return _whole(text, candidate)
     if word == "pin":
         is_secret = bool(tie) and value.isdigit() and len(value) >= 4
@@ -124,7 +124,7 @@ def _tied(text: str, position: int, word: str, before: str) -> _Span | None:
         return words
     else:
         is_secret = _is_password(text, candidate, tie)
-    return _whole(text, candidate) if is_secret and not says_where(value) else None
+    return _whole(text, candidate) if is_secret and not is_placeholder_or_reference(value) else None
 
 
 def _link(text: str, position: int) -> str:
@@ -132,7 +132,7 @@ def _link(text: str, position: int) -> str:
     if assigns := re.compile(_ASSIGNS).match(text, position, position + 99):
         return assigns[0]
     is_chinese = any(map(is_han, text[position : position + 2]))
-    says = re.compile(_SAYS_IN_CHINESE if is_chinese else _SAYS_IN_ENGLISH).match(text, position)
+    says = re.compile(_CHINESE_VERB if is_chinese else _ENGLISH_VERB).match(text, position)
     return says[0] if says else ""
 
 
@@ -153,7 +153,7 @@ def _value_at(text: str, position: int) -> _Value | None:
     bare = re.compile(rf"""["'`]?({_BARE}{{1,300}})""").match(text, position)
     if not bare or text.startswith("…", bare.end()):
         return None
-    value = bare[1] if len(bare[1]) > _ENDLESS or values.is_placeholder(bare[1]) else trimmed(bare[1])
+    value = bare[1] if len(bare[1]) > _LONGEST_JUDGED or values.is_placeholder(bare[1]) else trimmed(bare[1])
     if value.startswith("(") and value.endswith(")"):
         return _Value(bare.start(1) + 1, bare.start(1) + len(value) - 1, value[1:-1], "")
     return _Value(bare.start(1), bare.start(1) + len(value), value, "") if value else None
@@ -178,12 +178,12 @@ def _whole(text: str, candidate: _Value) -> _Span:
     start, end, value, quote = candidate
     if not quote and "|" in value and "|" in text[max(0, start - 300) : start].rpartition("\n")[2]:
         return start, start + (value.index("|") or len(value))  # a table's cell ends there
-    if len(value) > _ENDLESS and (run := re.compile(r"[!#-&(-_a-~]*[A-Za-z0-9+/=]").match(text, end)):
+    if len(value) > _LONGEST_JUDGED and (run := re.compile(r"[!#-&(-_a-~]*[A-Za-z0-9+/=]").match(text, end)):
         return start, run.end()
     return start, end
 
 
-def says_where(value: str) -> bool:
+def is_placeholder_or_reference(value: str) -> bool:
     return values.is_placeholder(value) or values.is_stand_in(value) or values.is_reference(value)
 
 
@@ -267,7 +267,7 @@ def _nearby(text: str, position: int, word: str, outright: bool) -> _Span | None
             is_secret = values.is_likely_password(value)
         else:
             is_secret = values.is_strong_password(value)
-        if is_secret and not says_where(value) and not values.is_named_thing(value):
+        if is_secret and not is_placeholder_or_reference(value) and not values.is_named_thing(value):
             if re.search(_HARMLESS_BETWEEN, between) or line.startswith("…", run.end()):
                 return None
             return _whole(text, _Value(position + start, position + start + len(value), value, ""))
@@ -295,7 +295,7 @@ def _in_front(text: str, line_start: int, position: int, end: int) -> list[tuple
         r"(?= (?:for|in|on|to|and|when|we|from|until|key)\b|[^\w -]| ?$|[^ -~])"
     ).match(text, end)
     value = trimmed(front[1].lstrip("(*"))
-    if not label or says_where(value) or values.is_named_thing(value):
+    if not label or is_placeholder_or_reference(value) or values.is_named_thing(value):
         return []
     start = text.index(value, front.start())
     if label[1] and values.is_likely_password(value):
@@ -316,10 +316,10 @@ def _cookies(text: str, position: int, most: int = 30) -> list[_Span]:
         position = match.end()
         if text.startswith("[redacted", position):
             break
-        if len(value) > _ENDLESS:
+        if len(value) > _LONGEST_JUDGED:
             spans.append(_whole(text, _Value(*match.span(2), value, "")))
             break
-        if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or says_where(value):
+        if len(value) < 8 or re.fullmatch(_PLAIN_COOKIES, name) or is_placeholder_or_reference(value):
             continue
         # Outside a cookie header, `session_id=<UUID>` is how agents name their conversations.
         is_uuid = "-" in value and values.is_digest(value)

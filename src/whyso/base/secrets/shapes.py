@@ -149,7 +149,7 @@ _PEM = (
 )
 
 # The surroundings say that the value is a secret, whatever it looks like.
-_CARRIERS: tuple[_Rule, ...] = (
+_CONTEXTS: tuple[_Rule, ...] = (
     ("private-key", "-----begin", _PEM),
     ("private-key", "ls0tls1crudjti", r"LS0tLS1CRUdJTi(?:BSU0Eg|BQUklW|BFQyBQ|BPUEVO)[\w+/=]{40,}"),
     ("private-key", "private-lines:", rf"Private-Lines: \d+{_BREAK}((?:{_BREAK}?[A-Za-z0-9+/=]{{16,}}+)+)"),
@@ -199,7 +199,7 @@ _HINTS: tuple[_Rule, ...] = (
     ("password", ";p:", r";P:([^;\s]{8,63});"),  # a Wi-Fi code
 )
 
-_FAMILIES = (_TOKENS, _AROUND, _CARRIERS, _HINTS)
+_FAMILIES = (_TOKENS, _AROUND, _CONTEXTS, _HINTS)
 BY_TRIGGER = {word: (rule, family) for family in _FAMILIES for rule in family for word in rule[1].split("|")}
 _MAY_BE_SHORT = ("password", "password-hash", "url-password", "authorization", "private-key", "signed-url")
 OF_LONG_VALUES = [word for word, (rule, _) in BY_TRIGGER.items() if rule[0] not in _MAY_BE_SHORT]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from whyso.base import files, git, limits, secrets, sparse
 from whyso.base.errors import RefusedError, UnreadableError
-from whyso.base.layout import DAILY_LOGS, SETTINGS, Layout, inside, journal_name, private_folder
+from whyso.base.layout import CACHE, DAILY_LOGS, SETTINGS, Layout, inside, journal_name, private_folder
 from whyso.formats import kinds
 from whyso.index.discovery import discover
 from whyso.index.index import Index
@@ -19,7 +19,6 @@ from whyso.operations.append_only.ledger import is_append_only
 from whyso.operations.workspace import Workspace
 
 _SETTINGS_FILES = (SETTINGS, ".adr-dir")
-_CACHE = ".whyso/cache"
 _THINNED_FROM_BYTES = 2 * limits.MB
 
 
@@ -113,10 +112,10 @@ def _thinned(workspace: Workspace, base: str) -> dict[str, bytes]:
 
 def _is_first_use(root: str) -> bool:
     """True once. A clone that is checked a second time is better off with an index of its own."""
-    if os.path.lexists(os.path.join(root, _CACHE)):
+    if os.path.lexists(os.path.join(root, CACHE)):
         return False
     with suppress(OSError, UnreadableError):
-        private_folder(root, _CACHE)
+        private_folder(root, CACHE)
     return True
 
 

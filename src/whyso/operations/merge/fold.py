@@ -22,7 +22,7 @@ from whyso.operations.second_copy import keeping
 from whyso.operations.setup import merge_driver
 from whyso.operations.workspace import Workspace
 
-_KEEPER = f"{TEAM_STAGING}/.gitkeep"
+_GITKEEP = f"{TEAM_STAGING}/.gitkeep"
 
 
 class Folded(NamedTuple):
@@ -58,8 +58,8 @@ def merge(workspace: Workspace) -> Report:
         sources = {path: text for path in paths if (text := _staged_text(root, path))}
         folded = _fold(workspace, sources, own_file)
         # Git would take a vanished folder for renamed, and other branches' files would conflict.
-        if sources.keys() & team_files and not os.path.lexists(os.path.join(root, _KEEPER)):
-            files.append(root, _KEEPER, "")
+        if sources.keys() & team_files and not os.path.lexists(os.path.join(root, _GITKEEP)):
+            files.append(root, _GITKEEP, "")
         for path, text in sources.items():
             _clear(workspace, path, text)
         return Report(folded, waiting=team_files if own_file else ())

@@ -108,8 +108,10 @@ def _render(source: Entry, model: str, markup: _Markup, number: int, date: str) 
     }
     headings = dict(reversed(headings.items())) | ({} if "Decision" in headings else {"Decision": "Decision"})
     # What the model has no section for goes with the decision.
-    homeless = [field for field in ("Context", "Options considered", "Rationale") if field not in headings]
-    extra = [f"**{field}:**\n\n{contents[field]}" for field in homeless if contents[field]]
+    without_section = [
+        field for field in ("Context", "Options considered", "Rationale") if field not in headings
+    ]
+    extra = [f"**{field}:**\n\n{contents[field]}" for field in without_section if contents[field]]
     contents |= {"Decision": "\n\n".join([contents["Decision"], *extra]), **facts}
     parts += [
         f"{markup.heading(2, title)}\n\n{contents[field]}"

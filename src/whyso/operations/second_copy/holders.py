@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from whyso.base import files, git, git_state
 from whyso.base.layout import ANNOTATIONS, STAGED_JOURNAL, TEAM_STAGING, Layout, journal_name, names_in
@@ -15,13 +14,8 @@ _SET_ASIDE = (
     "MERGE_AUTOSTASH",
     *(f"rebase-{kind}/{name}" for kind in ("merge", "apply") for name in ("autostash", "orig-head")),
 )
-
-
-class Holder(NamedTuple):
-    """Has the entries `ids` for as long as the files in `signs` keep their fingerprints, or stay absent."""
-
-    ids: set[str]
-    signs: dict[str, int]
+# Ids, which are held for as long as these files keep their fingerprints or stay absent.
+Holder = tuple[set[str], dict[str, int]]
 
 
 class Search:
@@ -50,8 +44,8 @@ class Search:
             # Staged files first: an entry that is folded meanwhile is then seen in one file or the other.
             for path in (*staged, *self._likely_paths(root)) if os.path.isdir(root) else ():
                 if self.missing:
-                    signs = files.signs([os.path.join(root, path)])
-                    self._note(_ids_in(files.readable_bytes(root, path)), signs)
+                    fingerprints = files.fingerprints_or_zero([os.path.join(root, path)])
+                    self._note(_ids_in(files.readable_bytes(root, path)), fingerprints)
 
     def in_git(self) -> None:
         """Search HEAD, the index, the branches and the stashes."""
@@ -62,18 +56,18 @@ class Search:
         shared += [f"{common}/packed-refs", f"{common}/reftable/tables.list"]
         revisions = {"HEAD": f"{common}/refs/heads/{git_state.branch(git_dir)}", "": f"{git_dir}/index"}
         revisions |= {name: f"{common}/{name}" for name in self.branches()} | self._stashes(common)
-        signs = {name: files.signs([*shared, file]) for name, file in revisions.items()}
-        self.in_revisions(signs)
+        fingerprints = {name: files.fingerprints_or_zero([*shared, file]) for name, file in revisions.items()}
+        self.in_revisions(fingerprints)
 
-    def in_revisions(self, signs: Mapping[str, dict[str, int]]) -> None:
+    def in_revisions(self, fingerprints: Mapping[str, dict[str, int]]) -> None:
         """HEAD and the index come first. What they lack of HEAD's own history was taken out, as by
         `git revert`, and a branch that left HEAD before then would not bring it back."""
         taken_out: set[str] = set()
-        for revision, ids in self._ids_at(signs):
+        for revision, ids in self._ids_at(fingerprints):
             if ids & self.missing - taken_out and revision not in ("HEAD", ""):
                 forks = git.lines(self._layout.root, "merge-base", "HEAD", revision)
                 taken_out.update(*(had for _, had in self._ids_at(list(forks))))
-            self._note(ids - taken_out, signs[revision])
+            self._note(ids - taken_out, fingerprints[revision])
             if self.missing <= taken_out:
                 break
 
@@ -117,9 +111,9 @@ class Search:
         )
         return list(dict.fromkeys([STAGED_JOURNAL, *own, ANNOTATIONS, journal_name(root)]))
 
-    def _note(self, ids: set[str], signs: dict[str, int]) -> None:
+    def _note(self, ids: set[str], fingerprints: dict[str, int]) -> None:
         if found := ids & self.missing:
-            self.holders.append(Holder(found, signs))
+            self.holders.append((found, fingerprints))
             self.missing -= found
 
 

@@ -1,7 +1,7 @@
 """The acknowledged entries that no worktree, branch or stash holds any more.
 
 Nearly always the index has every entry of which there is a copy. Where the others were found is cached with
-the fingerprints of the files that vouch for it, so git is asked again only after one of those has changed.
+the fingerprints of the files that this depends on, so git is asked again only after one of those has changed.
 """
 
 import os
@@ -23,7 +23,7 @@ from whyso.operations.workspace import Workspace
 
 _CACHE = "second-copy"
 _PENDING_SECONDS = 3600
-_TELLING_FIELDS = (
+_COMPARED_FIELDS = (
     "Question",
     "Context",
     "Proposed",
@@ -33,14 +33,14 @@ _TELLING_FIELDS = (
     "Key decisions",
     "Future rules",
 )
-# Each holder's ids with the fingerprints that vouch for them, and the ids in each blob that was read.
+# Each holder's ids with the fingerprints that they depend on, and the ids in each blob that was read.
 _Cached = tuple[list[tuple[set[str], dict[str, int]]], dict[str, set[str]]]
 
 
 def lost_entries(workspace: Workspace, catalog: Catalog) -> list[Entry]:
     """Oldest first, each as its copy has it: the catalog knows nothing of them."""
     store = Copies(workspace.layout, ENTRIES)
-    names = _settled(store, catalog)
+    names = _acknowledged_ids(store, catalog)
     absent = queries.absent(catalog, names)
     missing = _held_nowhere(workspace, store, absent, names) if absent else set()
     missing |= queries.cut_short(catalog) & names
@@ -69,7 +69,7 @@ def _titled(catalog: Catalog, annotation: Entry, lost: list[Entry]) -> Entry:
     return annotation._replace(title=tr("Annotation of {entry}", entry=target.title if target else name))
 
 
-def _settled(store: Copies, catalog: Catalog) -> set[str]:
+def _acknowledged_ids(store: Copies, catalog: Catalog) -> set[str]:
     """The ids that have copies. A killed writer's pending copy counts if its entry was written."""
     names = store.names()
     pending = {name.removesuffix(PENDING) for name in names if name.endswith(PENDING)}
@@ -86,7 +86,9 @@ def _settled(store: Copies, catalog: Catalog) -> set[str]:
 
 def _held_nowhere(workspace: Workspace, store: Copies, absent: set[str], names: set[str]) -> set[str]:
     cached: _Cached = workspace.index.catalog.cached(_CACHE) or ([], {})
-    holders = [(ids, signs) for ids, signs in cached[0] if ids & absent and files.signs(signs) == signs]
+    holders = [
+        (ids, was) for ids, was in cached[0] if ids & absent and files.fingerprints_or_zero(was) == was
+    ]
     if not (unexplained := absent.difference(*(ids for ids, _ in holders))):
         return set()
     from whyso.operations.second_copy.holders import Search
@@ -103,7 +105,7 @@ def _held_nowhere(workspace: Workspace, store: Copies, absent: set[str], names: 
             blobs = search.blobs
     if were_in_git:
         search.in_worktrees()
-    holders += [(holder.ids, holder.signs) for holder in search.holders]
+    holders += search.holders
     if (holders, blobs) != cached:
         workspace.index.cache(_CACHE, (holders, blobs))
     return search.missing
@@ -114,20 +116,20 @@ def _without_repeats(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
     cited = queries.cited(catalog, [each.id for each in entries])
     cited |= {link.name for entry in entries for link in entry.links}
     of_day = cache(lambda date: catalog.on_day(date, Filter([Layer.DAILY])))
-    latest = {_substance(entry): entry for entry in entries}
+    latest = {_content_key(entry): entry for entry in entries}
 
     def is_repeated(entry: Entry) -> bool:
-        substance, question = _substance(entry), entry.fields.get("Question")
+        key, question = _content_key(entry), entry.fields.get("Question")
         others = catalog.with_question(question) if question else of_day(entry.date)
-        return latest[substance] is not entry or substance in (
-            _substance(e) for e in others if e.title == entry.title and e.id != entry.id
+        return latest[key] is not entry or key in (
+            _content_key(e) for e in others if e.title == entry.title and e.id != entry.id
         )
 
     return [entry for entry in entries if entry.id in cited or not is_repeated(entry)]
 
 
-def _substance(entry: Entry) -> tuple[object, ...]:
-    said = (entry.choice, entry.reason, *(entry.fields.get(name, "") for name in _TELLING_FIELDS))
+def _content_key(entry: Entry) -> tuple[object, ...]:
+    said = (entry.choice, entry.reason, *(entry.fields.get(name, "") for name in _COMPARED_FIELDS))
     own = "" if entry.listed else entry.id
     return own, entry.title, entry.by_person, entry.links, *("".join(text.split()) for text in said)
 

@@ -29,16 +29,16 @@ class Copies:
         self._git_dir = layout.git_dir
         self._main = os.path.join(home, kind)
         self._temporary = _temporary_folder()
-        self._spare = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{kind}")
+        self._fallback = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{kind}")
 
     def names(self) -> set[str]:
         """Also moves in what a sandbox left in the temporary folder."""
-        spare = _listed(self._spare) if self._is_own(self._spare) else []
+        waiting = _listed(self._fallback) if self._is_own(self._fallback) else []
         with suppress(OSError):
-            for name in sorted(spare, key=self.written_at):
-                self._write(self._main, name, files.readable_bytes(self._spare, name))
-                os.unlink(os.path.join(self._spare, name))
-        return {*(_listed(self._main) if self._is_own(self._main) else ()), *spare}
+            for name in sorted(waiting, key=self.written_at):
+                self._write(self._main, name, files.readable_bytes(self._fallback, name))
+                os.unlink(os.path.join(self._fallback, name))
+        return {*(_listed(self._main) if self._is_own(self._main) else ()), *waiting}
 
     def read(self, name: str) -> tuple[str, str]:
         """The path of the record, and the text. Both are empty if there is no such copy."""
@@ -63,10 +63,10 @@ class Copies:
             self._write(self._main, name, data)
         except OSError:
             os.makedirs(self._temporary, 0o700, exist_ok=True)
-            self._write(self._spare, name, data)
+            self._write(self._fallback, name, data)
         else:
             with suppress(OSError):
-                os.unlink(os.path.join(self._spare, name))
+                os.unlink(os.path.join(self._fallback, name))
 
     def replace(self, name: str, path: str, text: str) -> None:
         """Unlike `write`, this fails if the old text would stay in a folder that is read-only here."""
@@ -99,7 +99,7 @@ class Copies:
                 self.remove(name)
 
     def _holding(self, name: str) -> list[str]:
-        folders = (self._main, self._spare)
+        folders = (self._main, self._fallback)
         return [each for each in folders if os.path.isfile(os.path.join(each, name)) and self._is_own(each)]
 
     def _write(self, folder: str, name: str, data: bytes) -> None:
@@ -111,7 +111,7 @@ class Copies:
         """An unpacked repository could point anywhere, and anyone can make a temporary folder."""
         if self._git_dir and not os.path.isfile(os.path.join(self._git_dir, "HEAD")):
             return False
-        if folder == self._spare:
+        if folder == self._fallback:
             try:
                 status = os.lstat(self._temporary)
             except OSError:
