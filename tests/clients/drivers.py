@@ -185,6 +185,7 @@ class Codex(Client):
             f"""model = "gpt-5.5"
 model_provider = "mock"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 30000  # or on a busy machine the first request goes out without the tools
 [sandbox_workspace_write]
 exclude_slash_tmp = true  # or an empty /tmp/.git appears while a command runs
 [analytics]
