@@ -160,7 +160,12 @@ def test_other_words_are_not_another_layout(one, other):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("### Why\n2024. A dry year", "### Why\n\n2024. A dry year"), ("[a](b 'c')", '[a](b "c")')],
+    [
+        ("### Why\n2024. A dry year", "### Why\n\n2024. A dry year"),
+        ("a\n\\|---|---|\nb", "a\n|---|---|\nb"),
+        ("a\n|---|---|\nb", "a |---|---| b"),
+        ("[a](b 'c')", '[a](b "c")'),
+    ],
 )
 def test_two_layouts_are_alike(one, other):
     assert canonical(one) == canonical(other)

@@ -135,6 +135,10 @@ TWO_DECISIONS = {
         "CLAUDE.md",
         "## Making decisions\n- Ask first\n## 决策流程\n- 先问\n## Architecture Decision Records\n- Keep them in docs/adr\n## Key decisions\n- Water\n  - Why: Dry\n- Reuse\n",
     ),
+    "timestamps-under-titles": (
+        "memory-bank/decisionLog.md",
+        "# Log\n### D1: Water\n\n[2026-01-02 10:00] - x\n\nWhy: Dry\n### D2: Reuse\n[2026-01-03 10:00] - y\n",
+    ),
     "asciidoc-table": (
         "docs/09_architecture_decisions.adoc",
         '== Decisions\nifdef::arc42help[]\n=== Motivation\nx\nendif::arc42help[]\n[cols="1,2"]\n|===\n|Decision\n|Why\n\n|*Water*\n|Dry\n\na|Reuse | Cheap\nand quick\n|===\n',
@@ -175,6 +179,7 @@ def test_each_decision_stays_whole(path, text):
         ("> **Note:** This ADR is deprecated.\n\nStatus: Accepted", "superseded"),
         ("Draft orders are kept. A bed with status pending is dry.", "applied"),
         ("```\nStatus - Draft\n```", "applied"),
+        ("This decision was discussed in March.", "applied"),
         ("Status: Working draft", "proposed"),
         ("Status: Accepted (2020), later deprecated", "superseded"),
         ("Status: Accepted, pending the first frost", "applied"),
@@ -254,7 +259,16 @@ def test_what_a_later_adr_leaves_of_an_earlier_one(scratch, project, second, sta
 
 
 @pytest.mark.parametrize(
-    "heading", ["Open decisions", "Pending", "Decisions to be made", "待决策", "Offene Entscheidungen"]
+    "heading",
+    [
+        "Open decisions",
+        "Pending",
+        "Decisions to be made",
+        "待决策",
+        "Offene Entscheidungen",
+        "Künftige Entscheidungen",
+        "后续决策",
+    ],
 )
 def test_what_is_under_an_open_heading_is_not_in_force(heading):
     text = f"# Log\n## Open source\n### D1: Water\nx\n## {heading}\n### D2: Moat\ny\n"
@@ -364,6 +378,23 @@ def test_a_hash_in_a_file_name_is_no_number():
 )
 def test_a_reason_under_a_longer_label(written):
     assert adr(f"# Water\n\n## Decision\n\nAt night.\n\n{written}\n").reason == "Dry"
+
+
+def test_a_time_as_in_a_file_name_is_no_label():
+    (entry,) = read(".squad/decisions.md", "### 2026-01-02T16-19-00Z: Water\nx\n")
+    assert (entry.label, entry.date, entry.title) == ("", "2026-01-02", "Water")
+
+
+def test_a_rows_choice_is_not_its_topic():
+    (entry,) = read("docs/decisions.md", "| Decision | Choice |\n|-|-|\n| Watering | At night |\n")
+    assert (entry.title, entry.choice) == ("Watering", "At night")
+
+
+def test_sections_that_give_no_reason_are_decisions_too():
+    text = "# Decisions\n## Decision format\nDecision: what\n## A\nWhy: x\n## B\nWhy: y\n## C\nz\n## D\n- Zustand: small\n"
+    assert [entry.title for entry in read("docs/decisions.md", text) if entry.state == "applied"] == list(
+        "ABCD"
+    )
 
 
 def test_a_title_may_be_a_section():

@@ -75,7 +75,8 @@ def canonical(markdown: str) -> str:
     """A form in which two layouts of the same Markdown are equal, and different words are not."""
     import html
 
-    text = re.sub(_LAYOUT, _without_layout, markdown)
+    text = re.sub(r"\|(?:\s?:?--++:?\s?\|)+", "", markdown)  # a table's rule, escaped or wrapped
+    text = re.sub(_LAYOUT, _without_layout, text)
     if numbered := re.search(r"(?m)(?:^1|(?<=\n\n)\d+)[.)] ", text):
         text = text[: numbered.start()] + re.sub(r"(?m)^\d+[.)] ", "1. ", text[numbered.start() :])
     text = re.sub(r"\\+(?=\W|_|$)|(?<=`)`|(?<=\\)\\", "", text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _DATE = (
     r"(?<!\d)((?:19|20)\d\d)(?:-|/|\.(?=\d+\.\d)|年 ?)(1[0-2]|0?[1-9])(?!\d)"
     r"(?:(?:-|/|\.|月 ?)(3[01]|[12]\d|0?[1-9])(?!\d)日?|月)?"
-    r"(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
+    r"(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?|T[\d-]{2,8}Z?)?"
 )
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _SPOKEN_DATE = (

@@ -93,7 +93,7 @@ def _rules_start(lines: list[str]) -> int:
 
 
 def _entry(layer: Layer, title: str, path: str, line: int, text: str) -> Entry:
-    cited = re.findall(r"\(source: ([\w, -]{8,400})\)", text)
+    cited = re.findall(r"\(source:\s([\w,\s-]{8,400})\)", text)
     links = tuple(Link(RESTATES, name.strip()) for names in cited for name in names.split(","))
     identity = derived_id(path, folded(title))
     return Entry(identity, "", layer, State.APPLIED, title, "", path, line, text, {}, links)

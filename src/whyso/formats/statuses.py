@@ -13,12 +13,12 @@ _WORDS = {
         effective valid_ validated yes_ ok_ landed delivered released closed enforced standing stands
         chosen answered recorded revised updated clarified binding established fixed verified executed
         deployed in_force directive mandat in_effect in_use in_place in_production supersedes supercedes
-        replaces amends extends akzept angenommen beschlossen entschieden umgesetzt aktiv gültig genehmigt
-        geaccept aanvaard vastgesteld accepté acept aceit accett aprob aprov approuv approvat adot vigente
-        ativ actif validé décidé decidid implementad ampliad implémenté принят утвержд одобрен реализ
-        действ прийнят zaakcept przyję 采纳 採納 接受 通过 通過 批准 生效 确认 確認 确定 確定 已决 已定
-        決定 实施 實施 实现 完成 落地 采用 採用 有效 定案 应用 现行 执行 拍板 锁定 承認 採択 受理 合意
-        実装 승인 채택 수락 확정 적용""",
+        replaces amends extends publish committed akzept angenommen beschlossen entschieden umgesetzt
+        aktiv gültig genehmigt geaccept aanvaard vastgesteld accepté acept aceit accett aprob aprov
+        approuv approvat adot vigente ativ actif validé décidé decidid implementad ampliad implémenté
+        принят утвержд одобрен реализ действ прийнят zaakcept przyję 采纳 採納 接受 通过 通過 批准 生效
+        确认 確認 确定 確定 已决 已定 決定 实施 實施 实现 完成 落地 采用 採用 有效 定案 应用 现行 执行
+        拍板 锁定 承認 採択 受理 合意 実装 승인 채택 수락 확정 적용""",
     State.AMENDED: "amended modified refined narrowed 修订 修正 修訂",
     State.SUPERSEDED: """superse superce deprecat obsole obsolè replaced retired reversed reverted
         overturn overrid overrul archived outdated removed sunset historical inactive no_longer

@@ -81,8 +81,13 @@ def _row(at: int, line: str, values: dict[str, str], title_column: str, columns:
     marks = labels.Marks(
         label.strip("*_` ")[:80], "", "", headline[1] if headline else title.replace("**", "")
     )
-    given = {names.field_of(column) or column: value for column, value in reversed(values.items())}
-    return Item(at, line, marks, dict(reversed(given.items())) | {"Columns": " | ".join(columns)})
+    given: dict[str, str] = {}
+    for column, value in values.items():
+        field = names.field_of(column) or column
+        if field == "Decision" and given.get(field) == title:  # `Decision | Choice`: the first was the topic
+            given["Topic"] = given.pop(field)
+        given[column if field in given else field] = value
+    return Item(at, line, marks, given | {"Columns": " | ".join(columns)})
 
 
 def _listed(lines: list[str], visible: list[str], lists_decisions: bool) -> list[Item]:

@@ -19,7 +19,7 @@ _FIELDS = {
     "Context": """context, background, problem, problem statement, context and problem statement, kontext,
         hintergrund, contexto, contexte, contesto, problema, контекст, проблема, 背景, 问题, 上下文,
         コンテキスト, 배경, 맥락""",
-    "Status": """status, state, statut, etat, estado, estatus, stato, situacao, zustand, stan, tila,
+    "Status": """status, state, statut, etat, estado, estatus, stato, situacao,
         статус, stav, durum, trang thai, 状态, 狀態, 状態, ステータス, 상태""",
     "Outcome": "outcome",
     "Date": """date, when, decision date, date recorded, decided on, created, datum, fecha,
@@ -50,12 +50,12 @@ CORE_FIELDS = {"Decision", "Rationale", "Context", "Status", "Date", "Options co
 # Headings that are about a log, or are a minor part of a record.
 _ASIDE = (
     r"how to|como usar|last updated|updated?(?:$|:)|future (?!proof)\w+$|lessons|appendix"
-    r"|what i.*differently"
+    r"|what i.*differently|version:? v?\d|decision (?:\w+ )?process$"
     r"|(?:(?:decision|entry|adr) )?(?:template|format|index|indice|modelo(?= adr)|plantilla|formato)"
     r"(?:$| (?:for|of|de|to|para|adr)\b)"
     r"|(?:(?:table of )?contents|overview|summary|introduction|purpose|about|governance|legend|notes?"
     r"|references|see also|links|related|next (?:steps|actions)|risks|implementation(?: details| notes)?"
-    r"|glossary|conclusions?|contacto?|approvals?|sign off|vorlage"
+    r"|glossary|(?:final )?conclusions?|contacto?|approvals?|sign off|vorlage"
     r"|목차|目次|目录|索引|模板|说明|格式|格式示例|概述|参考)$"
 )
 _IN_COLLECTION_NAMES = {
@@ -65,8 +65,9 @@ _IN_COLLECTION_NAMES = {
 }
 _ABOUT_DECIDING = r"\b(?:how|when|before|making|make|documenting|recording|process|workflow)\b"
 _STILL_OPEN = (
-    r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|future|upcoming|needed|required|undecided"
-    r"|unresolved|pend[ei]\w+|por tomar|offene?)\b"
+    r"\b(?:to (?:be )?(?:make|made|take|decide)|outstanding|futures?|futuras|upcoming|needed|required"
+    r"|undecided|unresolved|pend[ei]\w+|por tomar|offene?|\w*kunftige|geplante|a venir|proximas)\b"
+    r"|未来|将来|后续决策|今後"
 )
 _OPTIONS = r"(?:alternative|other) (?:approaches|designs|options|solutions)|approaches(?= considered)"
 _WHOSE = r"(?:current|adr|decision|document|approval|review)[ _-]|当前|决策|文档"
@@ -106,9 +107,7 @@ def is_aside(heading: str) -> bool:
 
 def shows_form(heading: str) -> bool:
     """Whether the fields under an aside are a sample."""
-    return bool(
-        re.search(r"^how to .*(?:this|log|decision|entr)|template|(?:^|entry |adr )format$", bare(heading))
-    )
+    return bool(re.search(r"^how to .*(?:this|log|decision|entr)|template|format$", bare(heading)))
 
 
 def mentions_decisions(heading: str) -> bool:

@@ -72,8 +72,9 @@ def cut_at_timestamps(section: markdown.Section) -> list[markdown.Section]:
         return [section]
     lines, visible = section.text.split("\n"), markdown.without_samples(section.text).split("\n")
     starts = [at for at, line in enumerate(visible) if re.match(_TIMESTAMP, line)]
-    if starts and names.field_of(section.title) and not any(visible[1 : starts[0]]):
-        del starts[0]  # the value of the field above it
+    is_headed = section.level > 1 and (names.field_of(section.title) or labels.marks(section.title).label)
+    if starts and is_headed and not any(visible[1 : starts[0]]):
+        del starts[0]  # the text of the field or entry above it
     return markdown.cut_at_lines(section, {at: lines[at].strip() for at in starts})
 
 
@@ -102,7 +103,9 @@ def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
     # Beside many labelled entries, a bare number is a chapter's.
     doubtful = {each.entry.line for each in numbered} if labelled > 2 * len(numbered) else set()
     sure = [each.entry for each in listed if each.is_certain and each.entry.line not in doubtful]
-    if certain + len(sure) < max(2, len(listed) - len(sure)):
+    # A reason alone is weak evidence: the sections that give none may be decisions too.
+    weight = 1 if certain or any(each.label or each.date or each.choice for each in sure) else 0.5
+    if certain + len(sure) < 2 or certain + len(sure) * weight < len(listed) - len(sure):
         return found
     lines: dict[str, list[int]] = {}  # by the way in which entries open
     for entry in sure:
@@ -123,9 +126,8 @@ def _without_asides(found: list[Found], certain: int = 0) -> list[Found]:
 class _Reader:
     def __init__(self, headings: list[Heading], path: str) -> None:
         self.headings, self.path = headings, path
-        self.is_inbox = (
-            places.is_inbox(place := places.place_of(path.lower())) and "decisions" not in place.name
-        )
+        place = places.place_of(path.lower())
+        self.is_inbox = places.is_inbox(place) and "decisions" not in place.name
         self.has_one_list = sum(each.field == "Decision" for each in headings) == 1
 
     def entries(self, at: int, end: int, group: Group) -> list[Found]:
@@ -133,9 +135,8 @@ class _Reader:
         while at < end:
             below = self._end_of_subtree(at, end)
             last = next((each for each in range(at + 1, below) if self.headings[each].stands_alone), below)
-            if self._heads_a_note(self.headings[at]) or is_record(
-                self.headings[at], self.headings[at + 1 : last], self.headings[at + 1 : below]
-            ):
+            title, *inner = self.headings[at:below]
+            if self._heads_a_note(title) or is_record(title, inner[: last - at - 1], inner):
                 found += self._record(at, last, group)
                 at = last
             else:

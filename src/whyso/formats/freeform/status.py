@@ -10,12 +10,12 @@ _OPENING = 1_200  # characters
 # What parts one fact from the next on a line: a cell's edge, a tag, or the address of a badge.
 _BETWEEN_FACTS = r"\||</?[a-z][^<>\n]{0,100}>|/badge/"
 _LABELLED = rf"(?i)\n[^\w\n]*+(?:\d\. )?(?:{names.STATUS_LABEL}) *+[^\w ][\W_]{{0,30}}+([^\n]{{2,80}})"
+_NOT_IN_FORCE = "(?i:draft|wip|rejected|withdrawn|deprecated|superseded|obsolete)"
 _NOTICE = (
     r"\n[^\w\n]*+(?:(?i:note|warning|important)[^\w\n]++)?"
-    r"(?:This (?:ADR|decision|record|document|proposal) (?:is|was|has been) (?:an? |now |still )?"
-    r"([^\n.]{2,100})"
-    r"|(?<=[*_\"])((?i:draft|wip|rejected|withdrawn|deprecated|superseded|obsolete))"
-    r"[*_\"]*+(?= [—–-] |\.?(?:\n|$)))"
+    r"(?:This (?:ADR|decision|record|document|proposal) (?:is|was|has been) (?:an? |now |still )?[*_]*"
+    rf"({_NOT_IN_FORCE}\b[^\n.]{{0,100}})"
+    rf'|(?<=[*_"])({_NOT_IN_FORCE})[*_"]*+(?= [—–-] |\.?(?:\n|$)))'
 )
 _BEFORE_A_TITLE = r"\[([^\]]+)\] |((?i:draft|wip|proposed|rejected))(?::| [—–-]) "
 _AFTER_A_TITLE = r"[(（\[—–-](?:(?<![—–-])([^()（\[]+)[)）\]]|(?<= .) ([A-Z]{4,}|Draft|Proposed|Rejected))$"
@@ -35,12 +35,11 @@ def with_status(fields: dict[str, str], text: str) -> dict[str, str]:
         opening = _opening(markdown.without_samples(text))
     if "Status" not in fields:
         labelled = re.findall(_LABELLED, re.sub(_BETWEEN_FACTS, "\n", opening))
-        if said := next(filter(_opens_with_status, labelled), ""):
+        if said := next((each for each in labelled if statuses.state_of(each.partition(" ")[0])), ""):
             return fields | {"Status": said.strip(' *_`"')}
-    for notice in map("".join, re.findall(_NOTICE, opening)):
-        state = _opens_with_status(notice)
-        if state and not state.is_in_force and statuses.state_of(fields.get("Status", "ok")) == State.APPLIED:
-            return fields | {"Status": notice.strip(" *_")}
+    notice = re.search(_NOTICE, opening)
+    if notice and ("Status" not in fields or statuses.state_of(fields["Status"]) == State.APPLIED):
+        return fields | {"Status": (notice[1] or notice[2]).strip(" *_")}
     return fields
 
 
@@ -51,10 +50,6 @@ def _opening(text: str) -> str:
         if field not in ("Status", "Date") and (field or label[1]):
             return text[: label.start()]
     return text[:_OPENING]
-
-
-def _opens_with_status(value: str) -> State | None:
-    return statuses.state_of(value.split()[0]) and statuses.state_of(value)
 
 
 def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -> State:
@@ -74,13 +69,7 @@ def _state_in_title(title: str) -> State | None:
     if not remark or not (words := remark[remark.lastindex or 0].strip()):
         return None
     # "(open source)" and "(no cache)" are no statuses.
-    if words.replace(" ", "").isalpha() and " " in words:
-        return names.state_under(words) or _replaced(words)
-    return statuses.state_of(words) if words.isalpha() else _replaced(words)
-
-
-def _replaced(words: str) -> State | None:
-    names_successor = statuses.state_of(words.split()[0]) == State.SUPERSEDED and re.search(
-        r"\d| by |被", words
-    )
-    return statuses.state_of(words) if names_successor else None
+    is_replaced = statuses.state_of(words.split()[0]) == State.SUPERSEDED and re.search(r"\d| by |被", words)
+    if is_replaced or words.isalpha():
+        return statuses.state_of(words)
+    return names.state_under(words) if words.replace(" ", "").isalpha() else None
