@@ -97,7 +97,8 @@ def folder_of(path: str) -> str:
 
 
 def _headings(body: str) -> list[str]:
-    return [section.title for section in markdown.sections(body, deepest=2) if section.level]
+    found = markdown.sections(markdown.without_samples(body), deepest=2)
+    return [section.title for section in found if section.level]
 
 
 def _is_a_log(headings: list[str]) -> bool:

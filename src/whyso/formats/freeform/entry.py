@@ -25,7 +25,7 @@ def entry_of(
         date, time = date or said_date, time or said_time
     if text[:1] != "|" and not given and (reason := re.search(_REASON_IN_A_SENTENCE, text[:1000])):
         given = {"Rationale": decode(reason[1].strip())}
-    if "Rationale" in given:
+    if "Rationale" in given and (":" in title or "：" in title):
         title = re.sub(_REASON_IN_A_SENTENCE, "", title[:1000]) or title
     opening = [each for each in text[:300].split("\n", 4)[1:4] if each][:2]
     date = (

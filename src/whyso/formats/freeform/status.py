@@ -65,7 +65,8 @@ def state_of(fields: dict[str, str], title: str, usual: State = State.APPLIED) -
 
 
 def _state_in_title(title: str) -> State | None:
-    remark = re.match(_BEFORE_A_TITLE, title) or re.search(_AFTER_A_TITLE, title[-60:])
+    may_close = title.endswith((")", "）", "]", "Draft", "ed")) or title[-4:].isupper()
+    remark = re.match(_BEFORE_A_TITLE, title) or (may_close and re.search(_AFTER_A_TITLE, title[-60:]))
     if not remark or not (words := remark[remark.lastindex or 0].strip()):
         return None
     # "(open source)" and "(no cache)" are no statuses.

@@ -126,7 +126,9 @@ def _in_prose(text: str, label: str, status: str) -> list[Link]:
     lowered = text.lower()
     # Most text has no such verb, which `in` shows many times faster than one pattern would.
     verbs = [verb for verb in _OPENINGS if verb in lowered]
-    if not any(_MAY_REFER.search(lowered, max(0, at - 50), at + 80) for at in _starts(verbs, lowered)):
+    if not verbs or not any(
+        _MAY_REFER.search(lowered, max(0, at - 50), at + 80) for at in _starts(verbs, lowered)
+    ):
         return []
     # A line that goes on in lower case or with a label was wrapped.
     text = markdown.without_samples(text)
