@@ -1,7 +1,7 @@
 """What a release stored opens, whole, in every later one. Each folder was written by that release.
 
 `project` holds its files, and `entries.json` what it listed from them. From 0.2.0 on, `fields.json` has each
-entry's fields by id, and `copies` is `.git/whyso` with the second copy of one lost entry.
+entry's fields by id, and `copies` is `.git/whyso` with the second copies of what was lost.
 """
 
 import json
@@ -56,9 +56,11 @@ def test_its_cues_pins_and_forbidden_names_still_work(repository, project, relea
 
 
 @each_release_with("copies")
-def test_an_entry_that_it_lost_can_be_restored(repository, project, release):
+def test_what_it_lost_can_be_restored(repository, project, release):
     shutil.copytree(release / "project", repository.root, dirs_exist_ok=True)
     repository.commit()
     shutil.copytree(release / "copies", repository.root / ".git/whyso")
-    [restored] = project.restore()
-    assert (restored.title, restored.state) == ("Delete the readings from before 2019?", "escalated")
+    project.restore()
+    assert "Delete the readings from before 2019?" in [each.title for each in project.review()]
+    assert "Keep readings in SQLite" in repository.read("memory/global_mem_insight.txt")
+    assert "Plot the tides" in [each.title for each in project.list(layers=["session"])]
