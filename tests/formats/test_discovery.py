@@ -126,6 +126,17 @@ def test_the_survey_counts_sources_and_gives_remedies(repository):
     assert all(remedies[each.path] in each.message for each in passed_over)
 
 
+def test_the_survey_hides_a_token_in_a_files_name(repository):
+    token = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1zA3"
+    repository.write(f"docs/adr/0001-{token}.md", ADR)
+    repository.write(f"examples/decisions-{token}.md", LOG)
+    repository.write(f"docs/adr/0002-{token}.org", ADR)
+    repository.commit()
+    found = survey(Workspace(repository.root))
+    assert found.read == [("docs/adr/", "adr", 1)]
+    assert found.passed_over and token not in str(found)
+
+
 def test_a_warm_look_does_not_grow_with_the_repository(repository, monkeypatch):
     for number in range(1_000):
         repository.write(f"docs/part{number}/page.md", "")

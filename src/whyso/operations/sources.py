@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from whyso.base import git
+from whyso.base import git, secrets
 from whyso.base.layout import SETTINGS, is_within
 from whyso.base.messages import tr
 from whyso.base.vocabulary import REVIEWED_LAYERS, Layer
@@ -43,12 +43,11 @@ def survey(workspace: Workspace) -> Survey:
         formats = {path: kinds.named(name) for path, name in catalog.files().items()}
         problems = catalog.problems()
         entries = catalog.newest(Filter(layers=REVIEWED_LAYERS))
-    counts = Counter(
-        (_source_of(entry.path, formats[entry.path]), formats[entry.path].layer) for entry in entries
-    )
+    shown = {secrets.safe_path(path): kind for path, kind in formats.items()}  # as entries give their paths
+    counts = Counter((_source_of(each.path, shown[each.path]), shown[each.path].layer) for each in entries)
     passed_over = list(problems.items())
-    fruitless = formats.keys() - {entry.path for entry in entries} - problems.keys()
-    for path in fruitless:
+    fruitless = shown.keys() - {entry.path for entry in entries} - problems.keys()
+    for path in (path for path in formats if secrets.safe_path(path) in fruitless):
         if (
             formats[path] in (kinds.LOG, kinds.NAMED)
             and len(discovery.document_text(workspace.root, path)) > 1000
@@ -69,8 +68,12 @@ def survey(workspace: Workspace) -> Survey:
             )
     return Survey(
         [Source(path, layer, count) for (path, layer), count in sorted(counts.items())],
-        [PassedOver(*each) for each in sorted(dict(reversed(passed_over)).items())],
+        [_masked(*each) for each in sorted(dict(reversed(passed_over)).items())],
     )
+
+
+def _masked(path: str, message: str) -> PassedOver:
+    return PassedOver(secrets.safe_path(path), secrets.safe(message))
 
 
 def _source_of(path: str, kind: Format) -> str:
