@@ -199,3 +199,12 @@ def test_options_come_back_one_by_one(options):
     }
     (entry,) = kinds.JOURNAL.parse(journal.render("2026-08-12 — x", fields), "DECISIONS.md", 1)
     assert journal.items_of(entry.fields.get("Options considered", "")) == options
+
+
+def test_a_year_that_opens_a_line_is_no_list_item(scratch, project):
+    why = "It broke in\n\n2025. Twice.\n\n1. Mend it"
+    note = project.note("Crane", conclusion="2024. That year", why=why).entry
+    assert "\n2025\\. Twice.\n\n1. Mend it" in scratch.read(note.path) and "\n2024\\. That" in scratch.read(
+        note.path
+    )
+    assert (note.choice, note.reason) == ("2024. That year", why)

@@ -142,3 +142,12 @@ def test_above_several_repositories_it_does_not_say_that_nothing_is_open(scratch
     decide(scratch.at(scratch.root / "api"), "cache")
     with pytest.raises(RefusedError, match="in one of them"):
         handoff(Workspace(scratch.root))
+
+
+def test_a_git_ignored_record_stays_out_of_the_handoff(repository):
+    repository.write(".gitignore", "docs/adr/0002-*\n")
+    for name, title in (("0001-open", "Paint it red"), ("0002-private", "Sell the harbour")):
+        text = f"# {title}\n\nStatus: accepted\nDate: 2026-01-02\n\n## Decision\n\n{title}, in .gitignore.\n"
+        repository.write(f"docs/adr/{name}.md", text)
+    said = repository.run("handoff", "--since", "2026-01-01").stdout
+    assert "Paint it red" in said and "harbour" not in said

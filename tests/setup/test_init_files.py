@@ -24,6 +24,8 @@ def contents(scratch):
 
 
 def prettier(scratch, *arguments):
+    if not shutil.which("prettier"):
+        pytest.skip("prettier is not installed")
     done = subprocess.run(
         [shutil.which("prettier"), *arguments], cwd=scratch.root, capture_output=True, text=True
     )

@@ -11,6 +11,7 @@ _MARKUP = r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~~+|\$\
 # What opens a heading, quote, table, rule, definition or conflict marker.
 _BLOCK = r"[#<>|]|[-=][-= \t]*$|\[[^\n\]]*\]:"
 _ITEM = r"(?:[-+]|\d+[.)]) ++"
+_NO_ITEM = r"\d{3,9}(?=[.)](?: |$))"  # such as a year, which a formatter would renumber
 _ESCAPE = r"\\(?:[-\\*_`\[\]<>&~#|=+!$\n]|(?<=\d\\)[.)])"
 _AUTOLINK = r"<((?:https?://|www\.)[^\s<>]+|[\w.+-]+@[\w.-]+)>"
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"  # scripts that are wrapped with no space
@@ -28,7 +29,8 @@ def encode(text: str, *, first_line: bool = False) -> str:
     if not first_line and "\n" not in text:
         return escaped
     start = r"(?:\A|\n)" if first_line else r"\n"
-    return re.sub(rf"(?m)({start}[ \t]*(?:{_ITEM}(?=[-+] )|(?:{_ITEM})?(?={_BLOCK})))", r"\1\\", escaped)
+    before_mark = rf"{_NO_ITEM}|{_ITEM}(?=[-+] )|(?:{_ITEM})?(?={_BLOCK})"
+    return re.sub(rf"(?m)({start}[ \t]*(?:{before_mark}))", r"\1\\", escaped)
 
 
 def decode(written: str) -> str:

@@ -13,7 +13,7 @@ from whyso.base.files import fingerprint
 from whyso.base.version import VERSION
 
 # Raise this when a change alters what is stored for the same files.
-_REVISION = 15
+_REVISION = 16
 _MAKER = f"{VERSION}/{_REVISION}/{sys.implementation.cache_tag}"
 
 

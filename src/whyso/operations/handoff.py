@@ -143,6 +143,7 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
     settled = [entry for entry in added if not entry.state.is_open]
     relayed = list(filter(_is_relayed, settled))
     decided = [e for e in settled if e.state in (State.APPLIED, State.AMENDED) and e.layer != Layer.DAILY]
+    decided, governing = _shareable(workspace, decided), _shareable(workspace, governing)
     decided.sort(key=lambda entry: entry.fields.get("Impact") != "large")
     return Handoff(
         scope,
@@ -160,6 +161,13 @@ def handoff(workspace: Workspace, base: str = "", *, since: str | date = "", lin
         language=messages.language.get()(),
         annotations=annotations,
     )
+
+
+def _shareable(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """A handoff goes into a pull request, so private notes beside the journal stay out of it."""
+    paths = {entry.path for entry in entries if entry.layer != Layer.JOURNAL}
+    private = git.ignored(workspace.root, paths) if paths and workspace.layout.git_dir else set()
+    return [entry for entry in entries if entry.path not in private]
 
 
 def _is_relayed(entry: Entry) -> bool:
