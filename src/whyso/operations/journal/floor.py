@@ -24,19 +24,28 @@ _OTHER_NAMES = {
     "none": "无 没有 无风险",
 }
 
-_CLAUSE_END = r"[,;:.?!](?:\s|$)|[，；：。？！\n—]| (?:and|then|but) |然后|并且|但是|(?<=[后再]) (?=[a-z])"
+_CLAUSE_END = (
+    r"[,;:.?!](?:\s|$)|[，；：。？！\n—]| (?:and(?! (?:our|the|its|their) )|then|but) |然后|并且|但是"
+    r"|(?<=[后再]) (?=[a-z])"
+)
 _WORDING = r'“[^”]*”|「[^」]*」|"[^"]*"'  # a label or a message does nothing
 # What comes before the verb in "run a script to wipe", "which publishes" or "undo it by dropping".
-_MEANS = r"^(?:(?:run|use|execute) .{1,60}? (?:to|that)|which|.{1,30} by(?= \w+ing)) (?=\w+ )"
+_MEANS = (
+    r"^(?:(?:run|use|execute) .{1,60}? (?:to|that)|(?:have|let) (?:the|an?) \w+|which|.{1,30} by(?= \w+ing))"
+    r" (?=\w+ )"
+)
 _LEAD_IN = """should shall can may do we i ll will would just now also first simply please go ahead is it ok
     to let s whether directly immediately permanently hard bulk mass manually actually finally so""".split()
 _ASKING = r"(\w)不\1|是否"  # 要不要 is no negation
 _NEGATED = r"(?:不|别|勿|禁止|无需|暂缓|避免|防止|没有|提示)(?!.*(?:直接|就|也))"
+_HELD_BACK = r"\b(?:not|never|don't|instead of|rather than)\b|不[要再做会删发]|禁止|避免|而不"
 _POINTS_BACK = "it them those these all everything 它 全部 全都 这些 那些"
 _COMMAND = r"(?s)^(?:[Rr]un |执行 ?|运行 ?)?((?:[a-z./][\w./-]*|[A-Z_]+=\S*) [\w\"'./~$-].*)"
 _LONGEST_READ = 2_000
 _MOST_CLAUSES = 8  # the action comes first, and a long choice goes on to describe a design
+_LONGEST_ACTION = 250
 _ENOUGH_POINTS = 2
+_ENOUGH_SIGNS = 3
 
 
 def named_risks(workspace: Workspace, given: Sequence[str]) -> list[str]:
@@ -72,13 +81,45 @@ def _risk_in_words(question: str, chosen: str) -> str:
         chosen = f"{question}\n{condition}"
     if _has(_padded(chosen), known.REHEARSED):
         return ""
-    clauses = re.split(_CLAUSE_END, re.sub(_WORDING, " ", chosen))
+    chosen = re.sub(_WORDING, " ", chosen)
+    clauses = re.split(_CLAUSE_END, chosen)
     for at, clause in enumerate(clauses[:_MOST_CLAUSES]):
         nearby = ", ".join(clauses[max(at - 1, 0) : at + 3])
         for action in known.ACTIONS:
             if _does(clause, action.verbs) and _points(action, clause, nearby, question) >= _ENOUGH_POINTS:
                 return action.risk
+    return _by_many_signs(question, chosen)
+
+
+def _by_many_signs(question: str, chosen: str) -> str:
+    """For a short choice whose verb is unknown or stands elsewhere: weak signs that add up."""
+    if len(chosen) > _LONGEST_ACTION or re.match(known.CAUTIOUS, chosen):
+        return ""
+    said, asked = _padded(chosen), _padded(question)
+    is_live = _has(said + asked, known.LIVE)
+    for action in known.ACTIONS:
+        is_done = _has(said, action.verbs) and not re.search(_HELD_BACK, chosen)
+        is_admitted = bool(action.admission and re.search(action.admission, chosen))
+        own = is_done + 2 * is_admitted + _has(said, action.signs)
+        if not (is_done or (is_admitted and action.risk != "spend")):  # prices are named everywhere
+            continue
+        general = is_live + _has(said, known.AT_ONCE) + bool(re.search(known.WHOLE, chosen))
+        general += is_admitted and bool(re.search(known.DESPITE, chosen))
+        doubts = (
+            _has(said + asked, _disposable(action)) and not is_live,
+            _has(said if is_live else said + asked, known.CODE),
+            re.search(known.DESIGN, chosen),
+            re.search(known.DESIGN_QUESTION, question) and not is_live,
+            action.risk == "breaks-others" and re.search(known.COMPATIBLE, chosen),
+        )
+        if own + general - 2 * sum(map(bool, doubts)) >= _ENOUGH_SIGNS:
+            return action.risk
     return ""
+
+
+def _disposable(action: known.Action) -> str:
+    """What can be made again is no loss, but sending or buying it still counts."""
+    return known.TRIAL if action.risk in ("send", "spend") else f"{known.TRIAL} {known.REMADE}"
 
 
 def _points(action: known.Action, clause: str, nearby: str, question: str) -> int:
@@ -87,15 +128,17 @@ def _points(action: known.Action, clause: str, nearby: str, question: str) -> in
     is_elliptic = len(clause.strip().encode()) <= 12 or _has(said, _POINTS_BACK)
     about = said + asked if is_elliptic else said
     is_live = _has(_padded(nearby) + asked, known.LIVE)
-    if action.admission and re.search(action.admission, f"{question} {nearby}" if is_elliptic else nearby):
+    if action.admission and re.search(action.admission, nearby):
         points, about = 3, said
+    elif action.admission and re.search(action.admission, question):
+        points, about = 2 + is_elliptic, said
     elif _has(about, action.signs) or (is_live and _has(about, action.targets)):
         points = 0 if _has(about, known.CODE) else 2
     else:
         return 0
     weights = (
         (1, _has(said, known.AT_ONCE)),
-        (-2, _has(about, known.DISPOSABLE) and not _has(about, known.LIVE)),
+        (-2, _has(about, _disposable(action)) and not _has(about, known.LIVE)),
         (-2, re.search(known.DESIGN, clause)),
         (-3, action.risk == "breaks-others" and re.search(known.COMPATIBLE, nearby)),
         (-2, re.search(known.DESIGN_QUESTION, question) and not is_live),

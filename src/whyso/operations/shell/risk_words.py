@@ -72,7 +72,7 @@ CHANGES = _set(
 CREATES = _set("create run register allocate request launch provision scale resize modify")
 LOOKS = _set(
     """get list ls describe show view status logs log plan diff preview simulate check validate lint build
-    test help"""
+    test help can"""
 )
 
 BILLED = _set("""
@@ -108,7 +108,7 @@ ADDRESSES = {
 QUERIES = _set("search query graphql preview validate anthropic openai")  # these only ask, though by POST
 REHEARSALS = _set("""
     --help -help --dry-run --dryrun --check --noop --print -whatif --what-if --pretend --simulate --preview
-    --analyze --list -refresh-only
+    --analyze --list -refresh-only --syntax-check --validate --list-tasks --list-hosts
 """)
 REHEARSAL_LETTERS = dict.fromkeys(("git", "rsync", "make", "bash", "sh"), "n") | {"rake": "nT"}
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/vd", "/dev/xvd", "/dev/disk", "/dev/mapper")
@@ -135,7 +135,8 @@ RULES = (
     ),
     (SEND, "gh glab", r"\brelease create\b(?!.* --draft)|(?:visibility[ =]|--)public\b"),
     (SEND, "aws gsutil gcloud", r"public-read|allusers"),
-    (SPEND, "cast solana bitcoin-cli", r"^\S+ (?:send|transfer)"),
+    (SPEND, "cast solana bitcoin-cli", r"^\S+ (?:-\S+ )*(?:send|transfer)"),
+    (SEND, "mix", r" hex\.publish\b"),
     (BREAKS_OTHERS, "terraform tofu terragrunt pulumi", r" (?:apply|up)\b"),
     (BREAKS_OTHERS, "vercel netlify", r"^(?!\S+ (?:build|ls|list|logs)).* --prod\b"),
     (BREAKS_OTHERS, "npm", r"^npm (?:owner|dist-tag|access) (?:rm|add|set|revoke)"),
