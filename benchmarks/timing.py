@@ -46,7 +46,8 @@ class Shell:
         done = subprocess.run(
             list(map(str, command)), input=stdin, capture_output=True, text=True, **self.settings
         )
-        if done.returncode not in (0, ESCALATED):
+        is_gate = "check" in command and done.returncode == 1  # which such an escalation fails
+        if done.returncode not in (0, ESCALATED) and not is_gate:
             raise RuntimeError(f"{command} failed: {done.stdout[-500:]}{done.stderr[-500:]}")
         return done.stdout
 

@@ -317,3 +317,15 @@ def test_output_as_json_and_as_annotations(branch):
     line = JOURNAL.count("\n") + 2
     assert first.startswith(f"::error file=DECISIONS.md,line={line},title=whyso dangling-supersedes::")
     assert "100%25 lock" in first and "file=packages/a%2Cb/DECISIONS.md," in second
+
+
+@pytest.mark.parametrize(
+    ("opener", "closer", "hides"), [("<!--", "-->", True), ("```", "```", True), ("<!-- a -->", "-->", False)]
+)
+def test_appended_text_cannot_hide_entries_far_above_it(repository, opener, closer, hides):
+    filler = "".join(f"## 2026-02-01 — Note {n}\n\n{'Calm sea. ' * 100}\n\n" for n in range(30))
+    repository.write("DECISIONS.md", f"{HEADER}{opener}\n\n{FIRST}\n{filler}")
+    repository.git("add", "-A")
+    repository.git("commit", "-qm", "Start")
+    repository.append("DECISIONS.md", f"{closer}\n")
+    assert (repository.run("check", "--base", "HEAD", status=None).returncode == 1) == hides

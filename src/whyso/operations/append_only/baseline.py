@@ -103,8 +103,8 @@ class Baseline:
             return True
         start = data.rfind(b"\n## ", 0, max(0, size - _TAIL_BYTES)) + 1
         old, new = _as_text(data[start:size], path), _as_text(data[start:], path)
-        if start and re.search(HIDES_HEADINGS, new[len(old) - 1 :]):
-            return False  # it may close a fence that was left open further up
+        if start and _may_close(data, start, new[len(old) - 1 :]):
+            return False
         changes, added = compare.compare(path, old, new)
         above = data.count(b"\n", 0, start)
         self._added[path] = {above + line for line in added}
@@ -133,6 +133,14 @@ class Baseline:
                 moved.add((old.ledger.path, old.section.line))
                 self._added.get(new.ledger.path, set()).discard(new.section.line)
         self.changes = [(p, c) for p, c in self.changes if not c.is_gone or (p, c.line) not in moved]
+
+
+def _may_close(data: bytes, end: int, appended: str) -> bool:
+    """Whether new text could close a comment or fence that was left open before `end`."""
+    marks = set(re.findall(HIDES_HEADINGS, appended))
+    if "-->" in marks and data.rfind(b"<!--", 0, end) > data.rfind(b"-->", 0, end):
+        return True
+    return any(mark[0] == "\n" and data.find(mark.strip().encode(), 0, end) >= 0 for mark in marks)
 
 
 def is_split_log(path: str) -> bool:

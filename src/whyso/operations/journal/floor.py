@@ -5,10 +5,11 @@ signs of code, of something disposable or of behaviour that is being designed ta
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import dropwhile
 
+from whyso.base.text import is_han
 from whyso.formats import choices
 from whyso.index.terms import simplified
 from whyso.operations import inputs
@@ -97,14 +98,17 @@ def _by_many_signs(question: str, chosen: str) -> str:
         return ""
     said, asked = _padded(chosen), _padded(question)
     is_live = _has(said + asked, known.LIVE)
+    general = is_live + _has(said, known.AT_ONCE) + bool(re.search(known.WHOLE, chosen))
+    concedes = bool(re.search(known.DESPITE, chosen))
     for action in known.ACTIONS:
         is_done = _has(said, action.verbs) and not re.search(_HELD_BACK, chosen)
-        is_admitted = bool(action.admission and re.search(action.admission, chosen))
-        own = is_done + 2 * is_admitted + _has(said, action.signs)
-        if not (is_done or (is_admitted and action.risk != "spend")):  # prices are named everywhere
+        # Prices are named everywhere, so one needs a verb.
+        if not (is_done or (action.risk != "spend" and (general or concedes))):
             continue
-        general = is_live + _has(said, known.AT_ONCE) + bool(re.search(known.WHOLE, chosen))
-        general += is_admitted and bool(re.search(known.DESPITE, chosen))
+        is_admitted = bool(action.admission and re.search(action.admission, chosen))
+        signs = is_done + is_admitted * (2 + concedes) + _has(said, action.signs) + general
+        if signs < _ENOUGH_SIGNS or not (is_done or is_admitted):
+            continue
         doubts = (
             _has(said + asked, _disposable(action)) and not is_live,
             _has(said if is_live else said + asked, known.CODE),
@@ -112,7 +116,7 @@ def _by_many_signs(question: str, chosen: str) -> str:
             re.search(known.DESIGN_QUESTION, question) and not is_live,
             action.risk == "breaks-others" and re.search(known.COMPATIBLE, chosen),
         )
-        if own + general - 2 * sum(map(bool, doubts)) >= _ENOUGH_SIGNS:
+        if signs - 2 * sum(map(bool, doubts)) >= _ENOUGH_SIGNS:
             return action.risk
     return ""
 
@@ -149,8 +153,8 @@ def _points(action: known.Action, clause: str, nearby: str, question: str) -> in
 
 def _does(clause: str, verbs: str) -> bool:
     """A verb must open an English clause. In a Chinese one it may come anywhere, but not after 不."""
-    if not re.search("[一-鿿]", clause):
-        return any(opening.startswith(tuple(_phrases(verbs))) for opening in _openings(clause))
+    if clause.isascii() or not any(map(is_han, clause)):
+        return any(opening.startswith(_phrases(verbs)) for opening in _openings(clause))
     spaced = re.sub(r"[a-z][a-z -]*", lambda latin: f" {' '.join(_words(latin[0]))} ", clause)
     parts = (spaced.partition(verb) for verb in _phrases(verbs))
     return any(verb and not re.search(_NEGATED, before) for before, verb, _ in parts)
@@ -178,9 +182,10 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[a-z\d_]+", text)
 
 
-def _phrases(listed: str) -> Iterator[str]:
-    return (f" {each.replace('-', ' ')} " if each.isascii() else each for each in listed.split())
+@cache
+def _phrases(listed: str) -> tuple[str, ...]:
+    return tuple(f" {each.replace('-', ' ')} " if each.isascii() else each for each in listed.split())
 
 
 def _has(padded: str, listed: str) -> bool:
-    return any(phrase in padded for phrase in _phrases(listed))
+    return any(map(padded.__contains__, _phrases(listed)))
