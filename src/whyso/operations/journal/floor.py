@@ -54,11 +54,11 @@ def named_risks(workspace: Workspace, given: Sequence[str]) -> list[str]:
     if not (names := inputs.several(given)):
         return []
     spellings = {other: risk for risk, others in _OTHER_NAMES.items() for other in (risk, *others.split())}
-    known = (*FLOOR_RISKS, *workspace.settings.risks, "none")
+    allowed = (*FLOOR_RISKS, *workspace.settings.risks, "none")
     spelled = (spellings.get(simplified(name).lower().replace(" ", "-"), name) for name in names)
     return [
         risk
-        for risk in dict.fromkeys(inputs.one_of("risks", name, known) for name in spelled)
+        for risk in dict.fromkeys(inputs.one_of("risks", name, allowed) for name in spelled)
         if risk != "none"
     ]
 
