@@ -331,3 +331,15 @@ def test_a_rebase_of_a_detached_head_loses_nothing_half_way(started):
         started.commit()
     started.git("rebase", "--force-rebase", "--exec", "false", "main", check=False)
     assert "rope" not in started.read("DECISIONS.md") and lost(started) == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_copies_from_before_git_init_count_unless_a_clone_could_have_brought_them(scratch, is_committed):
+    written = decide(scratch, "paint", reversible=False)
+    run_git(scratch, "init -q; add -f .whyso/state/copies" if is_committed else "init -q")
+    (scratch.root / "DECISIONS.md").unlink()
+    assert lost(scratch) == ([] if is_committed else [written.id])
+    assert len(list(scratch.root.glob(".whyso/state/copies/entries/*"))) == is_committed
+    if not is_committed:
+        run_git(scratch, "clean -fdxq")
+        assert [each.text for each in put_back(scratch)] == [written.text]

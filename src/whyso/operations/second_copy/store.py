@@ -9,13 +9,14 @@ import zlib
 from contextlib import suppress
 
 from whyso.base import files, git_state, limits
-from whyso.base.errors import RefusedError
+from whyso.base.errors import RefusedError, WhysoError
 from whyso.base.layout import DAILY_LOGS, Layout, names_in
 
 ENTRIES, SESSIONS, PROMOTIONS = "entries", "sessions", "promotions"
 PENDING = ".pending"  # ends the name of a copy whose entry may not have been written
 # An entry's id, as whyso writes it and as any formatter leaves it. A citation of the id does not match.
 OWN_ID = r"d:(?<=[\W_][Ii]d:)[*_\s]{1,6}(\d[a-z][0-9a-z]{6})\b"
+_WITHOUT_GIT = (".whyso", "state", "copies")
 
 
 class Copies:
@@ -25,14 +26,16 @@ class Copies:
         if layout.git_dir:
             home = os.path.join(git_state.common_dir(layout.git_dir), "whyso")
         else:
-            home = os.path.join(layout.root, ".whyso", "state", "copies")
-        self._git_dir = layout.git_dir
+            home = os.path.join(layout.root, *_WITHOUT_GIT)
+        self._git_dir, self._root = layout.git_dir, layout.main_root
+        self._before_git = os.path.join(layout.main_root, *_WITHOUT_GIT, kind)
         self._main = os.path.join(home, kind)
         self._temporary = _temporary_folder()
         self._fallback = os.path.join(self._temporary, f"{zlib.crc32(os.fsencode(home)):08x}-{kind}")
 
     def names(self) -> set[str]:
-        """Also moves in what a sandbox left in the temporary folder."""
+        """Also moves in the copies from before `git init`, and those that a sandbox left behind."""
+        self._take_over()
         waiting = _listed(self._fallback) if self._is_own(self._fallback) else []
         with suppress(OSError):
             for name in sorted(waiting, key=self.written_at):
@@ -97,6 +100,23 @@ class Copies:
         if len(names := self.names()) > count:
             for name in sorted(names, key=self.written_at)[:-count]:
                 self.remove(name)
+
+    def _take_over(self) -> None:
+        earlier = _listed(self._before_git) if self._git_dir else []
+        if not (earlier and self._is_own(self._before_git)):
+            return
+        from whyso.base import git  # needed once in a project's life
+
+        with suppress(OSError, WhysoError):
+            if git.paths(self._root, "ls-files", "--", ":(icase)" + "/".join(_WITHOUT_GIT)):
+                return  # they came with a clone, and whyso acknowledged none of them
+            for name in sorted(earlier, key=lambda name: os.stat(f"{self._before_git}/{name}").st_mtime_ns):
+                if not self._holding(name):
+                    path, _, text = (
+                        files.readable_bytes(self._before_git, name).decode(errors="replace").partition("\n")
+                    )
+                    self.write(name, path, text)
+                os.unlink(os.path.join(self._before_git, name))
 
     def _holding(self, name: str) -> list[str]:
         folders = (self._main, self._fallback)
